@@ -1,0 +1,1 @@
+"""One module per benchmark. Each has a function `run` that yields the rows to report."""

@@ -1,0 +1,71 @@
+// Times talweg::fit on data in memory. Reads a job as JSON from standard input and prints the
+// time of each call with the result of the last; ours.py is the other end.
+#include <chrono>
+#include <exception>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "talweg/fit.hpp"
+
+namespace {
+
+using Json = nlohmann::json;
+
+std::vector<double> read_doubles(const std::string& path) {
+  std::vector<double> values(std::filesystem::file_size(path) / sizeof(double));
+  std::ifstream file(path, std::ios::binary);
+  file.read(reinterpret_cast<char*>(values.data()),
+            static_cast<std::streamsize>(values.size() * sizeof(double)));
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return values;
+}
+
+talweg::FitOptions read_options(const Json& job) {
+  talweg::FitOptions options;
+  for (const auto& item : job.at("start").items()) options.start[item.key()] = item.value();
+  const Json& solver = job.at("solver");
+  if (solver.contains("method")) {
+    options.solver.method = talweg::parse_method(solver["method"].get<std::string>());
+  }
+  if (solver.contains("rate")) options.solver.rate = solver["rate"].get<double>();
+  if (solver.contains("steps")) options.solver.steps = solver["steps"].get<int>();
+  return options;
+}
+
+Json run(const Json& job) {
+  std::map<std::string, std::vector<double>> storage;
+  talweg::Columns columns;
+  for (const auto& item : job.at("columns").items()) {
+    storage[item.key()] = read_doubles(item.value());
+    columns.push_back({item.key(), storage[item.key()]});
+  }
+  const std::string model = job.at("model");
+  const talweg::FitOptions options = read_options(job);
+
+  talweg::FitResult result = talweg::fit(model, columns, options);  // Warms up, as the peers do.
+  std::vector<double> seconds(job.at("repeats").get<std::size_t>());
+  for (double& elapsed : seconds) {
+    const auto begin = std::chrono::steady_clock::now();
+    result = talweg::fit(model, columns, options);
+    elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+  }
+  return {{"seconds", seconds}, {"result", Json::parse(talweg::to_json(result))}};
+}
+
+}  // namespace
+
+int main() {
+  try {
+    std::cout << run(Json::parse(std::cin)) << '\n';
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << "bench_time_fit: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -12,7 +12,7 @@ from harness import Array, BenchmarkError
 
 Json = dict[str, Any]
 
-BUILD = Path(__file__).resolve().parents[1] / "build-bench"
+BUILD = Path(__file__).resolve().parents[1] / "build"
 
 
 def run_json(command: list[str], stdin: str = "") -> Json:

@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(talweg VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Differentiate a function, find its minimum, fit a model to data")
+
+option(TALWEG_TESTS "Build the tests" OFF)
+option(TALWEG_BENCHMARKS "Build the C++ side of the benchmarks" OFF)
+option(TALWEG_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Dependencies.cmake)
+
+# Settings for our own code; none of them reaches a project that links the library.
+add_library(talweg_settings INTERFACE)
+target_compile_features(talweg_settings INTERFACE cxx_std_20)
+target_compile_options(talweg_settings INTERFACE
+  -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+  $<$<BOOL:${TALWEG_WERROR}>:-Werror>)
+
+add_subdirectory(src)
+add_subdirectory(cli)
+if(TALWEG_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TALWEG_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,13 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(TBB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(Boost REQUIRED CONFIG)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(Sleef REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(Utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+find_library(TALWEG_CSV_LIBRARY csv REQUIRED)

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "talweg/base.hpp"
+
+namespace talweg {
+
+enum class Method { automatic, gd, momentum, nesterov, adam, lbfgs, newton, lm };
+
+/// How a given rate R changes with step k of N.
+enum class Schedule {
+  constant,     ///< R
+  inverse,      ///< R / (1 + 9 k/N)
+  exponential,  ///< R * 0.001^(k/N)
+  cosine,       ///< R * (1 + cos(pi k/N)) / 2
+};
+
+struct Interval {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+};
+
+/// Bounds by name, such as `{{"a", {0, 10}}, {"b", {.low = 0}}}`.
+using Bounds = std::map<std::string, Interval, std::less<>>;
+
+/// What a callback sees after each step.
+struct Progress {
+  std::int64_t iteration;
+  double objective;
+  std::span<const double> parameters;
+};
+
+/// Runs side by side from one start: each method with each rate.
+struct Comparison {
+  std::vector<Method> methods;
+  std::vector<double> rates;
+  bool scan_rates = false;  ///< Try a wide range of rates.
+};
+
+struct Options {
+  Method method = Method::automatic;
+  std::optional<double> rate;      ///< Makes gd, momentum, nesterov and adam the textbook updates.
+  std::optional<double> momentum;  ///< For momentum and nesterov, and Adam's beta1.
+  Schedule schedule = Schedule::constant;
+  std::optional<std::int64_t> steps;  ///< The most steps, or epochs under `batch`.
+  std::optional<std::int64_t> batch;  ///< Rows per stochastic step of a fit.
+  Bounds bounds;
+  Comparison compare;
+  bool global = false;  ///< Search for the lowest of many minima.
+  std::uint64_t seed = 0;
+  int threads = 0;       ///< 0 uses every core. The result does not depend on it.
+  bool history = false;  ///< Keep every step in the result.
+  /// Return false to stop the run. Calls may come from any thread, but never two at once.
+  std::function<bool(const Progress&)> callback;
+};
+
+TALWEG_API std::string_view to_string(Method method);
+TALWEG_API Method parse_method(std::string_view name);
+TALWEG_API Schedule parse_schedule(std::string_view name);
+
+}  // namespace talweg

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "talweg/diff.hpp"
+#include "talweg/files.hpp"
+#include "talweg/fit.hpp"
+#include "talweg/minimize.hpp"

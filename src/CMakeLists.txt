@@ -1,0 +1,24 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+
+add_library(talweg_objects OBJECT ${sources})
+set_target_properties(talweg_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(talweg_objects
+  PUBLIC ${PROJECT_SOURCE_DIR}/include
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(talweg_objects PRIVATE TALWEG_VERSION="${PROJECT_VERSION}")
+target_link_libraries(talweg_objects
+  PUBLIC Eigen3::Eigen
+  PRIVATE talweg_settings TBB::tbb fmt::fmt FastFloat::fast_float nlohmann_json::nlohmann_json
+          Boost::headers PkgConfig::Highway PkgConfig::Sleef PkgConfig::Utf8proc
+          ${TALWEG_CSV_LIBRARY})
+
+# Highway includes each of these files once per instruction set.
+set_source_files_properties(kernel/simd_steps.cpp kernel/simd_sums.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=off")
+target_precompile_headers(talweg_objects PRIVATE <Eigen/Core> <fmt/format.h> <functional> <map>
+                          <memory> <mutex> <optional> <span> <unordered_map>)

@@ -1,0 +1,57 @@
+#include "formula/differentiate.hpp"
+
+#include <algorithm>
+
+#include "formula/expr.hpp"
+
+namespace talweg {
+namespace {
+
+/// d root / d node for each node id.
+std::vector<NodeId> adjoints_of(Graph& graph, NodeId root) {
+  const NodeId zero = graph.constant(0);
+  const NodeId one = graph.constant(1);
+  std::vector<NodeId> adjoints(graph.size(), zero);
+  adjoints[root] = one;
+
+  std::vector<NodeId> order = graph.reachable(root);
+  std::reverse(order.begin(), order.end());
+  for (const NodeId id : order) {
+    const Node node = graph[id];
+    if (adjoints[id] == zero) continue;
+    const Expr a{&graph, node.arguments[0]};
+    const Expr b{&graph, node.arguments[1]};
+    for (int which = 0; which < std::ssize(node.operands()); ++which) {
+      const NodeId operand = node.arguments[which];
+      if (!graph[operand].uses_parameters) continue;
+      const Expr slope = detail::partial(node.op, which, a, b, Expr{&graph, id});
+      const NodeId share = graph.apply(Op::chain, adjoints[id], slope.id);
+      adjoints[operand] = graph.apply(Op::add, adjoints[operand], share);
+    }
+  }
+  return adjoints;
+}
+
+}  // namespace
+
+std::vector<NodeId> differentiate(Graph& graph, NodeId root, std::size_t count) {
+  std::vector<NodeId> partials(count);
+  for (std::size_t i = 0; i < count; ++i) partials[i] = graph.parameter(i);
+  const std::vector<NodeId> adjoints = adjoints_of(graph, root);
+  for (NodeId& id : partials) id = adjoints[id];
+  return partials;
+}
+
+NodeId rounding_sensitivity(Graph& graph, NodeId root) {
+  const std::vector<NodeId> adjoints = adjoints_of(graph, root);
+  NodeId sum = graph.constant(0);
+  for (const NodeId id : graph.reachable(root)) {
+    const Node node = graph[id];
+    if (!node.uses_parameters || node.op == Op::negate) continue;
+    const NodeId effect = graph.apply(Op::abs, graph.apply(Op::chain, adjoints[id], id));
+    sum = graph.apply(Op::add, sum, effect);
+  }
+  return sum;
+}
+
+}  // namespace talweg

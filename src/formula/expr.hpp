@@ -1,0 +1,36 @@
+// Arithmetic notation for building graphs.
+#pragma once
+
+#include "formula/graph.hpp"
+
+namespace talweg {
+
+struct Expr {
+  Graph* graph;
+  NodeId id;
+};
+
+inline Expr constant_like(Expr model, double value) {
+  return {model.graph, model.graph->constant(value)};
+}
+inline Expr apply(Op op, Expr a) { return {a.graph, a.graph->apply(op, a.id)}; }
+inline Expr apply(Op op, Expr a, Expr b) { return {a.graph, a.graph->apply(op, a.id, b.id)}; }
+inline Expr apply(Op op, Expr a, Expr b, Expr c) {
+  return {a.graph, a.graph->apply(op, a.id, b.id, c.id)};
+}
+
+inline Expr operator-(Expr a) { return apply(Op::negate, a); }
+inline Expr operator+(Expr a, Expr b) { return apply(Op::add, a, b); }
+inline Expr operator-(Expr a, Expr b) { return apply(Op::subtract, a, b); }
+inline Expr operator*(Expr a, Expr b) { return apply(Op::multiply, a, b); }
+inline Expr operator/(Expr a, Expr b) { return apply(Op::divide, a, b); }
+inline Expr operator+(double a, Expr b) { return constant_like(b, a) + b; }
+inline Expr operator-(double a, Expr b) { return constant_like(b, a) - b; }
+inline Expr operator*(double a, Expr b) { return constant_like(b, a) * b; }
+inline Expr operator/(double a, Expr b) { return constant_like(b, a) / b; }
+inline Expr operator+(Expr a, double b) { return a + constant_like(a, b); }
+inline Expr operator-(Expr a, double b) { return a - constant_like(a, b); }
+inline Expr operator*(Expr a, double b) { return a * constant_like(a, b); }
+inline Expr operator/(Expr a, double b) { return a / constant_like(a, b); }
+
+}  // namespace talweg

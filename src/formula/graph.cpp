@@ -1,0 +1,165 @@
+#include "formula/graph.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace talweg {
+
+std::size_t Graph::KeyHash::operator()(const Key& key) const {
+  const std::uint64_t mixed = (key[0] ^ std::rotl(key[1], 23)) * 0x9e3779b97f4a7c15 + key[1];
+  return mixed ^ (mixed >> 29);
+}
+
+NodeId Graph::intern(const Node& node) {
+  auto [a, b, c] = node.arguments;
+  const bool commutes = node.op == Op::add || node.op == Op::multiply || node.op == Op::chain;
+  if (commutes && a > b) std::swap(a, b);
+  const std::uint64_t low = node.op == Op::constant ? std::bit_cast<std::uint64_t>(node.value)
+                                                    : std::uint64_t{a} << 32 | b;
+  const std::uint64_t high = static_cast<std::uint64_t>(node.op) << 32 | c | node.index;
+  const auto [entry, added] = ids_.try_emplace({low, high}, static_cast<NodeId>(nodes_.size()));
+  if (added) nodes_.push_back(node);
+  return entry->second;
+}
+
+NodeId Graph::constant(double value) { return intern({.op = Op::constant, .value = value}); }
+
+NodeId Graph::parameter(std::size_t index) {
+  return intern(
+      {.op = Op::parameter, .uses_parameters = true, .index = static_cast<std::uint32_t>(index)});
+}
+
+NodeId Graph::column(std::size_t index) {
+  return intern(
+      {.op = Op::column, .uses_columns = true, .index = static_cast<std::uint32_t>(index)});
+}
+
+bool Graph::is_constant(NodeId id, double value) const {
+  return nodes_[id].op == Op::constant && nodes_[id].value == value;
+}
+
+NodeId Graph::apply(Op op, NodeId a, NodeId b, NodeId c) {
+  const int arity = detail::info(op).arity;
+  Node node{.op = op, .arguments = {a, arity > 1 ? b : 0, arity > 2 ? c : 0}};
+  for (const NodeId operand : node.operands()) {
+    node.uses_parameters |= nodes_[operand].uses_parameters;
+    node.uses_columns |= nodes_[operand].uses_columns;
+  }
+  if (!node.uses_parameters && !node.uses_columns) {
+    return constant(detail::apply(op, nodes_[a].value, nodes_[b].value, nodes_[c].value));
+  }
+  if (const auto simpler = simplified(op, a, b, c)) return *simpler;
+  return intern(node);
+}
+
+std::optional<NodeId> Graph::simplified(Op op, NodeId a, NodeId b, NodeId c) {
+  const Node left = nodes_[a];
+  const Node right = nodes_[b];
+  switch (op) {
+    case Op::add:
+      if (is_constant(a, 0)) return b;
+      if (is_constant(b, 0)) return a;
+      if (right.op == Op::negate) return apply(Op::subtract, a, right.arguments[0]);
+      break;
+    case Op::subtract:
+      if (is_constant(b, 0)) return a;
+      if (right.op == Op::negate) return apply(Op::add, a, right.arguments[0]);
+      break;
+    case Op::multiply:
+    case Op::chain:
+      if (left.op == Op::constant) return simplified_product(op, a, b);
+      if (right.op == Op::constant) return simplified_product(op, b, a);
+      break;
+    case Op::divide:
+      if (is_constant(b, 1)) return a;
+      break;
+    case Op::negate:
+      if (left.op == Op::negate) return left.arguments[0];
+      break;
+    case Op::pow:
+      if (is_constant(b, 1)) return a;
+      if (is_constant(b, 0)) return constant(1);
+      break;
+    case Op::select:
+      if (left.op == Op::constant) return left.value != 0 ? b : c;
+      if (b == c) return b;
+      break;
+    default: break;
+  }
+  return std::nullopt;
+}
+
+/// For a constant `a`. A plain product with zero stays, since its other factor may be NaN.
+std::optional<NodeId> Graph::simplified_product(Op op, NodeId a, NodeId b) {
+  const double factor = nodes_[a].value;
+  if (factor == 1) return b;
+  if (factor == -1) return apply(Op::negate, b);
+  if (op == Op::chain && factor == 0) return constant(0);
+  if (op == Op::chain && std::isfinite(factor)) return apply(Op::multiply, a, b);
+  return std::nullopt;
+}
+
+std::vector<NodeId> Graph::reachable(std::span<const NodeId> roots) const {
+  std::vector<bool> seen(nodes_.size());
+  std::vector<NodeId> found;
+  const auto visit = [&](NodeId id) {
+    if (!seen[id]) found.push_back(id);
+    seen[id] = true;
+  };
+  std::for_each(roots.begin(), roots.end(), visit);
+  // `found` is the work list too, and grows as it is read.
+  for (std::size_t next = 0; next != found.size();) {
+    for (const NodeId operand : nodes_[found[next++]].operands()) visit(operand);
+  }
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+std::vector<NodeId> Graph::rewrite(std::span<const NodeId> roots, const Rule& rule) {
+  std::vector<NodeId> replacement(nodes_.size());
+  for (const NodeId id : reachable(roots)) {
+    Node node = nodes_[id];
+    const std::size_t arity = node.operands().size();
+    for (std::size_t k = 0; k < arity; ++k) node.arguments[k] = replacement[node.arguments[k]];
+    if (const auto replaced = rule(id, node)) {
+      replacement[id] = *replaced;
+    } else {
+      const auto [a, b, c] = node.arguments;
+      replacement[id] = arity == 0 ? id : apply(node.op, a, b, c);
+    }
+  }
+  std::vector<NodeId> rebuilt;
+  rebuilt.reserve(roots.size());
+  for (const NodeId root : roots) rebuilt.push_back(replacement[root]);
+  return rebuilt;
+}
+
+bool may_have_kinks(const Graph& graph, NodeId root) {
+  const std::vector<NodeId> nodes = graph.reachable(root);
+  return std::any_of(nodes.begin(), nodes.end(), [&](NodeId id) {
+    const Node node = graph[id];
+    switch (node.op) {
+      case Op::less:
+      case Op::less_equal:
+      case Op::equal:
+      case Op::not_equal:
+      case Op::min:
+      case Op::max:
+      case Op::abs:
+      case Op::sign:
+      case Op::atan2:
+      case Op::sqrt: return node.uses_parameters;
+      case Op::select: return graph[node.arguments[0]].uses_parameters;
+      case Op::pow: {
+        const Node exponent = graph[node.arguments[1]];
+        const bool whole =
+            exponent.op == Op::constant && exponent.value == std::round(exponent.value);
+        return !whole && graph[node.arguments[0]].uses_parameters;
+      }
+      default: return false;
+    }
+  });
+}
+
+}  // namespace talweg

@@ -1,0 +1,75 @@
+// Expressions as a graph in which equal subexpressions are one node. Operands always come before
+// their users, so every walk is a loop over sorted ids and none recurses.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "talweg/detail/operations.hpp"
+
+namespace talweg {
+
+using detail::Op;
+using NodeId = std::uint32_t;
+
+struct Node {
+  Op op = Op::constant;
+  bool uses_parameters = false;
+  bool uses_columns = false;
+  std::uint32_t index = 0;  ///< Of a parameter or a column.
+  std::array<NodeId, 3> arguments{};
+  double value = 0;  ///< Of a constant.
+
+  [[nodiscard]] std::span<const NodeId> operands() const {
+    return std::span(arguments).first(static_cast<std::size_t>(detail::info(op).arity));
+  }
+};
+
+class Graph {
+ public:
+  NodeId constant(double value);
+  NodeId parameter(std::size_t index);
+  NodeId column(std::size_t index);
+
+  /// The node for op(a, b, c), after simplifications that hold for NaN and infinities too.
+  NodeId apply(Op op, NodeId a, NodeId b = 0, NodeId c = 0);
+
+  /// A copy, since adding nodes moves the stored ones.
+  [[nodiscard]] Node operator[](NodeId id) const { return nodes_[id]; }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  [[nodiscard]] bool is_constant(NodeId id, double value) const;
+
+  /// The roots and all that they use, operands first.
+  [[nodiscard]] std::vector<NodeId> reachable(std::span<const NodeId> roots) const;
+  [[nodiscard]] std::vector<NodeId> reachable(NodeId root) const { return reachable({&root, 1}); }
+
+  /// Gives the replacement for a node, whose operands have been replaced already, or nothing.
+  using Rule = std::function<std::optional<NodeId>(NodeId id, const Node& node)>;
+
+  /// The roots, rebuilt from the leaves up under `rule`.
+  std::vector<NodeId> rewrite(std::span<const NodeId> roots, const Rule& rule);
+  NodeId rewrite(NodeId root, const Rule& rule) { return rewrite({&root, 1}, rule).front(); }
+
+ private:
+  using Key = std::array<std::uint64_t, 2>;
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const;
+  };
+
+  NodeId intern(const Node& node);
+  std::optional<NodeId> simplified(Op op, NodeId a, NodeId b, NodeId c);
+  std::optional<NodeId> simplified_product(Op op, NodeId a, NodeId b);
+
+  std::vector<Node> nodes_;
+  std::unordered_map<Key, NodeId, KeyHash> ids_;
+};
+
+/// Whether the expression may have a kink or a jump as its parameters vary.
+bool may_have_kinks(const Graph& graph, NodeId root);
+
+}  // namespace talweg

@@ -1,0 +1,45 @@
+#include "formula/structure.hpp"
+
+#include <algorithm>
+
+namespace talweg {
+
+bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chosen) {
+  std::vector<bool> varies(graph.size());
+  for (const NodeId id : graph.reachable(root)) {
+    const Node node = graph[id];
+    const auto operands = node.operands();
+    const auto varying =
+        std::count_if(operands.begin(), operands.end(), [&](NodeId k) { return varies[k]; });
+    varies[id] = varying > 0 || (node.op == Op::parameter && chosen[node.index]);
+    if (varying == 0) continue;
+    const bool affine = node.op == Op::add || node.op == Op::subtract || node.op == Op::negate ||
+                        (node.op == Op::multiply && varying == 1) ||
+                        (node.op == Op::divide && !varies[operands[1]]) ||
+                        (node.op == Op::select && !varies[operands[0]]);
+    if (!affine) return false;
+  }
+  return true;
+}
+
+std::vector<bool> affine_parameters(const Graph& graph, NodeId root,
+                                    const std::vector<bool>& candidates) {
+  if (is_affine_in(graph, root, candidates)) return candidates;
+  // In a*(x + b + c*x^2) either a or both b and c can be chosen, so both orders are tried.
+  std::vector<bool> best(candidates.size());
+  for (const bool backwards : {false, true}) {
+    std::vector<bool> chosen(candidates.size());
+    for (std::size_t k = 0; k < candidates.size(); ++k) {
+      const std::size_t i = backwards ? candidates.size() - 1 - k : k;
+      chosen[i] = candidates[i];
+      chosen[i] = chosen[i] && is_affine_in(graph, root, chosen);
+    }
+    if (std::count(chosen.begin(), chosen.end(), true) >
+        std::count(best.begin(), best.end(), true)) {
+      best = chosen;
+    }
+  }
+  return best;
+}
+
+}  // namespace talweg

@@ -1,0 +1,17 @@
+// How parameters enter an expression.
+#pragma once
+
+#include <vector>
+
+#include "formula/graph.hpp"
+
+namespace talweg {
+
+/// Whether the expression is affine in the chosen parameters together, while the rest stay fixed.
+bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chosen);
+
+/// A largest set, among the `candidates`, in which the expression is affine.
+std::vector<bool> affine_parameters(const Graph& graph, NodeId root,
+                                    const std::vector<bool>& candidates);
+
+}  // namespace talweg

@@ -1,0 +1,54 @@
+// The words for the public enumerations.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+#include "talweg/diff.hpp"
+#include "talweg/fit.hpp"
+#include "talweg/result.hpp"
+
+namespace talweg {
+namespace {
+
+constexpr std::array kMethods{"auto", "gd",    "momentum", "nesterov",
+                              "adam", "lbfgs", "newton",   "lm"};
+constexpr std::array kSchedules{"constant", "inverse", "exponential", "cosine"};
+constexpr std::array kSchemes{"exact", "forward", "central"};
+constexpr std::array kStatuses{"converged", "step_limit", "stalled",
+                               "diverged",  "unbounded",  "interrupted"};
+constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
+
+template <class Enum>
+Enum parse_keyword(std::span<const char* const> words, std::string_view kind,
+                   std::string_view word) {
+  const auto found = std::find(words.begin(), words.end(), case_folded(word));
+  if (found == words.end()) {
+    throw InputError(fmt::format("there is no {} {}; choose from {}", kind, quoted_text(word),
+                                 fmt::join(words, ", ")));
+  }
+  return static_cast<Enum>(found - words.begin());
+}
+
+}  // namespace
+
+std::string_view version() { return TALWEG_VERSION; }
+
+std::string_view to_string(Method method) { return kMethods.at(static_cast<std::size_t>(method)); }
+std::string_view to_string(Scheme scheme) { return kSchemes.at(static_cast<std::size_t>(scheme)); }
+std::string_view to_string(Status status) { return kStatuses.at(static_cast<std::size_t>(status)); }
+std::string_view to_string(Pace pace) { return kPaces.at(static_cast<std::size_t>(pace)); }
+
+Method parse_method(std::string_view name) {
+  return parse_keyword<Method>(kMethods, "method", name);
+}
+Scheme parse_scheme(std::string_view name) {
+  return parse_keyword<Scheme>(kSchemes, "scheme", name);
+}
+Schedule parse_schedule(std::string_view name) {
+  return parse_keyword<Schedule>(kSchedules, "schedule", name);
+}
+
+}  // namespace talweg

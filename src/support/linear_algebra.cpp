@@ -1,0 +1,59 @@
+#include "support/linear_algebra.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+#include <Eigen/QR>
+#include <Eigen/SVD>
+
+namespace talweg {
+
+Spectrum symmetric_spectrum(const Matrix& symmetric) {
+  if (symmetric.size() == 0) return {};
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(symmetric);
+  return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
+Spectrum factor_spectrum(const Matrix& factor) {
+  if (factor.cols() == 0) return {};
+  // Squaring is much faster than an SVD, and keeps eight digits down to this ratio.
+  constexpr double kLeastRatio = 1e-8;
+  Spectrum squared = symmetric_spectrum(factor.transpose() * factor);
+  if (squared.values(0) > kLeastRatio * squared.values.maxCoeff()) return squared;
+
+  // In the basis just found the columns are nearly orthogonal, so Jacobi needs few sweeps.
+  Matrix rotated = Matrix::Zero(std::max(factor.rows(), factor.cols()), factor.cols());
+  rotated.topRows(factor.rows()) = factor * squared.vectors.rowwise().reverse();
+  const Eigen::HouseholderQR<Matrix> qr(rotated);
+  const Matrix triangle = qr.matrixQR().topRows(factor.cols()).triangularView<Eigen::Upper>();
+  const Eigen::JacobiSVD<Matrix, Eigen::NoQRPreconditioner> svd(triangle, Eigen::ComputeFullV);
+  const Matrix vectors = squared.vectors.rowwise().reverse() * svd.matrixV();
+  return {svd.singularValues().reverse().cwiseAbs2(), vectors.rowwise().reverse()};
+}
+
+std::optional<Matrix> cholesky_factor(const Matrix& gram, double least_pivot) {
+  // Sums of squares this small have lost digits to underflow.
+  constexpr double kLeastDiagonal = 1e-280;
+  if (!gram.allFinite() || (gram.diagonal().array() < kLeastDiagonal).any()) return std::nullopt;
+  const Eigen::LLT<Matrix> cholesky(gram);
+  if (cholesky.info() != Eigen::Success) return std::nullopt;
+  Matrix factor = cholesky.matrixU();
+  if ((factor.diagonal().array().square() < least_pivot * gram.diagonal().array()).any()) {
+    return std::nullopt;
+  }
+  return factor;
+}
+
+Vector solve_least_squares(const Matrix& a, const Vector& b) {
+  return a.completeOrthogonalDecomposition().solve(b);
+}
+
+Vector column_norms(const Matrix& matrix) {
+  Vector norms(matrix.cols());
+  for (Index j = 0; j < matrix.cols(); ++j) {
+    norms(j) = matrix.col(j).norm();
+    if (!(norms(j) > 1e-140 && norms(j) < 1e140)) norms(j) = matrix.col(j).stableNorm();
+  }
+  return norms;
+}
+
+}  // namespace talweg

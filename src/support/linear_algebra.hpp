@@ -1,0 +1,49 @@
+// Eigen's types, and its decompositions compiled once.
+#pragma once
+
+#include <Eigen/Core>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace talweg {
+
+using Index = Eigen::Index;
+using Vector = Eigen::VectorXd;
+using Matrix = Eigen::MatrixXd;
+
+inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
+
+inline std::span<const double> as_span(const Vector& x) {
+  return {x.data(), static_cast<std::size_t>(x.size())};
+}
+inline std::vector<double> to_std(const Vector& x) { return {x.begin(), x.end()}; }
+inline Vector to_vector(std::span<const double> x) {
+  return Eigen::Map<const Vector>(x.data(), std::ssize(x));
+}
+
+/// A symmetric matrix as vectors * diag(values) * vectors', with the values ascending.
+struct Spectrum {
+  Vector values;
+  Matrix vectors;
+};
+
+Spectrum symmetric_spectrum(const Matrix& symmetric);
+
+/// The spectrum of factor' * factor, accurate in its small values too.
+Spectrum factor_spectrum(const Matrix& factor);
+
+/// Upper triangular R with R'R = gram. Nothing, if some column is so near the span of the earlier
+/// ones that the squared sine of the angle is under `least_pivot`.
+std::optional<Matrix> cholesky_factor(const Matrix& gram, double least_pivot);
+
+/// The shortest x that minimises |a x - b|.
+Vector solve_least_squares(const Matrix& a, const Vector& b);
+
+/// The length of each column, without overflow.
+Vector column_norms(const Matrix& matrix);
+
+}  // namespace talweg

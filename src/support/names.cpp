@@ -1,0 +1,49 @@
+#include "support/names.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "support/text.hpp"
+
+namespace talweg {
+
+NameIndex::NameIndex(std::span<const std::string> names) : names_(names) {
+  for (std::size_t i = 0; i < names.size(); ++i) positions_.try_emplace(names[i], i);
+}
+
+std::optional<std::size_t> NameIndex::find(std::string_view name) const {
+  const auto entry = positions_.find(normalized(name));
+  return entry == positions_.end() ? std::nullopt : std::optional(entry->second);
+}
+
+std::size_t NameIndex::at(std::string_view name, std::string_view option) const {
+  if (const auto position = find(name)) return *position;
+  const auto near = near_match(name, names_);
+  throw InputError(fmt::format("{} names {}, which is not among the unknowns ({}){}", option,
+                               quoted_text(name), listed(names_),
+                               near ? fmt::format("; did you mean {}?", quoted_text(*near)) : ""));
+}
+
+std::vector<std::optional<double>> NameIndex::arrange(const Values& values,
+                                                      std::string_view option) const {
+  std::vector<std::optional<double>> arranged(names_.size());
+  for (const auto& [name, value] : values) {
+    if (!std::isfinite(value)) {
+      throw InputError(fmt::format("{} needs a finite number for {}", option, quoted_text(name)));
+    }
+    arranged[at(name, option)] = value;
+  }
+  return arranged;
+}
+
+std::string describe_point(std::span<const std::string> names, std::span<const double> values) {
+  std::vector<std::string> parts;
+  parts.reserve(names.size());
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    parts.push_back(fmt::format("{} = {:g}", names[i], values[i]));
+  }
+  return names.empty() ? "the given point" : listed(parts);
+}
+
+}  // namespace talweg

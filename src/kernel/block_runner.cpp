@@ -1,0 +1,102 @@
+#include "kernel/block_runner.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "kernel/simd.hpp"
+#include "support/parallel.hpp"
+
+namespace talweg {
+namespace {
+
+/// As many rows as keep a typical program's slots in the L1 cache, and a huge one's in 8 MB.
+std::size_t rows_per_block(const Program& program, std::size_t row_count) {
+  constexpr std::size_t kUsualRows = 256;
+  constexpr std::size_t kMostCells = std::size_t{1} << 20;
+  const std::size_t slots = program.register_count - program.scalar_count() + 1;
+  return simd::padded(
+      std::clamp<std::size_t>(std::min(row_count, kMostCells / slots), 1, kUsualRows));
+}
+
+}  // namespace
+
+BlockRunner::Scratch& BlockRunner::thread_scratch() {
+  thread_local Scratch scratch;
+  return scratch;
+}
+
+BlockRunner::BlockRunner(const Program& program, const Rows& rows, std::span<const double> scalars)
+    : program_(program),
+      rows_(rows),
+      scratch_(thread_scratch()),
+      block_rows_(rows_per_block(program, rows.count)) {
+  constexpr std::size_t kVector = simd::kWidestVector;
+  const std::size_t row_registers = program.register_count - program.scalar_count();
+  const std::size_t needed = program.broadcasts.size() * kVector + row_registers * block_rows_;
+  if (scratch_.cells.size() < needed + kVector) scratch_.cells.resize(needed + kVector);
+  scratch_.registers.resize(program.register_count);
+  scratch_.cores.resize(program.outputs.size());
+
+  void* start = scratch_.cells.data();
+  std::size_t space = scratch_.cells.size() * sizeof(double);
+  auto* next = static_cast<double*>(
+      std::align(kVector * sizeof(double), needed * sizeof(double), start, space));
+  for (const Register scalar : program.broadcasts) {
+    scratch_.registers[scalar] = next;
+    next = std::fill_n(next, kVector, scalars[scalar]);
+  }
+  staging_ = next;
+  for (Register r = program.scalar_count(); r < program.register_count; ++r) {
+    scratch_.registers[r] = next;
+    next += block_rows_;
+  }
+}
+
+std::size_t BlockRunner::run(std::size_t begin, std::size_t end) {
+  const std::size_t count = std::min(block_rows_, end - begin);
+  const bool overruns = begin + simd::padded(count) > rows_.count;
+  double* copy = staging_;
+  for (const Program::Input& input : program_.columns) {
+    const double* source = rows_.columns[input.index] + begin;
+    if (overruns) {
+      std::fill(std::copy_n(source, count, copy), copy + simd::padded(count), source[count - 1]);
+    }
+    // No instruction writes to a column's register.
+    scratch_.registers[input.target] = overruns ? copy : const_cast<double*>(source);
+    copy += block_rows_;
+  }
+  simd::run_steps(program_.row_steps, scratch_.registers.data(), program_.scalar_count(),
+                  simd::padded(count));
+  for (std::size_t k = 0; k < program_.outputs.size(); ++k) {
+    scratch_.cores[k] = scratch_.registers[program_.outputs[k].core];
+  }
+  return count;
+}
+
+void evaluate_rows(const Program& program, const Rows& rows, std::span<const double> parameters,
+                   std::span<double> results) {
+  const std::vector<double> scalars = program.scalars<double>(parameters);
+  parallel_for((rows.count + kChunkRows - 1) / kChunkRows, [&](std::size_t chunk) {
+    BlockRunner runner(program, rows, scalars);
+    const std::size_t end = std::min(rows.count, (chunk + 1) * kChunkRows);
+    for (std::size_t begin = chunk * kChunkRows; begin < end;) {
+      const std::size_t count = runner.run(begin, end);
+      for (std::size_t k = 0; k < program.outputs.size(); ++k) {
+        const double scale = scalars[program.outputs[k].scale];
+        const double* core = runner.cores()[k];
+        std::transform(core, core + count, &results[k * rows.count + begin],
+                       [scale](double value) { return scale * value; });
+      }
+      begin += count;
+    }
+  });
+}
+
+std::vector<double> evaluate_rows(Graph& graph, NodeId root, const Rows& rows,
+                                  std::span<const double> parameters) {
+  std::vector<double> values(rows.count);
+  evaluate_rows(compile(graph, {&root, 1}, Program::Form::exact), rows, parameters, values);
+  return values;
+}
+
+}  // namespace talweg

@@ -1,0 +1,50 @@
+// Runs a program over rows, one block at a time.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernel/program.hpp"
+#include "kernel/rows.hpp"
+
+namespace talweg {
+
+/// Rows that one thread takes at a time. Sums are grouped by these, whatever the threads.
+inline constexpr std::size_t kChunkRows = 4096;
+
+/// It borrows its thread's scratch space, so a thread may use only one at a time.
+class BlockRunner {
+ public:
+  /// `scalars` is the result of Program::scalars.
+  BlockRunner(const Program& program, const Rows& rows, std::span<const double> scalars);
+
+  /// Runs the block that starts at `begin` and ends at `end` at the latest. Returns its length.
+  std::size_t run(std::size_t begin, std::size_t end);
+
+  /// The rows of each output in the last block, without their scale.
+  [[nodiscard]] std::span<const double* const> cores() const { return scratch_.cores; }
+
+ private:
+  struct Scratch {
+    std::vector<double> cells;
+    std::vector<double*> registers;
+    std::vector<const double*> cores;
+  };
+  static Scratch& thread_scratch();
+
+  const Program& program_;
+  const Rows& rows_;
+  Scratch& scratch_;
+  std::size_t block_rows_;
+  double* staging_ = nullptr;  ///< Padded copies of the columns, for a ragged last block.
+};
+
+/// Writes every output on every row to `results`, one output after another.
+void evaluate_rows(const Program& program, const Rows& rows, std::span<const double> parameters,
+                   std::span<double> results);
+
+/// The same for one expression, which is compiled first.
+std::vector<double> evaluate_rows(Graph& graph, NodeId root, const Rows& rows,
+                                  std::span<const double> parameters);
+
+}  // namespace talweg

@@ -1,0 +1,96 @@
+#include "kernel/lowering.hpp"
+
+#include <cmath>
+
+namespace talweg {
+namespace {
+
+NodeId power_by_squaring(Graph& graph, NodeId base, int exponent) {
+  NodeId result = graph.constant(1);
+  for (int rest = std::abs(exponent); rest > 0; rest /= 2) {
+    if (rest % 2 == 1) result = graph.apply(Op::multiply, result, base);
+    if (rest > 1) base = graph.apply(Op::multiply, base, base);
+  }
+  return exponent < 0 ? graph.apply(Op::divide, graph.constant(1), result) : result;
+}
+
+class Hoister {
+ public:
+  explicit Hoister(Graph& graph) : graph_(graph), one_(graph.constant(1)), parts_(graph.size()) {}
+
+  void visit(NodeId id) { parts_[id] = factored(id); }
+  [[nodiscard]] Factored result(NodeId id) const { return parts_[id]; }
+
+ private:
+  Factored factored(NodeId id) {
+    const Node node = graph_[id];
+    if (!node.uses_columns) return {id, one_};
+    // Arithmetic on data alone stays as written, so that comparisons on it are exact.
+    if (!node.uses_parameters) return {one_, id};
+
+    const Factored a = parts_[node.arguments[0]];
+    const Factored b = parts_[node.arguments[1]];
+    switch (node.op) {
+      case Op::multiply:
+      case Op::chain: return {product(a.scale, b.scale), product(a.core, b.core)};
+      case Op::divide:
+        return {graph_.apply(Op::divide, a.scale, b.scale),
+                graph_.apply(Op::divide, a.core, b.core)};
+      case Op::negate: return negated(a);
+      case Op::add: return sum(a, b);
+      case Op::subtract: return sum(a, negated(b));
+      default: {
+        std::array<NodeId, 3> operands{};
+        for (std::size_t k = 0; k < node.operands().size(); ++k) {
+          operands[k] = whole(parts_[node.arguments[k]]);
+        }
+        return {one_, graph_.apply(node.op, operands[0], operands[1], operands[2])};
+      }
+    }
+  }
+
+  NodeId product(NodeId a, NodeId b) { return graph_.apply(Op::multiply, a, b); }
+  NodeId whole(Factored a) { return product(a.scale, a.core); }
+  Factored negated(Factored a) { return {graph_.apply(Op::negate, a.scale), a.core}; }
+
+  [[nodiscard]] bool needs_product(Factored a) const { return a.scale != one_ && a.core != one_; }
+
+  Factored sum(Factored a, Factored b) {
+    if (a.core == b.core) return {graph_.apply(Op::add, a.scale, b.scale), a.core};
+    if (a.scale == b.scale) return {a.scale, graph_.apply(Op::add, a.core, b.core)};
+    if (!needs_product(b)) std::swap(a, b);
+    if (!needs_product(b)) return {one_, graph_.apply(Op::add, whole(a), whole(b))};
+    return {one_, graph_.apply(Op::multiply_add, b.scale, b.core, whole(a))};
+  }
+
+  Graph& graph_;
+  NodeId one_;
+  std::vector<Factored> parts_;
+};
+
+}  // namespace
+
+std::vector<NodeId> expand_powers(Graph& graph, std::span<const NodeId> roots) {
+  // The rounding error of repeated squaring grows with the exponent.
+  constexpr double kHighestExponent = 32;
+  return graph.rewrite(roots, [&](NodeId /*id*/, const Node& node) -> std::optional<NodeId> {
+    if (node.op != Op::pow) return std::nullopt;
+    const Node exponent = graph[node.arguments[1]];
+    if (exponent.op != Op::constant || exponent.value != std::round(exponent.value) ||
+        std::abs(exponent.value) > kHighestExponent) {
+      return std::nullopt;
+    }
+    return power_by_squaring(graph, node.arguments[0], static_cast<int>(exponent.value));
+  });
+}
+
+std::vector<Factored> hoist_factors(Graph& graph, std::span<const NodeId> roots) {
+  Hoister hoister(graph);
+  for (const NodeId id : graph.reachable(roots)) hoister.visit(id);
+  std::vector<Factored> results;
+  results.reserve(roots.size());
+  for (const NodeId root : roots) results.push_back(hoister.result(root));
+  return results;
+}
+
+}  // namespace talweg

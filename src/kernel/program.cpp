@@ -1,0 +1,166 @@
+#include "kernel/program.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernel/lowering.hpp"
+
+namespace talweg {
+namespace {
+
+template <class T>
+void interpret(std::span<const Instruction> steps, std::span<T> registers) {
+  for (const Instruction& step : steps) {
+    const auto [a, b, c] = step.operands;
+    registers[step.result] = detail::apply(step.op, registers[a], registers[b], registers[c]);
+  }
+}
+
+class Assembler {
+ public:
+  Assembler(const Graph& graph, std::vector<NodeId> order)
+      : graph_(graph), order_(std::move(order)), register_of_(graph.size()) {}
+
+  Program assemble(std::span<const Factored> results, NodeId one) {
+    place_scalars();
+    place_columns();
+    place_row_steps(results);
+    std::optional<Register> ones;
+    for (const Factored& result : results) {
+      const bool varies = graph_[result.core].uses_columns;
+      if (!varies && !ones) ones = add_row_of_ones(one);
+      program_.outputs.push_back(
+          {register_of_[result.scale], varies ? register_of_[result.core] : *ones});
+    }
+    std::vector<Register>& broadcasts = program_.broadcasts;
+    std::sort(broadcasts.begin(), broadcasts.end());
+    broadcasts.erase(std::unique(broadcasts.begin(), broadcasts.end()), broadcasts.end());
+    return std::move(program_);
+  }
+
+ private:
+  /// Unused operands repeat the first, so that every operand names a live register.
+  [[nodiscard]] Instruction instruction(NodeId id) const {
+    const Node node = graph_[id];
+    Instruction step{.op = node.op, .result = register_of_[id]};
+    for (std::size_t k = 0; k < step.operands.size(); ++k) {
+      step.operands[k] = register_of_[node.arguments[k < node.operands().size() ? k : 0]];
+    }
+    return step;
+  }
+
+  void place_scalars() {
+    for (const NodeId id : order_) {
+      const Node node = graph_[id];
+      if (node.uses_columns) continue;
+      register_of_[id] = program_.register_count++;
+      program_.initial_scalars.push_back(node.value);
+      if (node.op == Op::parameter) {
+        program_.parameters.push_back({node.index, register_of_[id]});
+      } else if (node.op != Op::constant) {
+        program_.scalar_steps.push_back(instruction(id));
+      }
+    }
+  }
+
+  void place_columns() {
+    for (const NodeId id : order_) {
+      if (graph_[id].op != Op::column) continue;
+      register_of_[id] = program_.register_count++;
+      program_.columns.push_back({graph_[id].index, register_of_[id]});
+    }
+  }
+
+  [[nodiscard]] bool is_row_step(NodeId id) const {
+    return graph_[id].uses_columns && graph_[id].op != Op::column;
+  }
+
+  void place_row_steps(std::span<const Factored> results) {
+    constexpr NodeId kKept = std::numeric_limits<NodeId>::max();
+    std::vector<NodeId> last_user(graph_.size());
+    for (const NodeId id : order_) {
+      const Node node = graph_[id];
+      for (const NodeId operand : node.operands()) last_user[operand] = id;
+    }
+    for (const Factored& result : results) last_user[result.core] = kKept;
+
+    std::vector<Register> free_slots;
+    for (const NodeId id : order_) {
+      if (!is_row_step(id)) continue;
+      const Node node = graph_[id];
+      for (const NodeId operand : node.operands()) {
+        if (!graph_[operand].uses_columns) program_.broadcasts.push_back(register_of_[operand]);
+        if (is_row_step(operand) && last_user[operand] == id) {
+          free_slots.push_back(register_of_[operand]);
+          last_user[operand] = kKept;  // In x*x it must be freed only once.
+        }
+      }
+      if (free_slots.empty()) free_slots.push_back(program_.register_count++);
+      register_of_[id] = free_slots.back();
+      free_slots.pop_back();
+      program_.row_steps.push_back(instruction(id));
+    }
+  }
+
+  Register add_row_of_ones(NodeId one) {
+    const Register source = register_of_[one];
+    program_.broadcasts.push_back(source);
+    program_.row_steps.push_back({Op::abs, program_.register_count, {source, source, source}});
+    return program_.register_count++;
+  }
+
+  const Graph& graph_;
+  std::vector<NodeId> order_;
+  std::vector<Register> register_of_;
+  Program program_;
+};
+
+}  // namespace
+
+Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form) {
+  const NodeId one = graph.constant(1);
+  const std::vector<NodeId> expanded = expand_powers(graph, roots);
+  std::vector<Factored> results;
+  if (form == Program::Form::fast) {
+    results = hoist_factors(graph, expanded);
+  } else {
+    for (const NodeId root : expanded) {
+      results.push_back(graph[root].uses_columns ? Factored{one, root} : Factored{root, one});
+    }
+  }
+  std::vector<NodeId> needed{one};
+  for (const Factored& result : results) needed.insert(needed.end(), {result.scale, result.core});
+  return Assembler(graph, graph.reachable(needed)).assemble(results, one);
+}
+
+template <class T>
+std::vector<T> Program::scalars(std::span<const double> parameter_values) const {
+  std::vector<T> registers(initial_scalars.begin(), initial_scalars.end());
+  for (const Input& input : parameters) registers[input.target] = parameter_values[input.index];
+  interpret<T>(scalar_steps, registers);
+  return registers;
+}
+
+template <class T>
+void run_row(const Program& program, const Rows& rows, std::size_t row, std::vector<T>& registers) {
+  registers.resize(program.register_count);
+  for (const Program::Input& input : program.columns) {
+    registers[input.target] = rows.columns[input.index][row];
+  }
+  interpret<T>(program.row_steps, registers);
+}
+
+template void run_row(const Program&, const Rows&, std::size_t, std::vector<double>&);
+template void run_row(const Program&, const Rows&, std::size_t, std::vector<long double>&);
+template std::vector<double> Program::scalars(std::span<const double>) const;
+template std::vector<long double> Program::scalars(std::span<const double>) const;
+
+std::vector<double> evaluate_scalar(const Program& program, std::span<const double> parameters) {
+  const std::vector<double> registers = program.scalars<double>(parameters);
+  std::vector<double> results;
+  results.reserve(program.outputs.size());
+  for (const Program::Output& output : program.outputs) results.push_back(registers[output.scale]);
+  return results;
+}
+
+}  // namespace talweg

@@ -1,0 +1,68 @@
+// A graph flattened into instructions on numbered registers.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "formula/graph.hpp"
+#include "kernel/rows.hpp"
+
+namespace talweg {
+
+using Register = std::uint32_t;
+
+struct Instruction {
+  Op op;
+  Register result;
+  std::array<Register, 3> operands;
+};
+
+/// Registers are numbered in three runs: scalars (one value for all rows), then the columns that
+/// are read, then slots for intermediate rows, which are reused.
+struct Program {
+  enum class Form {
+    exact,  ///< Does the arithmetic as written.
+    fast,   ///< See hoist_factors.
+  };
+
+  struct Input {
+    std::uint32_t index;  ///< Of the parameter or the column.
+    Register target;
+  };
+
+  /// A result is the scalar `scale` times the rows in `core`.
+  struct Output {
+    Register scale;
+    Register core;
+  };
+
+  std::vector<double> initial_scalars;  ///< With the constants in place.
+  std::vector<Input> parameters;
+  std::vector<Input> columns;
+  std::vector<Instruction> scalar_steps;  ///< Run once per pass.
+  std::vector<Instruction> row_steps;     ///< Run for each block of rows.
+  std::vector<Register> broadcasts;       ///< The scalars that row steps read.
+  std::vector<Output> outputs;
+  Register register_count = 0;
+
+  [[nodiscard]] Register scalar_count() const {
+    return static_cast<Register>(initial_scalars.size());
+  }
+
+  /// The scalar registers after the scalar steps. T is double or long double.
+  template <class T>
+  [[nodiscard]] std::vector<T> scalars(std::span<const double> parameter_values) const;
+};
+
+Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form);
+
+/// Runs the row steps on one row, without vectors. `registers` begins with Program::scalars.
+template <class T>
+void run_row(const Program& program, const Rows& rows, std::size_t row, std::vector<T>& registers);
+
+/// The outputs of a program that reads no column.
+std::vector<double> evaluate_scalar(const Program& program, std::span<const double> parameters);
+
+}  // namespace talweg

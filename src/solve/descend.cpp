@@ -1,0 +1,249 @@
+#include "solve/descend.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "solve/explain.hpp"
+#include "solve/verdict.hpp"
+
+namespace talweg {
+namespace {
+
+/// The methods that `auto` tries in turn, each taking over when the last has stalled.
+std::vector<Method> relay_for(const Objective::Traits& traits) {
+  const bool dense = traits.size <= kDenseVariables && traits.has_hessian;
+  if (traits.has_factor) {
+    if (!dense) return {Method::lm, Method::lbfgs};
+    if (traits.may_have_kinks) return {Method::lm, Method::lbfgs, Method::newton};
+    return {Method::lm, Method::newton};
+  }
+  if (dense) return {Method::newton, Method::lbfgs};
+  if (traits.size <= kDenseVariables) return {Method::lbfgs, Method::newton};
+  return {Method::lbfgs};
+}
+
+std::unique_ptr<Stepper> make_stepper(Terrain& terrain, Plan plan, Method method) {
+  plan.method = method;
+  switch (method) {
+    case Method::lm: return make_trust_region(terrain, Need::factor);
+    case Method::newton: return make_trust_region(terrain, Need::hessian);
+    case Method::lbfgs: return make_lbfgs(terrain);
+    default:
+      return plan.rate || plan.batch ? make_textbook(terrain, plan)
+                                     : make_self_tuning(terrain, plan);
+  }
+}
+
+class Descent {
+ public:
+  Descent(Objective& objective, const Vector& start, const Setting& setting, const Plan& plan)
+      : terrain_(objective, setting.box, start),
+        setting_(setting),
+        plan_(plan),
+        explain_(terrain_, setting.names, plan),
+        relay_(plan.method == Method::automatic ? relay_for(objective.traits())
+                                                : std::vector{plan.method}),
+        follows_recipe_(plan.rate || plan.batch) {}
+
+  Run run() {
+    const Work work_before = terrain_.objective().work();
+    restart();
+    point_ = terrain_.evaluate(terrain_.start(), stepper_->need());
+    if (point_.usable()) {
+      record();
+      while (!ending_) advance();
+    } else {
+      point_.value = kNaN;
+      ending_ = {Status::stalled, "the objective or its gradient is not a number at the start"};
+    }
+
+    run_.status = ending_->status;
+    run_.message = ending_->message;
+    const bool went_astray = run_.status == Status::diverged || run_.status == Status::interrupted;
+    const Point& shown = went_astray && best_.value < point_.value ? best_ : point_;
+    run_.parameters = to_std(shown.x);
+    run_.objective = shown.value;
+    run_.rate = plan_.rate;
+    if (plan_.rate) run_.pace = pace();
+    const Work& work = terrain_.objective().work();
+    run_.work = {work.evaluations - work_before.evaluations, work.hessians - work_before.hessians};
+    return std::move(run_);
+  }
+
+ private:
+  void advance() {
+    if (run_.iterations >= step_budget(plan_)) return finish_at_limit();
+    terrain_.complete(point_, stepper_->need());
+    const Vector old_gradient = follows_recipe_ ? point_.gradient : Vector();
+    const StepOutcome outcome =
+        point_.has(stepper_->need()) ? stepper_->step(point_) : StepOutcome::settled;
+    if (outcome == StepOutcome::blew_up) return finish_blown_up();
+    if (outcome == StepOutcome::settled) return on_settled();
+
+    if (follows_recipe_) reversals_ = old_gradient.dot(point_.gradient) < 0 ? reversals_ + 1 : 0;
+    run_.method = method();
+    count_step();
+    constexpr std::int64_t kPatience = 500;
+    if (!ending_ && relay_.size() > 1 && ++steps_of_method_ >= kPatience) hand_over();
+  }
+
+  [[nodiscard]] Method method() const { return relay_[leg_ % relay_.size()]; }
+
+  void restart() {
+    stepper_ = make_stepper(terrain_, plan_, method());
+    steps_of_method_ = 0;
+    if (run_.iterations == 0) run_.method = method();
+  }
+
+  void hand_over() {
+    ++leg_;
+    restart();
+  }
+
+  void record() {
+    terrain_.visit(point_);
+    if (follows_recipe_ && !(best_.value <= point_.value)) best_ = point_;
+    if (plan_.history) {
+      run_.history.push_back({point_.value, point_.gradient.stableNorm(), to_std(point_.x)});
+    }
+  }
+
+  void count_step() {
+    ++run_.iterations;
+    record();
+    constexpr double kRunaway = 1e100;
+    if (!setting_.monitor.proceed({run_.iterations, point_.value, as_span(point_.x)})) {
+      ending_ = {Status::interrupted, "stopped on request; the best point so far is shown"};
+    } else if (point_.x.lpNorm<Eigen::Infinity>() > kRunaway &&
+               terrain_.largest_growth(point_.x).second > kRunaway) {
+      finish_blown_up();
+    }
+  }
+
+  void on_settled() {
+    if (!follows_recipe_ && terrain_.objective().sharpen(point_)) {
+      Point sharper = terrain_.evaluate(point_.x, stepper_->need());
+      if (sharper.usable()) point_ = std::move(sharper);
+      return restart();
+    }
+    constexpr int kStrictRescues = 3;
+    Strictness strictness =
+        rescues_ < kStrictRescues ? Strictness::last_digit : Strictness::eight_digits;
+    Verdict verdict = judge(terrain_, point_, follows_recipe_ ? Strictness::brief : strictness);
+    remaining_ = verdict.remaining;
+
+    if (follows_recipe_ && verdict.kind == Verdict::Kind::sloping) {
+      // The recipe goes on untouched, unless it has not moved since it last settled.
+      if (std::exchange(settled_at_, run_.iterations) == run_.iterations) {
+        ending_ = explain_.judged(point_, verdict);
+      }
+      return;
+    }
+    const int most_rescues = 60 + 2 * static_cast<int>(std::min(point_.x.size(), kDenseVariables));
+    if (verdict.lower && rescues_++ < most_rescues) {
+      point_ = std::move(*verdict.lower);
+      count_step();
+      return verdict.kind == Verdict::Kind::sloping && !is_last_digits(verdict) ? hand_over()
+                                                                                : restart();
+    }
+    if (verdict.kind == Verdict::Kind::sloping && ++stalls_ < relay_.size()) return hand_over();
+    ending_ = explain_.judged(point_, verdict);
+  }
+
+  [[nodiscard]] bool is_last_digits(const Verdict& verdict) const {
+    return verdict.remaining <= 4 * point_.noise;
+  }
+
+  void finish_at_limit() {
+    const Verdict verdict = judge(terrain_, point_, Strictness::brief);
+    remaining_ = verdict.remaining;
+    constexpr double kSuspectGrowth = 1e12;
+    const double drop = terrain_.drop_to(point_);
+    const double first_value = point_.value + drop;
+    if (verdict.is_minimum()) {
+      ending_ = explain_.judged(point_, verdict);
+    } else if (follows_recipe_ && -drop > 10 * (first_value - best_.value) &&
+               -drop > std::abs(best_.value) && -drop > 10 * point_.noise) {
+      ending_ = explain_.diverged(run_.iterations);
+    } else if (!follows_recipe_ && terrain_.largest_growth(point_.x).second > kSuspectGrowth) {
+      ending_ = explain_.ran_away(point_);
+    } else {
+      ending_ = explain_.out_of_steps(point_, verdict, pace());
+    }
+  }
+
+  void finish_blown_up() {
+    const bool falling =
+        !follows_recipe_ ||
+        (point_.value <= best_.value && reversals_ == 0 &&
+         (terrain_.met_minus_infinity() || terrain_.largest_growth(point_.x).second > 1e50));
+    ending_ = falling ? explain_.ran_away(point_) : explain_.diverged(run_.iterations + 1);
+  }
+
+  [[nodiscard]] Pace pace() const {
+    if (ending_ && ending_->status == Status::diverged) return Pace::diverging;
+    if (ending_ && ending_->status == Status::converged) return Pace::good;
+    const double drop = terrain_.drop_to(point_);
+    if (remaining_ > 0 && remaining_ <= 1e-4 * drop) return Pace::good;
+    const bool climbed = clearly_lower(best_, point_);
+    const bool zigzags = reversals_ >= std::clamp<std::int64_t>(run_.iterations, 1, 3);
+    return zigzags || climbed ? Pace::oscillating : Pace::too_small;
+  }
+
+  Terrain terrain_;
+  const Setting& setting_;
+  const Plan& plan_;
+  Explainer explain_;
+  std::vector<Method> relay_;
+  bool follows_recipe_;  ///< The steps are prescribed, so the value may rise.
+
+  std::unique_ptr<Stepper> stepper_;
+  Point point_;
+  Point best_;
+  Run run_;
+  std::optional<Ending> ending_;
+  std::size_t leg_ = 0;
+  std::size_t stalls_ = 0;
+  std::int64_t steps_of_method_ = 0;
+  std::int64_t settled_at_ = -1;
+  std::int64_t reversals_ = 0;  ///< How many steps in a row have turned the gradient round.
+  int rescues_ = 0;             ///< Better points that the verdict found.
+  double remaining_ = kNaN;
+};
+
+}  // namespace
+
+std::int64_t step_budget(const Plan& plan) {
+  if (plan.steps) return *plan.steps;
+  if (plan.batch) return 200;
+  const bool first_order = plan.method == Method::gd || plan.method == Method::momentum ||
+                           plan.method == Method::nesterov || plan.method == Method::adam;
+  return first_order && !plan.rate ? 50'000 : 10'000;
+}
+
+Run descend(Objective& objective, const Vector& start, const Setting& setting, const Plan& plan) {
+  return Descent(objective, start, setting, plan).run();
+}
+
+Point descend_roughly(Objective& objective, const Vector& start, const Setting& setting,
+                      std::int64_t steps, double tolerance) {
+  Terrain terrain(objective, setting.box, start);
+  const auto stepper = make_stepper(terrain, {}, relay_for(objective.traits()).front());
+  Point point = terrain.evaluate(start, stepper->need());
+  if (!point.usable()) return point;
+  terrain.visit(point);
+  double last_gain = 0;
+  for (std::int64_t step = 1; step <= steps; ++step) {
+    const double before = point.value;
+    if (stepper->step(point) != StepOutcome::moved) break;
+    terrain.visit(point);
+    const double gain = before - point.value;
+    const double size = objective.traits().has_factor ? point.value : terrain.drop_to(point);
+    if (gain <= tolerance * size && gain <= last_gain) break;
+    last_gain = gain;
+  }
+  setting.monitor.proceed({0, point.value, as_span(point.x)});
+  return point;
+}
+
+}  // namespace talweg

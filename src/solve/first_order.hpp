@@ -1,0 +1,26 @@
+// The update rules of gd, momentum, nesterov and adam, and the schedules of their rate.
+#pragma once
+
+#include "solve/stepper.hpp"
+
+namespace talweg {
+
+/// Turns each gradient into the direction d of the update x -= rate * d.
+class UpdateRule {
+ public:
+  UpdateRule(const Plan& plan, Index size);
+
+  Vector direction(const Vector& gradient);
+
+ private:
+  Method method_;
+  double momentum_;
+  Vector velocity_;
+  Vector mean_square_;
+  double steps_ = 0;
+};
+
+/// The multiplier of the rate when `progress`, from 0 to 1, of the steps are done.
+double schedule_factor(Schedule schedule, double progress);
+
+}  // namespace talweg

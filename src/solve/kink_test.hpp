@@ -1,0 +1,24 @@
+// Stationarity where the gradient jumps. A point on a kink is a minimum if zero lies in the convex
+// hull of the gradients around it (Goldstein, 1977); if not, the hull's shortest vector points
+// uphill.
+#pragma once
+
+#include <optional>
+
+#include "solve/terrain.hpp"
+
+namespace talweg {
+
+struct KinkTest {
+  bool stationary = false;
+  bool met_edge = false;  ///< The objective cannot be evaluated just downhill.
+  std::optional<Point> lower;
+};
+
+/// Samples gradients within `radius` times the size of each variable.
+KinkTest test_kink(Terrain& terrain, const Point& point, double radius);
+
+/// The shortest vector in the convex hull of the columns.
+Vector shortest_in_hull(const Matrix& columns);
+
+}  // namespace talweg

@@ -1,0 +1,102 @@
+// Limited-memory BFGS (Nocedal, 1980). Under bounds it works on the variables that are free and
+// searches along the projected path.
+#include <deque>
+
+#include "solve/line_search.hpp"
+#include "solve/stepper.hpp"
+
+namespace talweg {
+namespace {
+
+class Lbfgs final : public Stepper {
+ public:
+  explicit Lbfgs(Terrain& terrain)
+      : terrain_(terrain),
+        // With its whole history and a weak Wolfe search, BFGS converges onto kinks too (Lewis
+        // and Overton, 2013).
+        for_kinks_(terrain.traits().may_have_kinks && terrain.traits().size <= kDenseVariables),
+        memory_(memory_for(terrain.traits().size, for_kinks_)) {}
+
+  StepOutcome step(Point& point) override {
+    if (idle_) return StepOutcome::settled;
+    if (diagonal_.size() == 0) diagonal_ = diagonal_preconditioner(terrain_, point);
+    const Wolfe wolfe{.strong = !for_kinks_};
+    auto found = line_search(terrain_, point, direction(point), 1, wolfe);
+    if (!found && !pairs_.empty()) {
+      pairs_.clear();
+      found = line_search(terrain_, point, direction(point), 1, wolfe);
+    }
+    if (!found) return StepOutcome::settled;
+    remember(point, found->point);
+    idle_ = watch_.idle_after(terrain_, point, found->point);
+    point = std::move(found->point);
+    return StepOutcome::moved;
+  }
+
+ private:
+  struct Pair {
+    Vector step;
+    Vector change;  ///< Of the gradient.
+    double product = 0;
+    double weight = 0;  ///< Work space of the two-loop recursion.
+  };
+
+  static std::size_t memory_for(Index size, bool for_kinks) {
+    if (for_kinks) return 100 + 30 * size;
+    return size <= 10'000 ? 20 : 6;
+  }
+
+  Vector direction(const Point& point) {
+    const Box& box = terrain_.box();
+    Vector d = box.unblocked(point.x, -point.gradient);
+    for (std::size_t k = pairs_.size(); k > 0; --k) {
+      Pair& pair = pairs_[k - 1];
+      pair.weight = pair.step.dot(d) / pair.product;
+      d -= pair.weight * pair.change;
+    }
+    d.array() *= factor_ * diagonal_.array();
+    for (const Pair& pair : pairs_) {
+      d += (pair.weight - pair.change.dot(d) / pair.product) * pair.step;
+    }
+    for (Index i = 0; i < box.low.size(); ++i) {
+      if (box.blocks(point.x, i, -point.gradient(i)) || box.blocks(point.x, i, d(i))) d(i) = 0;
+    }
+    return d;
+  }
+
+  void remember(const Point& before, const Point& after) {
+    Pair pair;
+    if (pairs_.size() == memory_) {
+      pair = std::move(pairs_.front());  // Its memory is reused.
+      pairs_.pop_front();
+    }
+    pair.step = after.x - before.x;
+    pair.change = after.gradient - before.gradient;
+    const Box& box = terrain_.box();
+    for (Index i = 0; i < box.low.size(); ++i) {
+      if (box.touches(after.x, i) && pair.step(i) == 0) pair.change(i) = 0;
+      // A long memory would keep the curvature of another face of the box for too long.
+      if (for_kinks_ && box.touches(after.x, i) != box.touches(before.x, i)) pairs_.clear();
+    }
+    pair.product = pair.step.dot(pair.change);
+    const double change_size = pair.change.cwiseAbs2().dot(diagonal_);
+    if (!(pair.product > 0 && std::isfinite(pair.product / change_size))) return;
+    if (!for_kinks_ || pairs_.empty()) factor_ = pair.product / change_size;
+    pairs_.push_back(std::move(pair));
+  }
+
+  Terrain& terrain_;
+  bool for_kinks_;
+  std::size_t memory_;
+  Vector diagonal_;
+  double factor_ = 1;
+  std::deque<Pair> pairs_;
+  ProgressWatch watch_{20};
+  bool idle_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_lbfgs(Terrain& terrain) { return std::make_unique<Lbfgs>(terrain); }
+
+}  // namespace talweg

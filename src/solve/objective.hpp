@@ -1,0 +1,103 @@
+// What the solvers know of a function. They know nothing of formulas, tables or files.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "support/linear_algebra.hpp"
+#include "talweg/result.hpp"
+
+namespace talweg {
+
+/// What an evaluation must return. Everything past `value` includes the gradient.
+enum class Need { value, gradient, factor, hessian };
+
+struct Point {
+  Vector x;
+  double value = kNaN;
+  double noise = 0;  ///< A bound on the rounding error in `value`.
+  Vector gradient;
+  Matrix factor;  ///< R such that R'R is the Gauss-Newton approximation of the Hessian.
+  Matrix hessian;
+
+  /// A point that is not usable is a rejected step.
+  [[nodiscard]] bool usable() const {
+    return std::isfinite(value) && gradient.allFinite() && factor.allFinite();
+  }
+
+  [[nodiscard]] bool has(Need need) const {
+    switch (need) {
+      case Need::value: return true;
+      case Need::gradient: return gradient.size() > 0;
+      case Need::factor: return factor.size() > 0;
+      case Need::hessian: return hessian.size() > 0;
+    }
+    return false;
+  }
+};
+
+/// The least difference between the values of two points that rounding cannot explain.
+inline double resolution(const Point& a, const Point& b) { return 2 * (a.noise + b.noise); }
+inline bool clearly_lower(const Point& a, const Point& b) {
+  return a.usable() && a.value < b.value - resolution(a, b);
+}
+
+/// One instance serves one run at a time.
+class Objective {
+ public:
+  struct Traits {
+    Index size = 0;
+    bool may_have_kinks = true;
+    bool has_hessian = false;  ///< Need::hessian is allowed.
+    bool has_factor = false;   ///< Need::factor is allowed; true of Residuals.
+    bool quadratic = false;    ///< One Gauss-Newton step reaches the minimum.
+    bool expensive = false;    ///< Each evaluation is worth avoiding.
+  };
+
+  virtual ~Objective() = default;
+
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+  [[nodiscard]] const Work& work() const { return work_; }
+
+  Point evaluate(Vector x, Need need) {
+    work_ += {.evaluations = 1, .hessians = need == Need::hessian ? 1 : 0};
+    Point point{.x = std::move(x)};
+    compute(point, need);
+    return point;
+  }
+
+  /// Switches to slower and more precise arithmetic, if that would gain digits at this point.
+  virtual bool sharpen(const Point& /*point*/) { return false; }
+
+  /// A further decrease that is of no statistical meaning, so that no pass need be spent on it.
+  [[nodiscard]] virtual double negligible_decrease(const Point& /*point*/) const { return 0; }
+
+  /// Whether the arithmetic underflows or overflows at x, so that flatness there is an artefact.
+  virtual bool saturates_at(const Vector& x);
+
+ protected:
+  explicit Objective(const Traits& traits) : traits_(traits) {}
+
+  /// Fills in the point at `point.x`. It may return more than is needed.
+  virtual void compute(Point& point, Need need) = 0;
+
+  void count(const Work& work) { work_ += work; }
+
+ private:
+  Traits traits_;
+  Work work_;
+};
+
+/// An objective that is a mean of losses over rows.
+class Residuals : public Objective {
+ public:
+  [[nodiscard]] virtual std::size_t row_count() const = 0;
+
+  /// The gradient of the mean over some of the rows.
+  virtual Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) = 0;
+
+ protected:
+  using Objective::Objective;
+};
+
+}  // namespace talweg

@@ -1,0 +1,53 @@
+// A method, reduced to its state and its step. The loop in descend.cpp does the rest.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "solve/terrain.hpp"
+#include "talweg/options.hpp"
+
+namespace talweg {
+
+enum class StepOutcome {
+  moved,
+  settled,  ///< The method can go no further; the verdict says whether that is a minimum.
+  blew_up,  ///< A step of fixed length ended where the objective cannot be evaluated.
+};
+
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+
+  /// What `step` expects of its point.
+  [[nodiscard]] virtual Need need() const { return Need::gradient; }
+
+  /// Changes `point` only if the outcome is `moved`.
+  virtual StepOutcome step(Point& point) = 0;
+};
+
+/// The settings of one run.
+struct Plan {
+  Method method = Method::automatic;
+  std::optional<double> rate;
+  std::optional<double> momentum;
+  Schedule schedule = Schedule::constant;
+  std::optional<std::int64_t> steps;
+  std::optional<std::int64_t> batch;
+  std::uint64_t seed = 0;
+  bool history = false;
+};
+
+/// Levenberg-Marquardt for Need::factor, Newton's method for Need::hessian.
+std::unique_ptr<Stepper> make_trust_region(Terrain& terrain, Need curvature);
+
+std::unique_ptr<Stepper> make_lbfgs(Terrain& terrain);
+
+/// The published update of gd, momentum, nesterov or adam, on all rows or on mini-batches.
+std::unique_ptr<Stepper> make_textbook(Terrain& terrain, const Plan& plan);
+
+/// The same four methods, choosing their own step.
+std::unique_ptr<Stepper> make_self_tuning(Terrain& terrain, const Plan& plan);
+
+}  // namespace talweg

@@ -1,0 +1,106 @@
+#include "solve/terrain.hpp"
+
+namespace talweg {
+
+Terrain::Terrain(Objective& objective, const Box& box, const Vector& start)
+    : objective_(objective),
+      box_(box),
+      start_(box.project(start)),
+      travel_(Vector::Zero(start.size())) {}
+
+Point Terrain::evaluate(Vector x, Need need) {
+  x = box_.project(std::move(x));
+  if (!x.allFinite()) return {.x = std::move(x)};
+  const bool estimated = need == Need::hessian && !traits().has_hessian;
+  Point point = objective_.evaluate(std::move(x), estimated ? Need::gradient : need);
+  met_minus_infinity_ |= point.value == -kInfinity;
+
+  // An infinite slope against a bound, as of sqrt(x) at 0, only holds its variable there.
+  for (Index i = 0; i < std::min(box_.low.size(), point.gradient.size()); ++i) {
+    if (std::isinf(point.gradient(i)) && box_.blocks(point.x, i, -point.gradient(i))) {
+      point.gradient(i) = std::copysign(1e150, point.gradient(i));
+      if (point.has(Need::factor)) point.factor.col(i).setZero();
+    }
+  }
+  if (!std::isfinite(point.noise)) point.noise = kEpsilon * std::abs(point.value);
+  if (estimated && point.usable()) estimate_hessian(point);
+  // Curvature that does not exist, as at the tip of a cone, counts as unknown.
+  point.hessian = point.hessian.array().isFinite().select(point.hessian, 0);
+  return point;
+}
+
+void Terrain::complete(Point& point, Need need) {
+  if (point.has(need)) return;
+  Point completed = evaluate(point.x, need);
+  if (completed.usable()) point = std::move(completed);
+}
+
+Vector Terrain::curvature_along(const Point& point, const Vector& direction) {
+  const double forward = std::min(1.0, box_.room(point.x, direction));
+  const double backward = std::min(1.0, box_.room(point.x, -direction));
+  for (const double t : {forward >= backward ? forward : -backward, -backward}) {
+    if (t == 0) break;
+    const Point near = evaluate(point.x + t * direction, Need::gradient);
+    if (near.usable()) return (near.gradient - point.gradient) / t;
+  }
+  return Vector::Zero(direction.size());
+}
+
+void Terrain::estimate_hessian(Point& point) {
+  const Index size = point.x.size();
+  const Vector steps = (point.x + 1e-7 * positive_lengths(point.x)) - point.x;
+  Matrix columns(size, size);
+  for (Index j = 0; j < size; ++j) {
+    columns.col(j) = curvature_along(point, steps(j) * Vector::Unit(size, j)) / steps(j);
+  }
+  point.hessian = (columns + columns.transpose()) / 2;
+}
+
+void Terrain::visit(const Point& point) {
+  if (std::isnan(start_value_)) start_value_ = point.value;
+  travel_ = travel_.cwiseMax((point.x - start_).cwiseAbs());
+  met_minus_infinity_ = false;
+}
+
+Vector Terrain::positive_lengths(const Vector& x) const {
+  const Vector known = lengths(x);
+  return (known.array() > 0).select(known, 1);
+}
+
+bool Terrain::is_rounding(const Vector& step, const Vector& x) const {
+  // A variable on its way to zero never runs out of bits, so its travel sets a floor.
+  return (step.array().abs() <= 4 * kEpsilon * x.array().abs().max(1e-8 * travel_.array())).all();
+}
+
+std::vector<Index> Terrain::free_variables(const Point& point) const {
+  std::vector<Index> free;
+  free.reserve(point.x.size());
+  for (Index i = 0; i < point.x.size(); ++i) {
+    const bool pinned = box_.low_of(i) == box_.high_of(i);
+    if (!pinned && !box_.blocks(point.x, i, -point.gradient(i))) free.push_back(i);
+  }
+  return free;
+}
+
+std::pair<Index, double> Terrain::largest_growth(const Vector& x) const {
+  Index variable = 0;
+  const auto first_sizes = (start_.array() != 0).select(start_.array().abs(), 1);
+  const double factor = (x.array().abs() / first_sizes).maxCoeff(&variable);
+  return {variable, factor};
+}
+
+Point Terrain::extend(const Vector& from, Point to, Need need) {
+  constexpr int kPlainDoublings = 8;
+  constexpr double kFarthest = 1e140;
+  const Vector step = to.x - from;
+  double stride = 1;
+  for (int round = 0; to.x.lpNorm<Eigen::Infinity>() < kFarthest; ++round) {
+    stride *= round < kPlainDoublings ? 2 : std::ldexp(1.0, round - kPlainDoublings + 2);
+    Point farther = evaluate(from + stride * step, need);
+    if (!clearly_lower(farther, to)) break;
+    to = std::move(farther);
+  }
+  return to;
+}
+
+}  // namespace talweg

@@ -1,0 +1,72 @@
+// The objective as one run meets it: inside its box, and with the sense of scale that the run has
+// gained. Every test of size is relative to that scale, so none depends on the user's units.
+#pragma once
+
+#include <vector>
+
+#include "solve/box.hpp"
+#include "solve/objective.hpp"
+
+namespace talweg {
+
+/// Up to this many variables, an n-by-n matrix is cheap enough to build and decompose often.
+inline constexpr Index kDenseVariables = 150;
+
+class Terrain {
+ public:
+  Terrain(Objective& objective, const Box& box, const Vector& start);
+
+  [[nodiscard]] Objective& objective() const { return objective_; }
+  [[nodiscard]] const Objective::Traits& traits() const { return objective_.traits(); }
+  [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] const Vector& start() const { return start_; }
+  /// The farthest that each variable has been from its start.
+  [[nodiscard]] const Vector& travel() const { return travel_; }
+
+  /// Evaluates at the nearest point of the box. A Hessian that the objective lacks is estimated.
+  Point evaluate(Vector x, Need need);
+
+  /// Evaluates the point again if it lacks what is needed.
+  void complete(Point& point, Need need);
+
+  /// The Hessian times a vector, from the gradient at x + direction, which must be near x.
+  Vector curvature_along(const Point& point, const Vector& direction);
+
+  /// Records a step of the run.
+  void visit(const Point& point);
+
+  /// How far the objective has fallen since the start.
+  [[nodiscard]] double drop_to(const Point& point) const { return start_value_ - point.value; }
+
+  /// The size of each variable: its value or its travel, and zero if both are.
+  [[nodiscard]] Vector lengths(const Vector& x) const { return x.cwiseAbs().cwiseMax(travel_); }
+  /// As `lengths`, with 1 where nothing is known.
+  [[nodiscard]] Vector positive_lengths(const Vector& x) const;
+
+  /// Whether the step changes nothing but the last bits of x.
+  [[nodiscard]] bool is_rounding(const Vector& step, const Vector& x) const;
+
+  /// The variables that are not held against a bound by their gradient.
+  [[nodiscard]] std::vector<Index> free_variables(const Point& point) const;
+
+  /// The variable that has grown by the largest factor, and that factor.
+  [[nodiscard]] std::pair<Index, double> largest_growth(const Vector& x) const;
+
+  /// Whether a trial since the last step had the value minus infinity.
+  [[nodiscard]] bool met_minus_infinity() const { return met_minus_infinity_; }
+
+  /// Goes on from `from` through `to` in ever longer strides, while the value falls.
+  Point extend(const Vector& from, Point to, Need need);
+
+ private:
+  void estimate_hessian(Point& point);
+
+  Objective& objective_;
+  const Box& box_;
+  Vector start_;
+  Vector travel_;
+  double start_value_ = kNaN;
+  bool met_minus_infinity_ = false;
+};
+
+}  // namespace talweg

@@ -1,0 +1,256 @@
+// A minimum must pass two tests.
+//   Stationary: Newton's step is negligible, or is beyond what the arithmetic resolves; on a kink,
+//     the nearby gradients cancel.
+//   Enclosed: the objective rises along every principal direction, or stays level both ways.
+#include "solve/verdict.hpp"
+
+#include <algorithm>
+
+#include "solve/kink_test.hpp"
+#include "solve/probe.hpp"
+#include "solve/quadratic_model.hpp"
+#include "support/random.hpp"
+
+namespace talweg {
+namespace {
+
+using Kind = Verdict::Kind;
+using Finding = Probe::Finding;
+
+class Judge {
+ public:
+  Judge(Terrain& terrain, Point point, Strictness strictness)
+      : terrain_(terrain), point_(std::move(point)), strictness_(strictness) {}
+
+  Verdict run() {
+    if (is_at_pole()) return {Kind::pole};
+    const Objective::Traits& traits = terrain_.traits();
+    build_model(traits.has_factor ? Need::factor : Need::hessian);
+    const double remaining = model_.decrement(point_.gradient);
+
+    Verdict verdict = test_stationary();
+    // Gauss-Newton misses curvature that comes from large residuals.
+    const bool unexplained = verdict.kind == Kind::sloping && !verdict.lower && !is_brief();
+    if (unexplained && traits.has_factor && traits.size <= kDenseVariables) {
+      build_model(Need::hessian);
+      verdict = test_stationary();
+    }
+    if (verdict.kind == Kind::sloping && !verdict.lower && !is_brief()) verdict = test_on_kink();
+    if (verdict.is_minimum()) verdict = test_enclosed(verdict.kind);
+    if (verdict.lower) verdict.lower = terrain_.extend(point_.x, *verdict.lower, Need::gradient);
+    verdict.remaining = remaining;
+    return verdict;
+  }
+
+ private:
+  [[nodiscard]] bool is_brief() const { return strictness_ == Strictness::brief; }
+
+  /// At a pole, the last bit of x is still worth a fair share of the whole descent.
+  [[nodiscard]] bool is_at_pole() const {
+    const Eigen::ArrayXd size = point_.x.array().abs();
+    const Eigen::ArrayXd travel = terrain_.travel().array();
+    const Eigen::ArrayXd last_bit = (kEpsilon * size).max(size.min(kEpsilon * travel));
+    const Eigen::ArrayXd slope = terrain_.box().unblocked(point_.x, -point_.gradient).array().abs();
+    const double drop = terrain_.drop_to(point_);
+    return drop > 0 && (travel > 1e-6 * size && slope * last_bit > 1e-4 * drop).any();
+  }
+
+  void build_model(Need curvature) {
+    if (curvature == Need::hessian && terrain_.traits().size > kDenseVariables) {
+      model_ = krylov_model(terrain_, point_);
+      return;
+    }
+    terrain_.complete(point_, curvature);
+    if (!point_.has(curvature)) {
+      model_ = krylov_model(terrain_, point_);
+      return;
+    }
+    if (curvature == Need::factor) point_.hessian.resize(0, 0);
+    model_ = dense_model(terrain_, point_, natural_scale(terrain_, point_),
+                         terrain_.free_variables(point_));
+  }
+
+  [[nodiscard]] bool is_within(const Vector& step, double fraction) const {
+    return (step.array().abs() <= fraction * terrain_.lengths(point_.x).array()).all();
+  }
+
+  Verdict test_stationary() {
+    const Vector step = model_.newton_step(point_.gradient);
+    const double decrement = -point_.gradient.dot(step) / 2;
+    const bool unmeasurable = decrement <= 4 * point_.noise;
+    const bool trifling = unmeasurable || decrement <= 1e-16 * terrain_.drop_to(point_);
+    if (decrement <= terrain_.objective().negligible_decrease(point_) ||
+        terrain_.is_rounding(step, point_.x) ||
+        (strictness_ != Strictness::last_digit && trifling && is_within(step, 1e-8))) {
+      return {Kind::minimum};
+    }
+
+    Point trial = terrain_.evaluate(point_.x + step, Need::gradient);
+    const bool flatter = trial.usable() && !clearly_lower(point_, trial) &&
+                         model_.decrement(trial.gradient) < decrement / 4;
+    if (flatter || clearly_lower(trial, point_)) return {.lower = std::move(trial)};
+    if (unmeasurable) return {Kind::minimum};
+    for (double t = 0.25; !is_brief() && t > 1e-9 && t * decrement > point_.noise; t /= 4) {
+      trial = terrain_.evaluate(point_.x + t * step, Need::gradient);
+      if (clearly_lower(trial, point_)) return {.lower = std::move(trial)};
+    }
+    return {Kind::sloping};
+  }
+
+  Verdict test_on_kink() {
+    bool met_edge = false;
+    for (const double radius : {1e-12, 1e-9, 1e-7}) {
+      if (strictness_ != Strictness::last_digit && radius < 1e-9) continue;
+      KinkTest test = test_kink(terrain_, point_, radius);
+      if (test.lower) return {.lower = std::move(test.lower)};
+      if (test.stationary)
+        return {terrain_.traits().may_have_kinks ? Kind::on_kink : Kind::minimum};
+      met_edge |= test.met_edge;
+    }
+    return {met_edge ? Kind::edge : Kind::sloping};
+  }
+
+  /// Probes every direction. The first lower point ends the test; otherwise the gravest finding
+  /// stands.
+  Verdict test_enclosed(Kind stationary) {
+    constexpr Index kMostWeakProbes = 16;
+    constexpr Index kMostFirmProbes = 30;
+    found_ = {stationary};
+    Prober prober(terrain_, point_, model_);
+    const Index size = point_.x.size();
+    const Index first_firm = model_.first_firm();
+
+    Matrix weak(size, std::ssize(model_.dead) + first_firm);
+    for (Index k = 0; k < std::ssize(model_.dead); ++k) {
+      weak.col(k) = Vector::Unit(size, model_.dead[k]) / model_.scale(model_.dead[k]);
+    }
+    weak.rightCols(first_firm) = model_.directions.leftCols(first_firm);
+
+    const Vector weak_downhill = -weak * (weak.transpose() * point_.gradient);
+    if (first_firm > 1 && !weak_downhill.isZero(0)) note(prober.walk(weak_downhill, first_firm));
+    for (Index k = 0; k < std::min(weak.cols(), kMostWeakProbes) && !found_.lower; ++k) {
+      probe_weak(prober, weak.col(k), first_firm, k < std::ssize(model_.dead));
+    }
+    if (weak.cols() > 1) probe_mixtures(prober, weak);
+    if (first_firm > 0 && model_.curvatures(0) < -model_.resolution) {
+      probe_negative(prober, model_.directions.col(0));
+    }
+    const Index last = std::min(model_.curvatures.size(), first_firm + kMostFirmProbes);
+    for (Index k = first_firm; k < last && !found_.lower; ++k) probe_firm(prober, k);
+    if (!found_.lower && !point_.has(Need::hessian)) probe_residual_curvature(prober);
+
+    if (!found_.lower && broke_promise_ && stationary != Kind::on_kink &&
+        terrain_.traits().may_have_kinks) {
+      Verdict kink = is_brief() ? Verdict{Kind::sloping} : test_on_kink();
+      if (!kink.is_minimum() || found_.kind == Kind::minimum) return kink;
+    }
+    return std::move(found_);
+  }
+
+  Finding note(Probe probe) {
+    broke_promise_ |= probe.broke_promise;
+    if (probe.finding == Finding::lower && !found_.lower) {
+      found_ = {.kind = Kind::saddle, .lower = std::move(probe.point)};
+    }
+    return probe.finding;
+  }
+
+  void probe_weak(Prober& prober, const Vector& direction, Index first_stiff, bool dead) {
+    const Vector downhill = point_.gradient.dot(direction) > 0 ? -direction : direction;
+    const Finding ahead = note(prober.walk(downhill, first_stiff));
+    if (found_.lower) return;
+    const Finding behind = note(prober.walk(-downhill, first_stiff));
+    if (found_.lower) return;
+
+    const bool level = ahead != Finding::rises && behind != Finding::rises;
+    const bool open = ahead == Finding::flat || behind == Finding::flat;
+    if (level && open && dead) {
+      note(prober.glance(direction, false));
+      note(prober.glance(-direction, false));
+      if (found_.lower) return;
+    }
+    if (!level && !open) return;
+
+    Kind kind = Kind::not_unique;
+    const bool artefact = dead && terrain_.objective().saturates_at(point_.x);
+    Index variable = 0;
+    model_.scale.cwiseProduct(direction).cwiseAbs().maxCoeff(&variable);
+    if (level) {
+      if (artefact) kind = Kind::plateau;
+    } else if (artefact || !dead || terrain_.traits().has_factor) {
+      // Level one way only. The floor of a hinge, such as max(x, 0), is a true minimum, but a
+      // model whose parameter no longer reaches the data has not been fitted.
+      const bool ran_here = terrain_.travel()(variable) > 0 && (artefact || !dead);
+      kind = ran_here ? Kind::levels_off : Kind::plateau;
+    }
+    if (found_.is_minimum()) found_ = {kind, variable};
+  }
+
+  /// x*y*z is level along every axis through the origin, yet falls between them.
+  void probe_mixtures(Prober& prober, const Matrix& weak) {
+    constexpr int kMixtures = 3;
+    Random random(weak.cols());
+    for (int i = 0; i < kMixtures && !found_.lower; ++i) {
+      Vector weights(weak.cols());
+      for (double& weight : weights) weight = random.normal();
+      note(prober.walk(weak * weights, model_.first_firm()));
+      if (!found_.lower) note(prober.walk(-weak * weights, model_.first_firm()));
+    }
+  }
+
+  void probe_negative(Prober& prober, const Vector& direction) {
+    if (found_.lower || found_.kind == Kind::on_kink) return;
+    note(prober.glance(direction, true));
+    if (!found_.lower) note(prober.glance(-direction, true));
+  }
+
+  /// Positive curvature alone proves nothing next to an inflection, such as that of x^3, or a kink.
+  void probe_firm(Prober& prober, Index k) {
+    const Vector direction = model_.directions.col(k);
+    const double curvature = model_.curvatures(k);
+    const bool pinned_down =
+        std::abs(model_.slopes(k)) / curvature <= 1e-4 * prober.reach(direction);
+    const Objective::Traits& traits = terrain_.traits();
+    if (!pinned_down && found_.kind != Kind::on_kink) {
+      if (!traits.quadratic) probe_weak(prober, direction, k + 1, false);
+    } else if (!traits.quadratic && !(traits.expensive && has_left_start())) {
+      note(prober.confirm_rise(direction, curvature));
+      if (!found_.lower) note(prober.confirm_rise(-direction, curvature));
+    }
+  }
+
+  /// A descent ends on a saddle only if symmetry held some variable where it began.
+  [[nodiscard]] bool has_left_start() const {
+    return (terrain_.travel().array() > 1e-9 * point_.x.array().abs()).all();
+  }
+
+  /// The Gauss-Newton model is never concave, so only the Hessian shows a saddle of a fit.
+  void probe_residual_curvature(Prober& prober) {
+    const Objective::Traits& traits = terrain_.traits();
+    if (!traits.has_factor || traits.quadratic || traits.size > kDenseVariables) return;
+    if (traits.expensive && has_left_start()) return;
+    const Point curved = terrain_.evaluate(point_.x, Need::hessian);
+    if (!curved.usable()) return;
+    const QuadraticModel exact =
+        dense_model(terrain_, curved, model_.scale, terrain_.free_variables(curved));
+    if (exact.curvatures.size() == 0 || exact.curvatures(0) >= -exact.resolution) return;
+    const Index uncorrected = model_.curvatures.size();
+    note(prober.walk(exact.directions.col(0), uncorrected));
+    if (!found_.lower) note(prober.walk(-exact.directions.col(0), uncorrected));
+  }
+
+  Terrain& terrain_;
+  Point point_;
+  Strictness strictness_;
+  QuadraticModel model_;
+  Verdict found_;
+  bool broke_promise_ = false;
+};
+
+}  // namespace
+
+Verdict judge(Terrain& terrain, const Point& point, Strictness strictness) {
+  return Judge(terrain, point, strictness).run();
+}
+
+}  // namespace talweg

@@ -1,0 +1,125 @@
+#include "arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <iostream>
+
+#include "command_table.hpp"
+#include "help.hpp"
+
+namespace talweg::cli {
+namespace {
+
+/// The options as "--name=value", apart from the operands. There are no short options, so a word
+/// such as -cos(x) is an operand.
+struct SplitWords {
+  std::vector<std::string> options;
+  std::vector<std::string> operands;
+};
+
+const OptionSpec& option_named(const CommandSpec& command, std::string_view name) {
+  const auto found = std::find_if(command.options.begin(), command.options.end(),
+                                  [&](const OptionSpec& option) { return option.name == name; });
+  if (found != command.options.end()) return *found;
+  throw InputError(
+      fmt::format("{0} has no option {1}; 'talweg {0} --help' lists them", command.name, name));
+}
+
+SplitWords split_words(const CommandSpec& command, std::span<const std::string> words) {
+  SplitWords split;
+  bool options_ended = false;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (options_ended || !word.starts_with("--")) {
+      split.operands.push_back(word);
+    } else if (word == "--") {
+      options_ended = true;
+    } else {
+      const std::size_t equals = word.find('=');
+      const OptionSpec& option = option_named(command, std::string_view(word).substr(0, equals));
+      split.options.push_back(word);
+      if (option.value.empty()) continue;
+      if (equals == std::string::npos && i + 1 < words.size() && !words[i + 1].starts_with("--")) {
+        split.options.back() += '=' + words[++i];
+      }
+      if (split.options.back().size() <= option.name.size() + 1) {
+        throw InputError(fmt::format("{0} needs a value: {0} {1}", option.name, option.value));
+      }
+    }
+  }
+  return split;
+}
+
+void apply_options(const CommandSpec& command, std::vector<std::string> words,
+                   Arguments& arguments) {
+  CLI::App app;
+  for (const OptionSpec& option : command.options) {
+    const std::string name(option.name);
+    if (option.value.empty()) {
+      app.add_flag_callback(name, [&] { option.apply(arguments, ""); });
+    } else {
+      app.add_option(name)->take_all()->each(
+          [&](const std::string& text) { option.apply(arguments, text); });
+    }
+  }
+  std::reverse(words.begin(), words.end());
+  try {
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
+}
+
+void apply_operands(const CommandSpec& command, std::vector<std::string> operands,
+                    Arguments& arguments) {
+  const bool takes_files = command.command == Command::fit;
+  if (takes_files ? operands.size() < 2 : operands.size() != 1) {
+    throw InputError(fmt::format("{} takes {}, with the formula in quotes, as in\n  {}",
+                                 command.name, command.operands, command.examples.front()));
+  }
+  arguments.formula = operands.back();
+  operands.pop_back();
+  arguments.data.paths = operands;
+  arguments.input_paths = operands;
+  if (arguments.formula.starts_with('@')) {
+    constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+    arguments.input_paths.push_back(arguments.formula.substr(1));
+    arguments.formula = read_file(arguments.input_paths.back(), kMostBytes);
+  }
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
+  if (words.empty()) throw InputError("no command is given\n\n" + general_help());
+  if (words.front() == "--version") {
+    std::cout << "talweg " << version() << '\n';
+    return std::nullopt;
+  }
+  if (asks_for_help(words.front()) || words.front() == "help") {
+    std::cout << general_help();
+    return std::nullopt;
+  }
+  const auto& commands = command_table();
+  const auto command = std::find_if(commands.begin(), commands.end(),
+                                    [&](const CommandSpec& c) { return c.name == words.front(); });
+  if (command == commands.end()) {
+    throw InputError(fmt::format("there is no command '{}'\n\n{}", words.front(), general_help()));
+  }
+  if (std::any_of(words.begin(), words.end(), asks_for_help)) {
+    std::cout << command_help(*command);
+    return std::nullopt;
+  }
+
+  Arguments arguments{.command = command->command};
+  SplitWords split = split_words(*command, std::span(words).subspan(1));
+  apply_options(*command, std::move(split.options), arguments);
+  apply_operands(*command, std::move(split.operands), arguments);
+  return arguments;
+}
+
+}  // namespace talweg::cli

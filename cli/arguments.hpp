@@ -1,0 +1,30 @@
+// The command line, parsed.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "talweg/talweg.hpp"
+
+namespace talweg::cli {
+
+enum class Command { fit, minimize, diff };
+
+struct Arguments {
+  Command command = Command::fit;
+  std::string formula;
+  Files data;
+  FitOptions fit;  ///< `minimize` uses its start and its solver.
+  Values at;
+  DiffOptions diff;
+  std::string history_path;
+  bool json = false;
+  bool quiet = false;
+  std::vector<std::string> input_paths;  ///< Every file that is read.
+};
+
+/// Gives nothing after printing the help or the version. Throws InputError.
+std::optional<Arguments> parse_arguments(std::vector<std::string> words);
+
+}  // namespace talweg::cli

@@ -1,0 +1,94 @@
+#include "command_table.hpp"
+
+#include <algorithm>
+
+#include "option_values.hpp"
+
+namespace talweg::cli {
+namespace {
+
+using OptionList = std::vector<OptionSpec>;
+using Text = const std::string&;
+
+OptionList solver_options() {
+  return {
+      {"--start", "a=1,b=2", "Starting values; any that are left out are chosen for you",
+       [](Arguments& a, Text text) { add_values(a.fit.start, text, "--start"); }},
+      {"--bounds", "a=0:10,b=0:", "Limits that are never crossed; either side may be left open",
+       [](Arguments& a, Text text) { add_intervals(a.fit.solver.bounds, text, "--bounds"); }},
+      {"--method", "NAME", "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm",
+       [](Arguments& a, Text text) { a.fit.solver.method = parse_method(text); }},
+      {"--rate", "R", "A fixed learning rate, which gives the textbook update",
+       [](Arguments& a, Text text) { a.fit.solver.rate = parse_number(text, "--rate"); }},
+      {"--steps", "N", "The most steps to take",
+       [](Arguments& a, Text text) { a.fit.solver.steps = parse_count(text, "--steps", 0); }},
+      {"--seed", "N", "The seed of everything random (default 0)",
+       [](Arguments& a, Text text) { a.fit.solver.seed = parse_count(text, "--seed", 0); }},
+      {"--history", "FILE", "Write every step to a CSV file",
+       [](Arguments& a, Text text) {
+         a.history_path = text;
+         a.fit.solver.history = true;
+       }},
+  };
+}
+
+OptionList diff_options() {
+  return {
+      {"--at", "x=1,y=2", "The point",
+       [](Arguments& a, Text text) { add_values(a.at, text, "--at"); }},
+      {"--scheme", "NAME", "exact (the default), forward or central",
+       [](Arguments& a, Text text) { a.diff.scheme = parse_scheme(text); }},
+      {"--step", "H", "The step of a finite difference",
+       [](Arguments& a, Text text) { a.diff.step = parse_number(text, "--step"); }},
+  };
+}
+
+OptionList common_options() {
+  return {
+      {"--json", "", "Print the result as JSON", [](Arguments& a, Text) { a.json = true; }},
+      {"--threads", "N", "The most threads to use; the result does not depend on it",
+       [](Arguments& a, Text text) {
+         constexpr std::int64_t kMostThreads = 1 << 16;
+         a.fit.solver.threads =
+             static_cast<int>(std::min(parse_count(text, "--threads", 1), kMostThreads));
+       }},
+      {"--quiet", "", "Print no progress or remarks on standard error",
+       [](Arguments& a, Text) { a.quiet = true; }},
+  };
+}
+
+OptionList joined(std::initializer_list<OptionList> lists) {
+  OptionList all;
+  for (const OptionList& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+}  // namespace
+
+const std::vector<CommandSpec>& command_table() {
+  static const std::vector<CommandSpec> kCommands{
+      {Command::fit,
+       "fit",
+       "FILE... MODEL",
+       "Fit a model to data. Names that are not columns are parameters.",
+       {"talweg fit examples/decay.csv 'y ~ a*exp(-b*x) + c'",
+        "talweg fit examples/line.csv 'y ~ w0 + w1*x' --method gd --rate 0.8 --steps 100"},
+       joined({solver_options(), common_options()})},
+      {Command::minimize,
+       "minimize",
+       "FORMULA",
+       "Find the minimum of a formula.",
+       {"talweg minimize '100*(y - x^2)^2 + (1 - x)^2' --start x=-1.2,y=1"},
+       joined({solver_options(), common_options()})},
+      {Command::diff,
+       "diff",
+       "FORMULA",
+       "Differentiate a formula.",
+       {"talweg diff 'x^2 + y^2' --at x=1,y=2",
+        "talweg diff 'x^2' --at x=5 --scheme forward --step 1e-4"},
+       joined({diff_options(), common_options()})},
+  };
+  return kCommands;
+}
+
+}  // namespace talweg::cli

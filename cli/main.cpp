@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <iostream>
+
+#include "arguments.hpp"
+
+namespace talweg::cli {
+namespace {
+
+constexpr int kDone = 0;
+constexpr int kNoMinimum = 1;
+constexpr int kBadInput = 2;
+
+void refuse_to_overwrite_input(const Arguments& arguments, const std::string& output) {
+  for (const std::string& input : arguments.input_paths) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
+      throw InputError(fmt::format("{} is an input, and will not be overwritten", output));
+    }
+  }
+}
+
+template <class Printable>
+void print(const Printable& result, const Arguments& arguments) {
+  if (arguments.json) {
+    std::cout << to_json(result);
+  } else {
+    std::cout << result;
+  }
+}
+
+template <class AnyResult>
+int finish(const AnyResult& result, const Arguments& arguments) {
+  print(result, arguments);
+  if (!arguments.history_path.empty()) write_file(arguments.history_path, history_csv(result));
+  return result.converged() ? kDone : kNoMinimum;
+}
+
+int run(const Arguments& arguments) {
+  refuse_to_overwrite_input(arguments, arguments.history_path);
+  switch (arguments.command) {
+    case Command::fit:
+      return finish(fit(arguments.formula, arguments.data, arguments.fit), arguments);
+    case Command::minimize:
+      return finish(minimize(arguments.formula, arguments.fit.start, arguments.fit.solver),
+                    arguments);
+    case Command::diff: print(diff(arguments.formula, arguments.at, arguments.diff), arguments);
+  }
+  return kDone;
+}
+
+}  // namespace
+}  // namespace talweg::cli
+
+int main(int argc, char** argv) {
+  using namespace talweg::cli;
+  try {
+    const auto arguments = parse_arguments({argv + 1, argv + argc});
+    const int code = arguments ? run(*arguments) : kDone;
+    if (!std::cout.flush()) throw talweg::InputError("cannot write to standard output");
+    return code;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "talweg: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "talweg: " << error.what() << '\n';
+  }
+  return kBadInput;
+}

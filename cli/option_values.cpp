@@ -1,0 +1,96 @@
+#include "option_values.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace talweg::cli {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+/// Parses each "name=..." of the list with `parse_value`.
+template <class Map, class ParseValue>
+void add_entries(Map& map, std::string_view text, std::string_view option, std::string_view example,
+                 const ParseValue& parse_value) {
+  for (const std::string& item : split_list(text)) {
+    const std::size_t equals = item.rfind('=');
+    std::string_view name = trimmed(std::string_view(item).substr(0, equals));
+    if (equals == std::string::npos || name.empty()) {
+      throw InputError(
+          fmt::format("{} takes a list such as {}, but has '{}'", option, example, item));
+    }
+    if (name.size() > 2 && name.front() == '`' && name.back() == '`') {
+      name = name.substr(1, name.size() - 2);
+    }
+    if (!map.emplace(name, parse_value(std::string_view(item).substr(equals + 1))).second) {
+      throw InputError(fmt::format("{} names '{}' twice", option, name));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> split_list(std::string_view text) {
+  std::vector<std::string> items(1);
+  bool in_backticks = false;
+  for (const char c : text) {
+    if (c == '`') in_backticks = !in_backticks;
+    if (c == ',' && !in_backticks) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  for (std::string& item : items) item = std::string(trimmed(item));
+  return items;
+}
+
+double parse_number(std::string_view text, std::string_view option) {
+  std::string_view digits = trimmed(text);
+  if (digits.starts_with('+')) digits.remove_prefix(1);
+  double value = 0;
+  const char* end = digits.data() + digits.size();
+  const auto parsed = fast_float::from_chars(digits.data(), end, value);
+  if (parsed.ec != std::errc() || parsed.ptr != end || std::isnan(value)) {
+    throw InputError(fmt::format("{} needs a number, but has '{}'", option, text));
+  }
+  return value;
+}
+
+std::int64_t parse_count(std::string_view text, std::string_view option, std::int64_t least) {
+  constexpr double kLargestExact = 0x1p53;
+  const double value = parse_number(text, option);
+  if (value != std::floor(value) || value < static_cast<double>(least) || value > kLargestExact) {
+    throw InputError(
+        fmt::format("{} needs a whole number from {} to 2^53, but has '{}'", option, least, text));
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+void add_values(Values& values, std::string_view text, std::string_view option) {
+  add_entries(values, text, option, "a=1,b=2.5",
+              [&](std::string_view value) { return parse_number(value, option); });
+}
+
+void add_intervals(Bounds& bounds, std::string_view text, std::string_view option) {
+  add_entries(bounds, text, option, "a=0:10,b=0:", [&](std::string_view range) {
+    const std::size_t colon = range.find(':');
+    if (colon == std::string_view::npos) {
+      throw InputError(fmt::format("{} needs a range such as 0:10, but has '{}'", option, range));
+    }
+    const std::string_view low = trimmed(range.substr(0, colon));
+    const std::string_view high = trimmed(range.substr(colon + 1));
+    Interval interval;
+    if (!low.empty()) interval.low = parse_number(low, option);
+    if (!high.empty()) interval.high = parse_number(high, option);
+    return interval;
+  });
+}
+
+}  // namespace talweg::cli

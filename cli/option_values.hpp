@@ -1,0 +1,27 @@
+// The values that options take. Each function throws an InputError that blames `option`.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "talweg/options.hpp"
+
+namespace talweg::cli {
+
+/// "a, b" without the spaces. Commas inside backticks do not split.
+std::vector<std::string> split_list(std::string_view text);
+
+double parse_number(std::string_view text, std::string_view option);
+
+/// A whole number of at least `least`; 1e6 is allowed.
+std::int64_t parse_count(std::string_view text, std::string_view option, std::int64_t least);
+
+/// Adds "a=1,b=2".
+void add_values(Values& values, std::string_view text, std::string_view option);
+
+/// Adds "a=0:10,b=0:".
+void add_intervals(Bounds& bounds, std::string_view text, std::string_view option);
+
+}  // namespace talweg::cli

@@ -1,0 +1,103 @@
+#include "fit/binding.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace talweg {
+
+Header::Header(const Source& source) : source_(source) {
+  for (std::size_t i = 0; i < names().size(); ++i)
+    by_folded_name_.emplace(case_folded(names()[i]), i);
+}
+
+std::optional<Header::Match> Header::find(std::string_view name) const {
+  const std::string wanted = normalized(name);
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> loose;
+  const auto [first, last] = by_folded_name_.equal_range(case_folded(name));
+  for (auto entry = first; entry != last; ++entry) {
+    (names()[entry->second] == wanted ? exact : loose).push_back(entry->second);
+  }
+  const std::vector<std::size_t>& best = exact.empty() ? loose : exact;
+  if (best.empty()) return std::nullopt;
+  if (best.size() > 1) {
+    throw InputError(
+        fmt::format("{} has two columns for the name {}: column {} ({}) and column {} "
+                    "({}); rename one",
+                    description(), quoted_text(name), best[0] + 1, quoted_text(names()[best[0]]),
+                    best[1] + 1, quoted_text(names()[best[1]])));
+  }
+  return Match{best.front(), !exact.empty()};
+}
+
+std::size_t Header::require(std::string_view name, std::string_view role) const {
+  if (const auto match = find(name)) return match->index;
+  const auto near = near_match(name, names());
+  throw InputError(fmt::format("{} {} is not a column of {}; {}", role, quoted_text(name),
+                               description(),
+                               near ? fmt::format("did you mean {}?", quoted_text(*near))
+                                    : "its columns are " + listed(names())));
+}
+
+namespace {
+
+/// A name that differs from a column only in letter case is that column if the whole header is
+/// in another case, or if the model would otherwise lack its response or any predictor.
+void bind_in_other_case(const Formula& formula, const Header& header,
+                        const std::set<std::string>& claimed,
+                        std::vector<std::optional<std::size_t>>& columns) {
+  std::set<std::size_t> taken;
+  bool exact_predictor = false;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i]) taken.insert(*columns[i]);
+    exact_predictor |= columns[i] && !formula.names[i].in_response;
+  }
+  bool header_in_other_case = false;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Name& name = formula.names[i];
+    if (columns[i] || !(name.in_response || name.quoted)) continue;
+    columns[i] = header.require(name.text, name.in_response ? "the response" : "the name");
+    taken.insert(*columns[i]);
+    header_in_other_case = true;
+  }
+
+  std::vector<std::size_t> doubtful;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i] || claimed.contains(formula.names[i].text)) continue;
+    const auto match = header.find(formula.names[i].text);
+    // Beside a column T that the formula names exactly, t is a parameter.
+    if (!match || taken.contains(match->index)) continue;
+    columns[i] = match->index;
+    doubtful.push_back(i);
+  }
+  if (doubtful.empty() || header_in_other_case || (!exact_predictor && doubtful.size() == 1))
+    return;
+  const std::string& name = formula.names[doubtful.front()].text;
+  const std::string& column = header.names()[*columns[doubtful.front()]];
+  throw InputError(fmt::format(
+      "{0} could be a parameter or the column {1}; write {1} in the formula for the column, or "
+      "name {0} in --start, --bounds or --fix for a parameter",
+      quoted_text(name), quoted_text(column)));
+}
+
+}  // namespace
+
+std::vector<std::optional<std::size_t>> bind_names(const Formula& formula, const Header& header,
+                                                   const std::set<std::string>& claimed) {
+  std::vector<std::optional<std::size_t>> columns(formula.names.size());
+  const NameIndex exact(header.names());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Name& name = formula.names[i];
+    if (!exact.find(name.text)) continue;
+    // Naming a column in an option makes it a parameter, unless it can only be data.
+    if (claimed.contains(name.text) && !name.in_response && !name.quoted) continue;
+    columns[i] = header.require(name.text, "the name");
+  }
+  bind_in_other_case(formula, header, claimed, columns);
+  return columns;
+}
+
+}  // namespace talweg

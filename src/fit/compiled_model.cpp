@@ -1,0 +1,51 @@
+#include "fit/compiled_model.hpp"
+
+#include <algorithm>
+
+#include "formula/differentiate.hpp"
+
+namespace talweg {
+
+CompiledModel::CompiledModel(Graph graph, const LossTerms& terms, std::size_t size)
+    : graph_(std::move(graph)),
+      terms_(terms),
+      partials_(differentiate(graph_, terms.predictor, size)),
+      kinks_(talweg::may_have_kinks(graph_, terms.predictor)),
+      magnitude_(compile(graph_, {&terms.magnitude, 1}, Program::Form::exact)) {
+  const auto varies = [this](NodeId partial) { return graph_[partial].uses_parameters; };
+  linear_ = !kinks_ && std::none_of(partials_.begin(), partials_.end(), varies);
+}
+
+const CompiledModel::Pass& CompiledModel::pass(Order order, Program::Form form) const {
+  const auto& lazy = passes_.at(static_cast<std::size_t>(order)).at(static_cast<std::size_t>(form));
+  return lazy.get(graph_mutex_, [&] { return build(order, form); });
+}
+
+CompiledModel::Pass CompiledModel::build(Order order, Program::Form form) const {
+  const auto times = [this](NodeId a, NodeId b) { return graph_.apply(Op::chain, a, b); };
+  Pass pass;
+  std::vector<NodeId> outputs;
+  if (terms_.loss) outputs.push_back(*terms_.loss);
+
+  for (Index i = 0; order == Order::second && i < size(); ++i) {
+    const NodeId slope = times(terms_.weight, terms_.residual);
+    const std::vector<NodeId> second = differentiate(graph_, partials_[i], i + 1);
+    for (Index j = 0; j <= i; ++j) {
+      const NodeId entry = graph_.apply(Op::add, times(slope, second[j]),
+                                        times(times(terms_.excess, partials_[i]), partials_[j]));
+      if (graph_.is_constant(entry, 0)) continue;
+      outputs.push_back(entry);
+      pass.hessian_entries.emplace_back(i, j);
+    }
+  }
+  pass.plain_count = std::ssize(outputs);
+
+  if (order != Order::value) {
+    for (const NodeId partial : partials_) outputs.push_back(times(terms_.weight, partial));
+  }
+  outputs.push_back(terms_.residual);
+  pass.program = compile(graph_, outputs, form);
+  return pass;
+}
+
+}  // namespace talweg

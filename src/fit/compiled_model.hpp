@@ -1,0 +1,50 @@
+// The kernel's programs for one model and loss, compiled on first use. Threads may share one.
+#pragma once
+
+#include <array>
+#include <mutex>
+
+#include "fit/loss.hpp"
+#include "kernel/program.hpp"
+#include "support/lazy.hpp"
+#include "support/linear_algebra.hpp"
+
+namespace talweg {
+
+class CompiledModel {
+ public:
+  /// The derivatives are by the first `size` parameters; any others are only inputs.
+  CompiledModel(Graph graph, const LossTerms& terms, std::size_t size);
+
+  enum class Order { value, first, second };
+
+  /// Its outputs are laid out for sum_rows. The plain ones are the loss, if that is not the
+  /// squared residual, and then the Hessian's entries beyond J'J.
+  struct Pass {
+    Program program;
+    Index plain_count = 0;
+    std::vector<std::pair<Index, Index>> hessian_entries;
+  };
+
+  [[nodiscard]] const Pass& pass(Order order, Program::Form form) const;
+  [[nodiscard]] const Program& magnitude() const { return magnitude_; }
+
+  [[nodiscard]] Index size() const { return std::ssize(partials_); }
+  [[nodiscard]] bool is_least_squares() const { return !terms_.loss; }
+  [[nodiscard]] bool is_linear() const { return linear_; }  ///< Of the predictor.
+  [[nodiscard]] bool may_have_kinks() const { return kinks_; }
+
+ private:
+  [[nodiscard]] Pass build(Order order, Program::Form form) const;
+
+  mutable std::mutex graph_mutex_;
+  mutable Graph graph_;
+  LossTerms terms_;
+  std::vector<NodeId> partials_;
+  bool linear_;
+  bool kinks_;
+  Program magnitude_;
+  std::array<std::array<Lazy<Pass>, 2>, 3> passes_;
+};
+
+}  // namespace talweg

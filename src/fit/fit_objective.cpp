@@ -1,0 +1,168 @@
+#include "fit/fit_objective.hpp"
+
+#include <cfenv>
+
+namespace talweg {
+namespace {
+
+/// From here on, a fit stops at a small fraction of its standard errors, not at the last digit.
+constexpr std::size_t kManyRows = 50'000;
+
+bool is_finite(const RowSums& sums) {
+  return sums.plain.allFinite() && sums.gradient.allFinite() && !std::isnan(sums.squares) &&
+         !sums.square.hasNaN();
+}
+
+}  // namespace
+
+FitRows::FitRows(const CompiledModel& model, Rows view)
+    : rows(std::move(view)),
+      magnitude(std::sqrt(sum_rows(model.magnitude(), rows, {}, {}).squares /
+                          static_cast<double>(rows.count))) {}
+
+FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
+    : Residuals({.size = model.size(),
+                 .may_have_kinks = model.may_have_kinks(),
+                 .has_hessian = true,
+                 .has_factor = true,
+                 .quadratic = model.is_linear() && model.is_least_squares(),
+                 .expensive = data.rows.count >= 2'000}),
+      model_(model),
+      data_(data) {}
+
+RowSums FitObjective::sum(const Rows& rows, const Vector& x, Order order, Square square) {
+  const auto run = [&](Program::Form form) {
+    const CompiledModel::Pass& pass = model_.pass(order, form);
+    return sum_rows(pass.program, rows, as_span(x), {pass.plain_count, square});
+  };
+  RowSums sums = run(form_);
+  if (form_ == Program::Form::exact || is_finite(sums)) return sums;
+  count({.evaluations = 1});
+  sums = run(Program::Form::exact);
+  // What the fast form could not do here, such as a row with x = 0, it will meet again.
+  if (is_finite(sums)) form_ = Program::Form::exact;
+  return sums;
+}
+
+RowSums FitObjective::sum_with_factor(const Vector& x) {
+  if (!ill_conditioned_) {
+    // The Gram matrix loses twice the digits that QR does; this keeps at least eight.
+    constexpr double kLeastPivot = 1e-6;
+    RowSums sums = sum(data_.rows, x, Order::first, Square::gram);
+    if (!std::isfinite(value_of(sums)) || !sums.gradient.allFinite()) return sums;
+    if (auto factor = cholesky_factor(sums.square, kLeastPivot)) {
+      sums.square = std::move(*factor);
+      return sums;
+    }
+    ill_conditioned_ = true;
+    count({.evaluations = 1});
+  }
+  return sum(data_.rows, x, Order::first, Square::factor);
+}
+
+double FitObjective::value_of(const RowSums& sums) const {
+  const double total = model_.is_least_squares() ? sums.squares / 2 : sums.plain(0);
+  return total / static_cast<double>(row_count());
+}
+
+void FitObjective::compute(Point& point, Need need) {
+  const auto rows = static_cast<double>(row_count());
+  const Order order = need == Need::value ? Order::value : Order::first;
+  std::optional<RowSums> sums;
+  if (need == Need::hessian) {
+    sums = sum(data_.rows, point.x, Order::second, Square::gram);
+    const auto& entries = model_.pass(Order::second, form_).hessian_entries;
+    for (Index k = 0; k < std::ssize(entries); ++k) {
+      sums->square(entries[k].first, entries[k].second) += sums->plain.tail(entries.size())(k);
+    }
+    point.hessian = (sums->square / rows).selfadjointView<Eigen::Lower>();
+  } else if (need == Need::factor && constant_factor_.size() == 0) {
+    sums = sum_with_factor(point.x);
+    point.factor = sums->square / std::sqrt(rows);
+    if (traits().quadratic && point.factor.allFinite() && std::isfinite(value_of(*sums))) {
+      constant_factor_ = point.factor;
+    }
+  } else if (need == Need::factor) {
+    point.factor = constant_factor_;
+  }
+
+  if (sharp_) {
+    if (sums) count({.evaluations = 1});
+    const CompiledModel::Pass& pass = model_.pass(order, Program::Form::exact);
+    sums = sum_rows_precisely(pass.program, data_.rows, as_span(point.x), pass.plain_count);
+  } else if (!sums) {
+    sums = sum(data_.rows, point.x, order, Square::none);
+  }
+  point.value = value_of(*sums);
+  point.gradient = sums->gradient / rows;
+
+  // Each residual is off by about epsilon times the terms that cancel in it, and no point is
+  // nearer to the minimum than the last bits of the parameters allow.
+  const double terms = term_size(point);
+  const double typical_residual = std::sqrt(2 * std::abs(point.value));
+  point.noise = 4 * kEpsilon * std::abs(point.value) +
+                working_epsilon() * terms * typical_residual + std::pow(kEpsilon * terms, 2);
+}
+
+double FitObjective::term_size(const Point& point) const {
+  Vector influence = Vector::Zero(point.x.size());
+  if (point.has(Need::factor)) {
+    influence = column_norms(point.factor);
+  } else if (point.has(Need::hessian)) {
+    influence = point.hessian.diagonal().cwiseAbs().cwiseSqrt();
+  } else if (point.has(Need::gradient) && point.value > 0) {
+    influence = point.gradient.cwiseAbs() / std::sqrt(2 * point.value);
+  }
+  influence = influence.array().isFinite().select(influence, 0);
+  return data_.magnitude + influence.dot(point.x.cwiseAbs());
+}
+
+double FitObjective::working_epsilon() const {
+  return sharp_ ? static_cast<double>(std::numeric_limits<long double>::epsilon()) : kEpsilon;
+}
+
+bool FitObjective::sharpen(const Point& point) {
+  constexpr std::size_t kMostOperations = 1'000'000;
+  constexpr double kWantedAccuracy = 1e-11;
+  if (sharp_ || !point.has(Need::factor)) return false;
+  const Program& program = model_.pass(Order::first, form_).program;
+  if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostOperations)
+    return false;
+
+  // Rounding in the residuals reaches the parameters as noise in the data would.
+  const Matrix inverse = point.factor.triangularView<Eigen::Upper>().solve(
+      Matrix::Identity(point.x.size(), point.x.size()));
+  const Vector errors = kEpsilon * term_size(point) * inverse.rowwise().norm();
+  sharp_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();
+  return sharp_;
+}
+
+double FitObjective::negligible_decrease(const Point& point) const {
+  const double rounding = std::pow(working_epsilon() * term_size(point), 2);
+  if (row_count() < kManyRows) return rounding;
+  // A step of k standard errors lowers the objective by k^2 * objective / rows.
+  constexpr double kStandardErrors = 1e-4;
+  return rounding +
+         kStandardErrors * kStandardErrors * point.value / static_cast<double>(row_count());
+}
+
+Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {
+  const RowSubset batch(data_.rows, rows);
+  return sum(batch.rows(), x, Order::first, Square::none).gradient /
+         static_cast<double>(rows.size());
+}
+
+/// The tails of a narrow peak underflow harmlessly; a model is saturated only if every row is.
+bool FitObjective::saturates_at(const Vector& x) {
+  constexpr std::size_t kRowsTried = 200;
+  const Program& program = model_.pass(Order::first, Program::Form::exact).program;
+  for (std::size_t row = 0; row < row_count(); row += 1 + row_count() / kRowsTried) {
+    std::feclearexcept(FE_UNDERFLOW | FE_OVERFLOW);
+    std::vector<double> registers = program.scalars<double>(as_span(x));
+    run_row<double>(program, data_.rows, row, registers);
+    if (std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) == 0) return false;
+  }
+  return true;
+}
+
+}  // namespace talweg

@@ -1,0 +1,47 @@
+// The mean loss of a model over some rows, as the solvers see it.
+#pragma once
+
+#include "fit/compiled_model.hpp"
+#include "kernel/row_sums.hpp"
+#include "solve/objective.hpp"
+
+namespace talweg {
+
+/// Rows, with what is worked out once about them.
+struct FitRows {
+  FitRows(const CompiledModel& model, Rows view);
+
+  Rows rows;
+  double magnitude;  ///< The root mean square of LossTerms::magnitude.
+};
+
+class FitObjective final : public Residuals {
+ public:
+  FitObjective(const CompiledModel& model, const FitRows& data);
+
+  [[nodiscard]] std::size_t row_count() const override { return data_.rows.count; }
+  Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;
+  bool sharpen(const Point& point) override;
+  [[nodiscard]] double negligible_decrease(const Point& point) const override;
+  bool saturates_at(const Vector& x) override;
+
+ private:
+  using Order = CompiledModel::Order;
+  using Square = SumRequest::Square;
+
+  void compute(Point& point, Need need) override;
+  RowSums sum(const Rows& rows, const Vector& x, Order order, Square square);
+  RowSums sum_with_factor(const Vector& x);
+  [[nodiscard]] double value_of(const RowSums& sums) const;
+  [[nodiscard]] double term_size(const Point& point) const;
+  [[nodiscard]] double working_epsilon() const;
+
+  const CompiledModel& model_;
+  const FitRows& data_;
+  Program::Form form_ = Program::Form::fast;
+  bool ill_conditioned_ = false;
+  bool sharp_ = false;
+  Matrix constant_factor_;  ///< Of a linear least-squares model, once known.
+};
+
+}  // namespace talweg

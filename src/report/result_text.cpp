@@ -1,0 +1,92 @@
+#include "report/result_text.hpp"
+
+#include <fmt/format.h>
+
+#include <ostream>
+#include <set>
+
+#include "report/layout.hpp"
+#include "support/text.hpp"
+
+namespace talweg {
+namespace {
+
+/// The names and values of the first few parameters, for tables with one run in each row.
+constexpr std::size_t kParametersInRow = 6;
+
+TextRow with_names(TextRow row, const Result& result) {
+  const std::size_t count = std::min(result.names.size(), kParametersInRow);
+  row.insert(row.end(), result.names.begin(),
+             result.names.begin() + static_cast<std::ptrdiff_t>(count));
+  return row;
+}
+
+TextRow with_values(TextRow row, const Result& result, const std::vector<double>& values) {
+  for (std::size_t i = 0; i < std::min(result.names.size(), kParametersInRow); ++i) {
+    row.push_back(fmt::format("{:.6g}", values[i]));
+  }
+  return row;
+}
+
+}  // namespace
+
+void print_alternatives(std::ostream& out, const Result& result) {
+  if (!result.runs.empty()) {
+    std::vector<TextRow> rows{
+        with_names({"method", "rate", "rate was", "status", "steps", "objective"}, result)};
+    for (const Run& run : result.runs) {
+      rows.push_back(with_values(
+          {std::string(to_string(run.method)),
+           run.rate ? fmt::format("{:g}", *run.rate) : "its own",
+           run.pace ? std::string(to_string(*run.pace)) : "", std::string(to_string(run.status)),
+           std::to_string(run.iterations), fmt::format("{:.6g}", run.objective)},
+          result, run.parameters));
+    }
+    print_table(out, rows);
+    out << '\n';
+  }
+  if (!result.minima.empty()) {
+    constexpr std::size_t kMinimaShown = 10;
+    std::vector<TextRow> rows{with_names({"minimum", "times reached"}, result)};
+    for (const Minimum& minimum : result.minima) {
+      if (rows.size() > kMinimaShown) break;
+      rows.push_back(with_values(
+          {fmt::format("{:.9g}", minimum.objective), std::to_string(minimum.times_reached)}, result,
+          minimum.parameters));
+    }
+    print_table(out, rows);
+    out << '\n';
+  }
+}
+
+void print_status(std::ostream& out, const Result& result) {
+  for (const std::string& note : result.notes) out << "Note: " << note << ".\n";
+  const std::string rate = result.rate ? fmt::format(" at rate {:g}", *result.rate) : "";
+  out << fmt::format("{}: {}.\n{}{}, {} steps, {} evaluations, {:.3g} ms\n",
+                     to_string(result.status), result.message, to_string(result.method), rate,
+                     result.iterations, result.work.evaluations,
+                     1000 * (result.seconds.read + result.seconds.solve));
+}
+
+std::ostream& operator<<(std::ostream& out, const Result& result) {
+  print_alternatives(out, result);
+  constexpr std::size_t kUnnamedShown = 20;
+  const std::set<std::string> at_bound(result.at_bound.begin(), result.at_bound.end());
+  std::vector<TextRow> rows;
+  for (std::size_t i = 0; i < result.parameters.size(); ++i) {
+    if (result.names.empty() && i == kUnnamedShown) {
+      rows.push_back({"..."});
+      break;
+    }
+    const std::string name = result.names.empty() ? fmt::format("x[{}]", i) : result.names[i];
+    rows.push_back({name, fmt::format("{:.10g}", result.parameters[i]),
+                    at_bound.contains(name) ? "on its bound" : ""});
+  }
+  rows.push_back({"objective", fmt::format("{:.10g}", result.objective)});
+  print_table(out, rows);
+  out << '\n';
+  print_status(out, result);
+  return out;
+}
+
+}  // namespace talweg

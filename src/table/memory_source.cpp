@@ -1,0 +1,65 @@
+// Columns that the caller owns.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/linear_algebra.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+#include "table/table.hpp"
+#include "talweg/base.hpp"
+
+namespace talweg {
+namespace {
+
+std::string row_index(std::size_t row) { return fmt::format("index {}", row); }
+
+void refuse_infinities(const Column& column) {
+  const std::span<const double> values = column.values;
+  if (std::isfinite(Eigen::Map<const Vector>(values.data(), std::ssize(values)).sum())) return;
+  const auto found =
+      std::find_if(values.begin(), values.end(), [](double v) { return std::isinf(v); });
+  if (found == values.end()) return;
+  throw InputError(fmt::format("column {} is infinite at {}", quoted_text(column.name),
+                               row_index(found - values.begin())));
+}
+
+class MemorySource final : public Source {
+ public:
+  explicit MemorySource(const Columns& columns) : columns_(columns) {
+    for (const Column& column : columns) header_.push_back(normalized(column.name));
+  }
+
+  [[nodiscard]] std::string description() const override { return "the data"; }
+  [[nodiscard]] const std::vector<std::string>& header() const override { return header_; }
+
+  Table load(std::span<const ColumnRequest> requests) override {
+    const Column& first = columns_[requests.front().index];
+    Table table{.row_count = first.values.size(), .place = row_index};
+    for (const ColumnRequest& request : requests) {
+      const Column& column = columns_[request.index];
+      if (column.values.size() != table.row_count) {
+        throw InputError(fmt::format("column {} has {} values, but {} has {}",
+                                     quoted_text(column.name), column.values.size(),
+                                     quoted_text(first.name), table.row_count));
+      }
+      table.columns.push_back({.borrowed = column.values});
+    }
+    parallel_for_large(requests.size(), table.row_count,
+                       [&](std::size_t j) { refuse_infinities(columns_[requests[j].index]); });
+    return table;
+  }
+
+ private:
+  const Columns& columns_;
+  std::vector<std::string> header_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_source(const Columns& columns) {
+  return std::make_unique<MemorySource>(columns);
+}
+
+}  // namespace talweg

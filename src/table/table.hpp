@@ -1,0 +1,62 @@
+// The columns that a fit uses, wherever they came from.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "talweg/data.hpp"
+
+namespace talweg {
+
+/// Numbers that are either the caller's or our own. NaN marks a missing cell.
+struct NumberColumn {
+  std::span<const double> borrowed;
+  std::vector<double> owned;
+  bool holds_text = false;  ///< Only where the request allowed it; the column is then empty.
+
+  [[nodiscard]] std::span<const double> values() const { return owned.empty() ? borrowed : owned; }
+};
+
+struct Table {
+  std::vector<NumberColumn> columns;  ///< In the order of the request.
+  std::size_t row_count = 0;
+  /// Where a row came from, such as "data.csv, line 7".
+  std::function<std::string(std::size_t row)> place;
+};
+
+struct ColumnRequest {
+  std::size_t index;           ///< In the source's header.
+  bool may_hold_text = false;  ///< If not, text is an error.
+};
+
+/// Data whose header is known and whose cells have yet to be read.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// For messages: a file's name, or "the data".
+  [[nodiscard]] virtual std::string description() const = 0;
+  [[nodiscard]] virtual const std::vector<std::string>& header() const = 0;
+
+  /// May be called once. Throws an InputError that names the place of a bad cell.
+  virtual Table load(std::span<const ColumnRequest> requests) = 0;
+};
+
+std::unique_ptr<Source> open_source(const Columns& columns);
+std::unique_ptr<Source> open_source(const Files& files);
+
+struct SkippedRows {
+  std::size_t count = 0;
+  std::vector<std::string> first_places;
+};
+
+/// Removes each row that has a missing cell. Borrowed columns are copied only if there is one.
+SkippedRows drop_incomplete_rows(Table& table);
+
+}  // namespace talweg

@@ -10,16 +10,54 @@ namespace {
 using OptionList = std::vector<OptionSpec>;
 using Text = const std::string&;
 
+void set_methods(Arguments& arguments, Text text) {
+  Options& solver = arguments.fit.solver;
+  const std::vector<std::string> names = split_list(text);
+  solver.method = parse_method(names.front());
+  solver.compare.methods.clear();
+  if (names.size() == 1) return;
+  for (const std::string& name : names) solver.compare.methods.push_back(parse_method(name));
+}
+
+void set_rates(Arguments& arguments, Text text) {
+  Options& solver = arguments.fit.solver;
+  const std::vector<std::string> rates = split_list(text);
+  solver.rate.reset();
+  solver.compare.rates.clear();
+  solver.compare.scan_rates = text == "scan";
+  if (solver.compare.scan_rates) return;
+  if (rates.size() == 1) {
+    solver.rate = parse_number(text, "--rate");
+    return;
+  }
+  for (const std::string& rate : rates)
+    solver.compare.rates.push_back(parse_number(rate, "--rate"));
+}
+
+OptionList fit_options() {
+  return {
+      {"--batch", "N", "Descend on shuffled batches of N rows; --steps then counts epochs",
+       [](Arguments& a, Text text) { a.fit.solver.batch = parse_count(text, "--batch", 1); }},
+  };
+}
+
 OptionList solver_options() {
   return {
       {"--start", "a=1,b=2", "Starting values; any that are left out are chosen for you",
        [](Arguments& a, Text text) { add_values(a.fit.start, text, "--start"); }},
       {"--bounds", "a=0:10,b=0:", "Limits that are never crossed; either side may be left open",
        [](Arguments& a, Text text) { add_intervals(a.fit.solver.bounds, text, "--bounds"); }},
-      {"--method", "NAME", "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm",
-       [](Arguments& a, Text text) { a.fit.solver.method = parse_method(text); }},
-      {"--rate", "R", "A fixed learning rate, which gives the textbook update",
-       [](Arguments& a, Text text) { a.fit.solver.rate = parse_number(text, "--rate"); }},
+      {"--global", "", "Search for the lowest of many minima",
+       [](Arguments& a, Text) { a.fit.solver.global = true; }},
+      {"--method", "NAME,...",
+       "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm; a list compares them",
+       set_methods},
+      {"--rate", "R,...|scan",
+       "A learning rate, for the textbook update; a list compares, scan recommends", set_rates},
+      {"--momentum", "M", "For momentum and nesterov, and Adam's beta1 (default 0.9)",
+       [](Arguments& a, Text text) { a.fit.solver.momentum = parse_number(text, "--momentum"); }},
+      {"--schedule", "NAME", "How the rate falls: constant, inverse, exponential or cosine",
+       [](Arguments& a, Text text) { a.fit.solver.schedule = parse_schedule(text); }},
       {"--steps", "N", "The most steps to take",
        [](Arguments& a, Text text) { a.fit.solver.steps = parse_count(text, "--steps", 0); }},
       {"--seed", "N", "The seed of everything random (default 0)",
@@ -72,13 +110,14 @@ const std::vector<CommandSpec>& command_table() {
        "FILE... MODEL",
        "Fit a model to data. Names that are not columns are parameters.",
        {"talweg fit examples/decay.csv 'y ~ a*exp(-b*x) + c'",
-        "talweg fit examples/line.csv 'y ~ w0 + w1*x' --method gd --rate 0.8 --steps 100"},
-       joined({solver_options(), common_options()})},
+        "talweg fit examples/line.csv 'y ~ w0 + w1*x' --method gd --rate 0.05,0.8,2 --steps 100"},
+       joined({fit_options(), solver_options(), common_options()})},
       {Command::minimize,
        "minimize",
        "FORMULA",
        "Find the minimum of a formula.",
-       {"talweg minimize '100*(y - x^2)^2 + (1 - x)^2' --start x=-1.2,y=1"},
+       {"talweg minimize '100*(y - x^2)^2 + (1 - x)^2' --start x=-1.2,y=1",
+        "talweg minimize 'x^2/10 + sin(3*x)' --bounds x=-9:9 --global"},
        joined({solver_options(), common_options()})},
       {Command::diff,
        "diff",

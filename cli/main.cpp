@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "arguments.hpp"
+#include "interrupt.hpp"
 
 namespace talweg::cli {
 namespace {
@@ -37,7 +38,8 @@ int finish(const AnyResult& result, const Arguments& arguments) {
   return result.converged() ? kDone : kNoMinimum;
 }
 
-int run(const Arguments& arguments) {
+int run(Arguments arguments) {
+  arguments.fit.solver.callback = stop_on_interrupt();
   refuse_to_overwrite_input(arguments, arguments.history_path);
   switch (arguments.command) {
     case Command::fit:

@@ -60,7 +60,8 @@ FitResult fit_dataset(Dataset& data, const FitOptions& options) {
 
   Work work = objective.work();
   const Plan plan = plan_from(options.solver);
-  const bool free_hand = plan.method == Method::automatic && !plan.steps && !plan.history;
+  const bool free_hand = plan.method == Method::automatic && !plan.steps && !plan.history &&
+                         !options.solver.global && options.solver.compare.methods.empty();
   const Vector near =
       free_hand ? approach_on_sample(compiled, rows.rows, start, setting, random.fork(), work)
                 : start;

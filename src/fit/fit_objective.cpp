@@ -139,11 +139,10 @@ bool FitObjective::sharpen(const Point& point) {
 
 double FitObjective::negligible_decrease(const Point& point) const {
   const double rounding = std::pow(working_epsilon() * term_size(point), 2);
-  if (row_count() < kManyRows) return rounding;
+  if (row_count() < kManyRows && !sampled_) return rounding;
   // A step of k standard errors lowers the objective by k^2 * objective / rows.
-  constexpr double kStandardErrors = 1e-4;
-  return rounding +
-         kStandardErrors * kStandardErrors * point.value / static_cast<double>(row_count());
+  const double k = sampled_ ? 1e-2 : 1e-4;
+  return rounding + k * k * point.value / static_cast<double>(row_count());
 }
 
 Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {

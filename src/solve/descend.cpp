@@ -29,8 +29,8 @@ std::unique_ptr<Stepper> make_stepper(Terrain& terrain, Plan plan, Method method
     case Method::newton: return make_trust_region(terrain, Need::hessian);
     case Method::lbfgs: return make_lbfgs(terrain);
     default:
-      return plan.rate || plan.batch ? make_textbook(terrain, plan)
-                                     : make_self_tuning(terrain, plan);
+      if (plan.batch) return make_stochastic(terrain, plan);
+      return plan.rate ? make_textbook(terrain, plan) : make_self_tuning(terrain, plan);
   }
 }
 
@@ -216,9 +216,7 @@ class Descent {
 std::int64_t step_budget(const Plan& plan) {
   if (plan.steps) return *plan.steps;
   if (plan.batch) return 200;
-  const bool first_order = plan.method == Method::gd || plan.method == Method::momentum ||
-                           plan.method == Method::nesterov || plan.method == Method::adam;
-  return first_order && !plan.rate ? 50'000 : 10'000;
+  return is_first_order(plan.method) && !plan.rate ? 50'000 : 10'000;
 }
 
 Run descend(Objective& objective, const Vector& start, const Setting& setting, const Plan& plan) {

@@ -66,6 +66,9 @@ class Objective {
     return point;
   }
 
+  /// Counts passes that `evaluate` does not see.
+  void count(const Work& work) { work_ += work; }
+
   /// Switches to slower and more precise arithmetic, if that would gain digits at this point.
   virtual bool sharpen(const Point& /*point*/) { return false; }
 
@@ -81,8 +84,6 @@ class Objective {
   /// Fills in the point at `point.x`. It may return more than is needed.
   virtual void compute(Point& point, Need need) = 0;
 
-  void count(const Work& work) { work_ += work; }
-
  private:
   Traits traits_;
   Work work_;
@@ -95,6 +96,9 @@ class Residuals : public Objective {
 
   /// The gradient of the mean over some of the rows.
   virtual Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) = 0;
+
+  /// Mini-batches never come to rest, so negligible_decrease must allow more from now on.
+  virtual void expect_sampling_noise() = 0;
 
  protected:
   using Objective::Objective;

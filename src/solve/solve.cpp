@@ -4,20 +4,12 @@
 
 #include <algorithm>
 
+#include "solve/compare.hpp"
+#include "solve/global.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
-
-void check_options(const Options& options, const Objective::Traits& traits) {
-  if (options.method == Method::lm && !traits.has_factor) {
-    throw InputError("--method lm is for fits; to minimise a function, use newton or lbfgs");
-  }
-  if (options.rate && !(*options.rate > 0 && std::isfinite(*options.rate))) {
-    throw InputError(fmt::format("--rate must be a positive number, not {}", *options.rate));
-  }
-  if (options.steps && *options.steps < 0) throw InputError("--steps cannot be negative");
-}
 
 Box make_box(const Bounds& bounds, std::span<const std::string> names, const PartialStart& start) {
   if (bounds.empty()) return {};
@@ -67,9 +59,7 @@ Vector guess_start(Objective& objective, const PartialStart& start, const Box& b
 }
 
 Plan plan_from(const Options& options) {
-  // A rate or a batch size alone asks for gradient descent.
-  const bool implies_gd = options.method == Method::automatic && (options.rate || options.batch);
-  return {.method = implies_gd ? Method::gd : options.method,
+  return {.method = methods_of(options).front(),
           .rate = options.rate,
           .momentum = options.momentum,
           .schedule = options.schedule,
@@ -91,6 +81,8 @@ Result result_from(Run run, const Setting& setting) {
 
 Result solve(const ObjectiveFactory& make_objective, const Vector& start, const Setting& setting,
              const Options& options) {
+  if (options.global) return search_globally(make_objective, start, setting, options);
+  if (is_comparison(options.compare)) return compare(make_objective, start, setting, options);
   return result_from(descend(*make_objective(), start, setting, plan_from(options)), setting);
 }
 

@@ -18,6 +18,9 @@ using ObjectiveFactory = std::function<std::unique_ptr<Objective>()>;
 /// A start in which some values may be left open.
 using PartialStart = std::vector<std::optional<double>>;
 
+/// The methods to run. A rate or a batch size alone asks for gd, and a momentum for momentum.
+std::vector<Method> methods_of(const Options& options);
+
 /// Throws an InputError for options that are invalid, or that do not suit the objective.
 void check_options(const Options& options, const Objective::Traits& traits);
 

@@ -27,6 +27,11 @@ class Stepper {
   virtual StepOutcome step(Point& point) = 0;
 };
 
+inline bool is_first_order(Method method) {
+  return method == Method::gd || method == Method::momentum || method == Method::nesterov ||
+         method == Method::adam;
+}
+
 /// The settings of one run.
 struct Plan {
   Method method = Method::automatic;
@@ -44,8 +49,11 @@ std::unique_ptr<Stepper> make_trust_region(Terrain& terrain, Need curvature);
 
 std::unique_ptr<Stepper> make_lbfgs(Terrain& terrain);
 
-/// The published update of gd, momentum, nesterov or adam, on all rows or on mini-batches.
+/// The published update of gd, momentum, nesterov or adam.
 std::unique_ptr<Stepper> make_textbook(Terrain& terrain, const Plan& plan);
+
+/// The same four methods on mini-batches. The objective must be Residuals.
+std::unique_ptr<Stepper> make_stochastic(Terrain& terrain, const Plan& plan);
 
 /// The same four methods, choosing their own step.
 std::unique_ptr<Stepper> make_self_tuning(Terrain& terrain, const Plan& plan);

@@ -12,6 +12,9 @@ namespace talweg {
 /// Up to this many variables, an n-by-n matrix is cheap enough to build and decompose often.
 inline constexpr Index kDenseVariables = 150;
 
+/// The most variables for which one is built at all.
+inline constexpr Index kMostDenseVariables = 2000;
+
 class Terrain {
  public:
   Terrain(Objective& objective, const Box& box, const Vector& start);

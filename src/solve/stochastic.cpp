@@ -1,0 +1,108 @@
+// Mini-batch descent. One step of the loop is one epoch: every row once, in a new random order.
+#include <numeric>
+#include <utility>
+
+#include "solve/descend.hpp"
+#include "solve/first_order.hpp"
+#include "solve/line_search.hpp"
+#include "solve/quadratic_model.hpp"
+#include "support/random.hpp"
+
+namespace talweg {
+namespace {
+
+class Stochastic final : public Stepper {
+ public:
+  Stochastic(Terrain& terrain, const Plan& plan)
+      : terrain_(terrain),
+        residuals_(dynamic_cast<Residuals&>(terrain.objective())),
+        plan_(plan),
+        rule_(plan, terrain.traits().size),
+        random_(plan.seed),
+        order_(residuals_.row_count()),
+        batch_(std::min(static_cast<std::size_t>(*plan.batch), order_.size())),
+        units_(Vector::Ones(terrain.traits().size)) {
+    std::iota(order_.begin(), order_.end(), 0);
+    residuals_.expect_sampling_noise();
+  }
+
+  StepOutcome step(Point& point) override {
+    if (std::exchange(wants_verdict_, false)) return StepOutcome::settled;
+    std::optional<Point> next = plan_.rate ? epoch_at_given_rate(point) : epoch_at_own_rate(point);
+    if (!next) return plan_.rate ? StepOutcome::blew_up : StepOutcome::settled;
+    ++epochs_;
+    wants_verdict_ = std::abs(point.value - next->value) <= residuals_.negligible_decrease(*next);
+    point = std::move(*next);
+    return StepOutcome::moved;
+  }
+
+ private:
+  std::optional<Point> epoch_at_given_rate(const Point& point) {
+    const double progress = static_cast<double>(epochs_) / static_cast<double>(step_budget(plan_));
+    Point next = epoch(point.x, *plan_.rate * schedule_factor(plan_.schedule, progress));
+    return next.usable() ? std::optional(std::move(next)) : std::nullopt;
+  }
+
+  /// An epoch that ends higher has met the noise of its rate, and is redone at half the rate.
+  std::optional<Point> epoch_at_own_rate(const Point& point) {
+    constexpr int kMostTries = 30;
+    if (epochs_ == next_scaling_) choose_units(point);
+    for (int tries = 0; tries < kMostTries; ++tries) {
+      Point next = epoch(point.x, rate_);
+      if (next.usable() && next.value < point.value) {
+        rate_ *= 1.2;
+        return next;
+      }
+      rate_ /= 2;
+      rule_ = UpdateRule(plan_, point.x.size());
+    }
+    return std::nullopt;
+  }
+
+  /// In these units every variable has curvature 1 and the gradient has length 1, so that the
+  /// largest curvature is at most the number of variables.
+  void choose_units(const Point& point) {
+    units_ = diagonal_preconditioner(terrain_, point).cwiseSqrt();
+    gradient_unit_ = std::sqrt(2 * point.value);
+    rule_ = UpdateRule(plan_, point.x.size());
+    if (epochs_ == 0) rate_ = 0.1 / static_cast<double>(point.x.size());
+    next_scaling_ = 2 * epochs_ + 5;
+  }
+
+  Point epoch(Vector x, double rate) {
+    random_.shuffle(std::span(order_));
+    for (std::size_t begin = 0; begin < order_.size() && x.allFinite(); begin += batch_) {
+      const auto rows = std::span(order_).subspan(begin, std::min(batch_, order_.size() - begin));
+      Vector gradient = units_.cwiseProduct(residuals_.batch_gradient(x, rows)) / gradient_unit_;
+      // With its own rate a short last batch counts for less, so that all rows weigh the same.
+      if (!plan_.rate) gradient *= static_cast<double>(rows.size()) / static_cast<double>(batch_);
+      if (!gradient.allFinite()) return {};
+      x = terrain_.box().project(x - rate * gradient_unit_ *
+                                         units_.cwiseProduct(rule_.direction(gradient)));
+    }
+    residuals_.count({.evaluations = 1});
+    return terrain_.evaluate(std::move(x), Need::gradient);
+  }
+
+  Terrain& terrain_;
+  Residuals& residuals_;
+  Plan plan_;
+  UpdateRule rule_;
+  Random random_;
+  std::vector<std::size_t> order_;
+  std::size_t batch_;
+  Vector units_;
+  double gradient_unit_ = 1;
+  double rate_ = 0;
+  std::int64_t epochs_ = 0;
+  std::int64_t next_scaling_ = 0;
+  bool wants_verdict_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_stochastic(Terrain& terrain, const Plan& plan) {
+  return std::make_unique<Stochastic>(terrain, plan);
+}
+
+}  // namespace talweg

@@ -1,0 +1,1 @@
+"""Problems with known minima, and what it takes to run every solver on them."""

@@ -47,7 +47,7 @@ Derivatives diff(std::string_view formula, const Values& point, const DiffOption
 
   const CompiledFormula compiled(std::move(parsed.graph), *parsed.expression, result.names.size());
   Point at{.x = to_vector(result.point)};
-  compiled.evaluate(at, Need::gradient);
+  compiled.evaluate(at.x, Need::gradient, at);
   if (!std::isfinite(at.value)) {
     throw InputError(fmt::format("the formula is {} at {}",
                                  std::isnan(at.value) ? "NaN" : "infinite",

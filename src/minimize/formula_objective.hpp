@@ -17,7 +17,15 @@ class CompiledFormula {
   [[nodiscard]] const Objective::Traits& traits() const { return traits_; }
 
   [[nodiscard]] double value(const Vector& x) const;
-  void evaluate(Point& point, Need need) const;
+  /// `inputs` are the variables and then any further parameters of the graph.
+  void evaluate(const Vector& inputs, Need need, Point& point) const;
+
+  struct Soft {
+    std::unique_ptr<CompiledFormula> formula;  ///< Its further parameters are the widths.
+    Program gaps;
+  };
+  /// See formula/soften.hpp.
+  [[nodiscard]] const Soft& soft() const;
 
  private:
   [[nodiscard]] Matrix hessian(const Vector& x) const;
@@ -25,21 +33,29 @@ class CompiledFormula {
   Objective::Traits traits_;
   mutable std::mutex graph_mutex_;
   mutable Graph graph_;
+  NodeId root_;
   std::vector<NodeId> partials_;
   Program value_;
   Program gradient_;  ///< The partials, the value and its rounding error.
   Lazy<Program> hessian_;
+  Lazy<Soft> soft_;
 };
 
 class FormulaObjective final : public Objective {
  public:
-  explicit FormulaObjective(const CompiledFormula& formula)
-      : Objective(formula.traits()), formula_(formula) {}
+  explicit FormulaObjective(const CompiledFormula& formula, Vector further_inputs = {})
+      : Objective(formula.traits()),
+        formula_(formula),
+        further_inputs_(std::move(further_inputs)) {}
+
+  [[nodiscard]] std::unique_ptr<Objective> softened(const Vector& x, const Vector& lengths,
+                                                    double softness) const override;
 
  private:
-  void compute(Point& point, Need need) override { formula_.evaluate(point, need); }
+  void compute(Point& point, Need need) override;
 
   const CompiledFormula& formula_;
+  Vector further_inputs_;
 };
 
 }  // namespace talweg

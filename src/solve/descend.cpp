@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "solve/explain.hpp"
+#include "solve/softening.hpp"
+#include "solve/valley.hpp"
 #include "solve/verdict.hpp"
 
 namespace talweg {
@@ -83,8 +85,41 @@ class Descent {
     if (follows_recipe_) reversals_ = old_gradient.dot(point_.gradient) < 0 ? reversals_ + 1 : 0;
     run_.method = method();
     count_step();
-    constexpr std::int64_t kPatience = 500;
-    if (!ending_ && relay_.size() > 1 && ++steps_of_method_ >= kPatience) hand_over();
+    constexpr std::int64_t kPatienceWithKinks = 50;
+    if (!ending_ && run_.iterations % kPatienceWithKinks == 0 && soften()) return;
+    constexpr std::int64_t kPatience = 300;
+    if (ending_ || relay_.size() == 1 || ++steps_of_method_ < kPatience) return;
+    if (point_.x.size() <= kDenseVariables) cut_crawl_short();
+    hand_over();
+  }
+
+  /// Says whether it took a step.
+  bool soften() {
+    const bool suitable = plan_.method == Method::automatic && terrain_.traits().may_have_kinks &&
+                          point_.x.size() <= kDenseVariables &&
+                          run_.iterations < step_budget(plan_);
+    if (!suitable || softenings_left_ == 0) return false;
+    std::optional<Point> lower = descend_softened(terrain_, point_);
+    // The rounding suits the scale known so far, so a success may be bettered later.
+    softenings_left_ = lower ? softenings_left_ - 1 : 0;
+    if (!lower) return false;
+    point_ = std::move(*lower);
+    count_step();
+    restart();
+    return true;
+  }
+
+  /// A long crawl usually follows a curved valley, along which some variable changes its size.
+  void cut_crawl_short() {
+    Eigen::ArrayXd growth = (point_.x.array() / leg_start_.array()).log();
+    growth = growth.isFinite().select(growth, 0);
+    Index variable = 0;
+    if (growth.abs().maxCoeff(&variable) == 0) return;
+    Point ahead =
+        stride_along_valley(terrain_, point_, variable, growth(variable) > 0 ? 3 : 1.0 / 3);
+    if (!clearly_lower(ahead, point_) || run_.iterations >= step_budget(plan_)) return;
+    point_ = std::move(ahead);
+    count_step();
   }
 
   [[nodiscard]] Method method() const { return relay_[leg_ % relay_.size()]; }
@@ -92,6 +127,7 @@ class Descent {
   void restart() {
     stepper_ = make_stepper(terrain_, plan_, method());
     steps_of_method_ = 0;
+    leg_start_ = point_.x.size() > 0 ? point_.x : terrain_.start();
     if (run_.iterations == 0) run_.method = method();
   }
 
@@ -126,12 +162,16 @@ class Descent {
       if (sharper.usable()) point_ = std::move(sharper);
       return restart();
     }
+    if (!follows_recipe_) snap_to_bounds();
     constexpr int kStrictRescues = 3;
     Strictness strictness =
         rescues_ < kStrictRescues ? Strictness::last_digit : Strictness::eight_digits;
     Verdict verdict = judge(terrain_, point_, follows_recipe_ ? Strictness::brief : strictness);
     remaining_ = verdict.remaining;
 
+    const bool unresolved =
+        verdict.kind == Verdict::Kind::sloping || verdict.kind == Verdict::Kind::on_kink;
+    if ((unresolved || rescues_ > kStrictRescues) && soften()) return;
     if (follows_recipe_ && verdict.kind == Verdict::Kind::sloping) {
       // The recipe goes on untouched, unless it has not moved since it last settled.
       if (std::exchange(settled_at_, run_.iterations) == run_.iterations) {
@@ -148,6 +188,18 @@ class Descent {
     }
     if (verdict.kind == Verdict::Kind::sloping && ++stalls_ < relay_.size()) return hand_over();
     ending_ = explain_.judged(point_, verdict);
+  }
+
+  /// A variable that has all but reached a bound is put on it, if that costs nothing.
+  void snap_to_bounds() {
+    const Box& box = terrain_.box();
+    if (!box.bounded()) return;
+    const Vector near = 1e-12 * terrain_.travel();
+    Vector x = ((point_.x - box.low).array() < near.array()).select(box.low, point_.x);
+    x = ((box.high - x).array() < near.array()).select(box.high, x);
+    if (x == point_.x) return;
+    Point snapped = terrain_.evaluate(x, stepper_->need());
+    if (snapped.usable() && !clearly_lower(point_, snapped)) point_ = std::move(snapped);
   }
 
   [[nodiscard]] bool is_last_digits(const Verdict& verdict) const {
@@ -200,6 +252,7 @@ class Descent {
   std::unique_ptr<Stepper> stepper_;
   Point point_;
   Point best_;
+  Vector leg_start_;  ///< Where the present method took over.
   Run run_;
   std::optional<Ending> ending_;
   std::size_t leg_ = 0;
@@ -208,6 +261,7 @@ class Descent {
   std::int64_t settled_at_ = -1;
   std::int64_t reversals_ = 0;  ///< How many steps in a row have turned the gradient round.
   int rescues_ = 0;             ///< Better points that the verdict found.
+  int softenings_left_ = 4;
   double remaining_ = kNaN;
 };
 
@@ -215,7 +269,7 @@ class Descent {
 
 std::int64_t step_budget(const Plan& plan) {
   if (plan.steps) return *plan.steps;
-  if (plan.batch) return 200;
+  if (plan.batch) return 1000;
   return is_first_order(plan.method) && !plan.rate ? 50'000 : 10'000;
 }
 

@@ -45,9 +45,10 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
                           point.value, variable, value)};
     case Kind::pole:
       return {Status::unbounded,
-              fmt::format("the objective falls without limit towards a pole, and is {:.6g} here; "
-                          "keep away from it with --bounds",
-                          point.value)};
+              fmt::format(
+                  "the objective falls without limit towards a pole, and is {:.6g} here; check the "
+                  "formula's signs, or add --bounds",
+                  point.value)};
     default: break;
   }
   constexpr double kSuspectGrowth = 1e12;

@@ -26,6 +26,9 @@ class Lbfgs final : public Stepper {
       pairs_.clear();
       found = line_search(terrain_, point, direction(point), 1, wolfe);
     }
+    for (Index i = 0; !found && for_kinks_ && i < point.x.size() + 2 && learn_kink(point); ++i) {
+      found = line_search(terrain_, point, direction(point), 1, wolfe);
+    }
     if (!found) return StepOutcome::settled;
     remember(point, found->point);
     idle_ = watch_.idle_after(terrain_, point, found->point);
@@ -62,6 +65,21 @@ class Lbfgs final : public Stepper {
       if (box.blocks(point.x, i, -point.gradient(i)) || box.blocks(point.x, i, d(i))) d(i) = 0;
     }
     return d;
+  }
+
+  /// Exactly on a kink, no step along the direction is lower. The jump of the gradient just ahead
+  /// turns the next direction along the kink.
+  bool learn_kink(const Point& point) {
+    const Vector ahead = direction(point);
+    const double size =
+        ahead.cwiseQuotient(terrain_.positive_lengths(point.x)).cwiseAbs().maxCoeff();
+    if (!(size > 1e-6)) return false;
+    const Point across = terrain_.evaluate(point.x + 1e-6 / size * ahead, Need::gradient);
+    if (!across.usable() || across.gradient.dot(ahead) <= 0) return false;
+    const double factor = factor_;
+    remember(point, across);
+    factor_ = factor;
+    return true;
   }
 
   void remember(const Point& before, const Point& after) {

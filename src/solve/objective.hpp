@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 
 #include "support/linear_algebra.hpp"
@@ -75,6 +76,14 @@ class Objective {
   /// A further decrease that is of no statistical meaning, so that no pass need be spent on it.
   [[nodiscard]] virtual double negligible_decrease(const Point& /*point*/) const { return 0; }
 
+  /// A copy with each kink rounded over `softness` times the range that it sees when x moves by
+  /// `lengths`. Null if there is none.
+  [[nodiscard]] virtual std::unique_ptr<Objective> softened(const Vector& /*x*/,
+                                                            const Vector& /*lengths*/,
+                                                            double /*softness*/) const {
+    return nullptr;
+  }
+
   /// Whether the arithmetic underflows or overflows at x, so that flatness there is an artefact.
   virtual bool saturates_at(const Vector& x);
 
@@ -97,7 +106,8 @@ class Residuals : public Objective {
   /// The gradient of the mean over some of the rows.
   virtual Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) = 0;
 
-  /// Mini-batches never come to rest, so negligible_decrease must allow more from now on.
+  /// Mini-batches at a given rate never come to rest, so negligible_decrease must allow more from
+  /// now on.
   virtual void expect_sampling_noise() = 0;
 
  protected:

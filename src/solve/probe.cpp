@@ -45,16 +45,16 @@ Probe Prober::walk(const Vector& direction, Index first_stiff) {
     Point point = valley_floor(x, first_stiff);
     if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
     if (is_raised(point)) {
-      const bool promised = origin_.gradient.dot(x - origin_.x) < -10 * origin_.noise;
       Probe edge = last_flat >= 0.01 ? examine_edge(step, last_flat, rung, first_stiff)
                                      : Probe{Finding::rises};
-      edge.broke_promise = promised;
+      edge.broke_promise = promises_fall(x);
+      edge.met_edge = last_flat == 0 && !point.usable();
       return edge;
     }
     last_flat = rung;
     last_x = x;
   }
-  return {Finding::flat};
+  return {.finding = Finding::flat, .broke_promise = promises_fall(last_x)};
 }
 
 /// A plateau often ends in a dip before the rise, so its edge is found by bisection.

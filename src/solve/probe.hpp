@@ -15,8 +15,9 @@ struct Probe {
 
   Finding finding = Finding::flat;
   Point point;
-  /// It rose where the slope had promised a fall: the sign of a kink.
+  /// The slope promised a fall that did not come: the sign of a kink.
   bool broke_promise = false;
+  bool met_edge = false;  ///< The very first step could not be evaluated.
 };
 
 class Prober {
@@ -42,6 +43,10 @@ class Prober {
   Probe examine_edge(const Vector& step, double flat, double raised, Index first_stiff);
   [[nodiscard]] bool is_raised(const Point& point) const {
     return !point.usable() || clearly_lower(origin_, point);
+  }
+
+  [[nodiscard]] bool promises_fall(const Vector& x) const {
+    return origin_.gradient.dot(x - origin_.x) < -10 * origin_.noise;
   }
 
   Terrain& terrain_;

@@ -11,6 +11,28 @@
 
 namespace talweg {
 
+namespace {
+
+/// Newton's long steps can end on a plateau, or hard against a kink. L-BFGS then gets its own turn
+/// from the start, since it takes another path.
+Run descend_twice_if_needed(Objective& objective, const Vector& start, const Setting& setting,
+                            Plan plan) {
+  Run first = descend(objective, start, setting, plan);
+  const bool began_with_newton = plan.method == Method::automatic &&
+                                 objective.traits().has_hessian && !objective.traits().has_factor &&
+                                 start.size() <= kDenseVariables;
+  const bool final =
+      first.converged() || first.status == Status::interrupted || std::isnan(first.objective);
+  if (!began_with_newton || final || plan.steps) return first;
+  plan.method = Method::lbfgs;
+  Run second = descend(objective, start, setting, plan);
+  Run& better = second.converged() && second.objective < first.objective ? second : first;
+  better.work = objective.work();
+  return std::move(better);
+}
+
+}  // namespace
+
 Box make_box(const Bounds& bounds, std::span<const std::string> names, const PartialStart& start) {
   if (bounds.empty()) return {};
   Box box = Box::everywhere(std::ssize(names));
@@ -83,7 +105,8 @@ Result solve(const ObjectiveFactory& make_objective, const Vector& start, const 
              const Options& options) {
   if (options.global) return search_globally(make_objective, start, setting, options);
   if (is_comparison(options.compare)) return compare(make_objective, start, setting, options);
-  return result_from(descend(*make_objective(), start, setting, plan_from(options)), setting);
+  return result_from(descend_twice_if_needed(*make_objective(), start, setting, plan_from(options)),
+                     setting);
 }
 
 double Result::operator[](std::string_view name) const {

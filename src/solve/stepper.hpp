@@ -47,6 +47,14 @@ struct Plan {
 /// Levenberg-Marquardt for Need::factor, Newton's method for Need::hessian.
 std::unique_ptr<Stepper> make_trust_region(Terrain& terrain, Need curvature);
 
+struct Settled {
+  Point point;
+  bool at_rest = false;  ///< If not, the steps ran out first.
+};
+
+/// Trust-region steps, for the small problems that arise within a run.
+Settled settle(Objective& objective, const Box& box, const Vector& start, int most_steps);
+
 std::unique_ptr<Stepper> make_lbfgs(Terrain& terrain);
 
 /// The published update of gd, momentum, nesterov or adam.

@@ -23,7 +23,7 @@ class Stochastic final : public Stepper {
         batch_(std::min(static_cast<std::size_t>(*plan.batch), order_.size())),
         units_(Vector::Ones(terrain.traits().size)) {
     std::iota(order_.begin(), order_.end(), 0);
-    residuals_.expect_sampling_noise();
+    if (plan.rate) residuals_.expect_sampling_noise();
   }
 
   StepOutcome step(Point& point) override {
@@ -31,7 +31,8 @@ class Stochastic final : public Stepper {
     std::optional<Point> next = plan_.rate ? epoch_at_given_rate(point) : epoch_at_own_rate(point);
     if (!next) return plan_.rate ? StepOutcome::blew_up : StepOutcome::settled;
     ++epochs_;
-    wants_verdict_ = std::abs(point.value - next->value) <= residuals_.negligible_decrease(*next);
+    wants_verdict_ =
+        std::abs(point.value - next->value) <= residuals_.negligible_decrease(*next) + next->noise;
     point = std::move(*next);
     return StepOutcome::moved;
   }
@@ -39,17 +40,17 @@ class Stochastic final : public Stepper {
  private:
   std::optional<Point> epoch_at_given_rate(const Point& point) {
     const double progress = static_cast<double>(epochs_) / static_cast<double>(step_budget(plan_));
-    Point next = epoch(point.x, *plan_.rate * schedule_factor(plan_.schedule, progress));
+    Point next = epoch(point, *plan_.rate * schedule_factor(plan_.schedule, progress));
     return next.usable() ? std::optional(std::move(next)) : std::nullopt;
   }
 
-  /// An epoch that ends higher has met the noise of its rate, and is redone at half the rate.
+  /// An epoch that ends higher is redone at half the rate.
   std::optional<Point> epoch_at_own_rate(const Point& point) {
     constexpr int kMostTries = 30;
     if (epochs_ == next_scaling_) choose_units(point);
     for (int tries = 0; tries < kMostTries; ++tries) {
-      Point next = epoch(point.x, rate_);
-      if (next.usable() && next.value < point.value) {
+      Point next = epoch(point, rate_);
+      if (next.usable() && !clearly_lower(point, next)) {
         rate_ *= 1.2;
         return next;
       }
@@ -59,28 +60,33 @@ class Stochastic final : public Stepper {
     return std::nullopt;
   }
 
-  /// In these units every variable has curvature 1 and the gradient has length 1, so that the
+  /// In these units every variable has curvature 1 and the residuals have size 1, so that the
   /// largest curvature is at most the number of variables.
   void choose_units(const Point& point) {
     units_ = diagonal_preconditioner(terrain_, point).cwiseSqrt();
-    gradient_unit_ = std::sqrt(2 * point.value);
+    gradient_unit_ = point.value > 0 ? std::sqrt(2 * point.value) : 1;
     rule_ = UpdateRule(plan_, point.x.size());
     if (epochs_ == 0) rate_ = 0.1 / static_cast<double>(point.x.size());
     next_scaling_ = 2 * epochs_ + 5;
   }
 
-  Point epoch(Vector x, double rate) {
+  Point epoch(const Point& from, double rate) {
+    Vector x = from.x;
     random_.shuffle(std::span(order_));
     for (std::size_t begin = 0; begin < order_.size() && x.allFinite(); begin += batch_) {
       const auto rows = std::span(order_).subspan(begin, std::min(batch_, order_.size() - begin));
-      Vector gradient = units_.cwiseProduct(residuals_.batch_gradient(x, rows)) / gradient_unit_;
-      // With its own rate a short last batch counts for less, so that all rows weigh the same.
-      if (!plan_.rate) gradient *= static_cast<double>(rows.size()) / static_cast<double>(batch_);
+      Vector gradient = residuals_.batch_gradient(x, rows);
+      if (!plan_.rate) {
+        // The batch's error at the epoch's start is known, and taking it off removes the noise
+        // that would keep the descent from ever settling (Johnson and Zhang, 2013).
+        gradient += from.gradient - residuals_.batch_gradient(from.x, rows);
+        gradient = units_.cwiseProduct(gradient) / gradient_unit_;
+      }
       if (!gradient.allFinite()) return {};
       x = terrain_.box().project(x - rate * gradient_unit_ *
                                          units_.cwiseProduct(rule_.direction(gradient)));
     }
-    residuals_.count({.evaluations = 1});
+    residuals_.count({.evaluations = plan_.rate ? 1 : 2});
     return terrain_.evaluate(std::move(x), Need::gradient);
   }
 

@@ -77,6 +77,8 @@ class TrustRegion final : public Stepper {
       short_steps_ = fell_short && (interior || gain > 0.99) ? short_steps_ + 1 : 0;
       if (short_steps_ >= 3) trial = terrain_.extend(point.x, std::move(trial), need_);
       last_step_blind_ = blind;
+      const bool tiny = (step.array().abs() <= 1e-9 * terrain_.lengths(point.x).array()).all();
+      tiny_steps_ = tiny && model_.first_firm() > 0 ? tiny_steps_ + 1 : 0;
       point = std::move(trial);
       return StepOutcome::moved;
     }
@@ -97,7 +99,7 @@ class TrustRegion final : public Stepper {
     constexpr int kMostIdleSteps = 3;
     idle_steps_ = last_step_blind_ && decrement >= least_decrement_ ? idle_steps_ + 1 : 0;
     least_decrement_ = last_step_blind_ ? std::min(least_decrement_, decrement) : decrement;
-    if (idle_steps_ >= kMostIdleSteps) return true;
+    if (std::max(idle_steps_, tiny_steps_) >= kMostIdleSteps) return true;
 
     const bool convex = need_ == Need::factor || model_.first_firm() == 0;
     return convex && (decrement <= terrain_.objective().negligible_decrease(point) ||
@@ -118,7 +120,13 @@ class TrustRegion final : public Stepper {
     Vector slopes = model.slopes;
     if (curvatures.size() == 0) return Vector::Zero(point.x.size());
     for (Index k = 0; k < curvatures.size(); ++k) {
-      if (std::abs(curvatures(k)) > model.resolution) continue;
+      if (std::abs(curvatures(k)) > model.resolution) {
+        // Rushing down negative curvature to the edge of the region tends to leave the basin.
+        const bool on_saddle =
+            model.slopes.stableNorm() < 1e-3 * radius_ * std::abs(model.curvatures(0));
+        if (!on_saddle) curvatures(k) = std::abs(curvatures(k));
+        continue;
+      }
       curvatures(k) = 0;
       if (need_ == Need::factor || std::abs(slopes(k)) * radius_ <= 100 * point.noise)
         slopes(k) = 0;
@@ -154,10 +162,22 @@ class TrustRegion final : public Stepper {
   int short_steps_ = 0;
   bool last_step_blind_ = false;
   int idle_steps_ = 0;
+  int tiny_steps_ = 0;  ///< In a row, while some direction has no curvature to guide them.
   double least_decrement_ = kInfinity;
 };
 
 }  // namespace
+
+Settled settle(Objective& objective, const Box& box, const Vector& start, int most_steps) {
+  Terrain terrain(objective, box, start);
+  TrustRegion stepper(terrain, objective.traits().has_factor ? Need::factor : Need::hessian);
+  Settled end{terrain.evaluate(start, stepper.need())};
+  for (int step = 0; step < most_steps && end.point.usable() && !end.at_rest; ++step) {
+    terrain.visit(end.point);
+    end.at_rest = stepper.step(end.point) != StepOutcome::moved;
+  }
+  return end;
+}
 
 std::unique_ptr<Stepper> make_trust_region(Terrain& terrain, Need curvature) {
   return std::make_unique<TrustRegion>(terrain, curvature);

@@ -6,9 +6,10 @@
 
 #include <algorithm>
 
-#include "solve/kink_test.hpp"
+#include "solve/kinks.hpp"
 #include "solve/probe.hpp"
 #include "solve/quadratic_model.hpp"
+#include "solve/valley.hpp"
 #include "support/random.hpp"
 
 namespace talweg {
@@ -152,6 +153,7 @@ class Judge {
     if (probe.finding == Finding::lower && !found_.lower) {
       found_ = {.kind = Kind::saddle, .lower = std::move(probe.point)};
     }
+    if (probe.broke_promise && probe.met_edge && found_.is_minimum()) found_ = {Kind::edge};
     return probe.finding;
   }
 
@@ -169,21 +171,48 @@ class Judge {
       note(prober.glance(-direction, false));
       if (found_.lower) return;
     }
-    if (!level && !open) return;
+    if (!dead && level == open) follow_valley(direction);
+    if ((!level && !open) || found_.lower) return;
 
     Kind kind = Kind::not_unique;
     const bool artefact = dead && terrain_.objective().saturates_at(point_.x);
+    const bool hinge = dead || (broke_promise_ && terrain_.traits().may_have_kinks);
     Index variable = 0;
     model_.scale.cwiseProduct(direction).cwiseAbs().maxCoeff(&variable);
     if (level) {
       if (artefact) kind = Kind::plateau;
-    } else if (artefact || !dead || terrain_.traits().has_factor) {
+      // So far out, rounding makes an asymptote level both ways.
+      const auto [runner, growth] = terrain_.largest_growth(point_.x);
+      const bool involved = std::abs(direction(runner)) * model_.scale(runner) > 0.1;
+      if (growth > 1e9 && involved && terrain_.start()(runner) != 0 &&
+          !terrain_.traits().quadratic) {
+        kind = Kind::levels_off;
+        variable = runner;
+      }
+    } else if (artefact || !hinge || terrain_.traits().has_factor) {
       // Level one way only. The floor of a hinge, such as max(x, 0), is a true minimum, but a
       // model whose parameter no longer reaches the data has not been fitted.
-      const bool ran_here = terrain_.travel()(variable) > 0 && (artefact || !dead);
+      const bool ran_here = terrain_.travel()(variable) > 0 && (artefact || !hinge);
       kind = ran_here ? Kind::levels_off : Kind::plateau;
     }
     if (found_.is_minimum()) found_ = {kind, variable};
+  }
+
+  /// A direction with next to no curvature may be the tangent of a curved valley.
+  void follow_valley(const Vector& direction) {
+    constexpr int kMostValleys = 2;
+    if (!found_.is_minimum() || point_.x.size() > kDenseVariables || found_.kind == Kind::on_kink)
+      return;
+    const Eigen::ArrayXd share = model_.scale.cwiseProduct(direction).array().abs();
+    const Eigen::ArrayXd size = point_.x.array().abs();
+    const Eigen::ArrayXd growth =
+        (terrain_.start().array() != 0).select(size / terrain_.start().array().abs(), 1000);
+    // Only a variable that is about as large as it has ever been can be on its way out.
+    const auto outbound = share > 0.1 * share.maxCoeff() && size > terrain_.travel().array() / 4;
+    Index variable = 0;
+    if (!(outbound.select(growth, 0).maxCoeff(&variable) > 0) || valleys_++ >= kMostValleys) return;
+    Verdict valley = test_valley(terrain_, point_, direction, variable);
+    if (valley.kind != Kind::minimum) found_ = std::move(valley);
   }
 
   /// x*y*z is level along every axis through the origin, yet falls between them.
@@ -216,6 +245,8 @@ class Judge {
     } else if (!traits.quadratic && !(traits.expensive && has_left_start())) {
       note(prober.confirm_rise(direction, curvature));
       if (!found_.lower) note(prober.confirm_rise(-direction, curvature));
+      // Being one bit off the floor of a curved valley can feign this much curvature.
+      if (curvature < 1e6 * model_.resolution && traits.has_hessian) follow_valley(direction);
     }
   }
 
@@ -245,6 +276,7 @@ class Judge {
   QuadraticModel model_;
   Verdict found_;
   bool broke_promise_ = false;
+  int valleys_ = 0;
 };
 
 }  // namespace

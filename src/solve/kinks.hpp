@@ -18,7 +18,8 @@ struct KinkTest {
 /// Samples gradients within `radius` times the size of each variable.
 KinkTest test_kink(Terrain& terrain, const Point& point, double radius);
 
-/// The shortest vector in the convex hull of the columns.
-Vector shortest_in_hull(const Matrix& columns);
+/// The shortest sum of a point in the convex hull of `columns` and any positive multiples of
+/// `rays`.
+Vector shortest_in_hull(const Matrix& columns, const Matrix& rays);
 
 }  // namespace talweg

@@ -1,21 +1,31 @@
-#include "solve/kink_test.hpp"
+#include "solve/kinks.hpp"
 
 #include <algorithm>
 
 namespace talweg {
+namespace {
+
+void append_column(Matrix& matrix, const Vector& column) {
+  matrix.conservativeResize(Eigen::NoChange, matrix.cols() + 1);
+  matrix.rightCols(1) = column;
+}
+
+}  // namespace
 
 // Lawson and Hanson's non-negative least squares for min |G w|^2 + (sum(w) - 1)^2, whose solution
 // is a multiple of the weights that are wanted.
-Vector shortest_in_hull(const Matrix& columns) {
-  Matrix system(columns.rows() + 1, columns.cols());
-  system << columns, Matrix::Ones(1, columns.cols());
+Vector shortest_in_hull(const Matrix& columns, const Matrix& rays) {
+  Matrix system = Matrix::Zero(columns.rows() + 1, columns.cols() + rays.cols());
+  system.topLeftCorner(columns.rows(), columns.cols()) = columns;
+  system.topRightCorner(rays.rows(), rays.cols()) = rays;
+  system.bottomLeftCorner(1, columns.cols()).setOnes();
   const Vector target = Vector::Unit(system.rows(), columns.rows());
 
-  Vector weights = Vector::Zero(columns.cols());
+  Vector weights = Vector::Zero(system.cols());
   std::vector<Index> used;
-  for (Index round = 0; round < 3 * columns.cols(); ++round) {
+  for (Index round = 0; round < 3 * system.cols(); ++round) {
     Vector pull = system.transpose() * (target - system * weights);
-    pull(used).setZero();
+    for (const Index k : used) pull(k) = 0;
     Index entering = 0;
     if (pull.maxCoeff(&entering) <= 4 * kEpsilon) break;
     used.push_back(entering);
@@ -31,29 +41,44 @@ Vector shortest_in_hull(const Matrix& columns) {
       used.erase(used.begin() + leaving);
     }
   }
-  return columns * weights / weights.sum();
+  return system.topRows(columns.rows()) * weights / weights.head(columns.cols()).sum();
 }
 
 KinkTest test_kink(Terrain& terrain, const Point& point, double radius) {
   constexpr double kZero = 1e-7;
+  constexpr double kTouching = 1e-12;
   constexpr Index kMostCells = 4'000'000;
   const Index size = point.x.size();
   const Index most_samples = std::min({3 * size + 20, Index{120}, 4 + kMostCells / size});
   const Vector sizes = terrain.positive_lengths(point.x);
+
+  // A bound pushes back as hard as is needed. With many variables, what it blocks is just dropped.
+  const Box& box = terrain.box();
+  const bool dense = size <= kDenseVariables;
+  Matrix walls(size, 0);
+  for (Index i = 0; dense && i < size; ++i) {
+    for (const double outward : {-1.0, 1.0}) {
+      const double bound = outward < 0 ? box.low_of(i) : box.high_of(i);
+      if (std::abs(bound - point.x(i)) <= kTouching * sizes(i))
+        append_column(walls, -outward * Vector::Unit(size, i));
+    }
+  }
   const auto downhill = [&](const Point& sample) -> Vector {
-    return terrain.box().unblocked(point.x, -sample.gradient).cwiseProduct(sizes);
+    return sizes.cwiseProduct(dense ? -sample.gradient : box.unblocked(point.x, -sample.gradient));
   };
 
   Matrix samples = downhill(point);
+  double least = kInfinity;
   while (samples.cols() <= most_samples) {
     // Each variable is judged against its own slopes, so a steep kink cannot hide a gentle slope.
     Vector units = samples.cwiseAbs().rowwise().maxCoeff();
     units = (units.array() > 1e-300).select(units.cwiseInverse(), 0);
-    const Vector shortest = shortest_in_hull(units.asDiagonal() * samples);
-    if (shortest.lpNorm<Eigen::Infinity>() <= kZero) return {.stationary = true};
+    const Vector shortest = shortest_in_hull(units.asDiagonal() * samples, walls);
+    least = shortest.lpNorm<Eigen::Infinity>();
+    if (least <= kZero) return {.stationary = true};
 
     // For the step itself, the plain metric gives the larger fall.
-    Vector direction = shortest_in_hull(samples / samples.cwiseAbs().maxCoeff());
+    Vector direction = shortest_in_hull(samples / samples.cwiseAbs().maxCoeff(), walls);
     if (direction.lpNorm<Eigen::Infinity>() <= kZero || samples.cols() % 2 == 0) {
       direction = units.cwiseProduct(shortest);
     }
@@ -62,10 +87,10 @@ KinkTest test_kink(Terrain& terrain, const Point& point, double radius) {
     if (!sample.usable()) return {.met_edge = true};
     if (clearly_lower(sample, point)) return {.lower = std::move(sample)};
     if (sample.gradient == point.gradient && samples.cols() > 2) break;
-    samples.conservativeResize(Eigen::NoChange, samples.cols() + 1);
-    samples.rightCols(1) = downhill(sample);
+    append_column(samples, downhill(sample));
   }
-  return {};
+  // With zero on the very rim of the hull, the samples close in on it only slowly.
+  return {.stationary = least <= 1000 * kZero};
 }
 
 }  // namespace talweg

@@ -74,10 +74,18 @@ void apply_options(const CommandSpec& command, std::vector<std::string> words,
 
 void apply_operands(const CommandSpec& command, std::vector<std::string> operands,
                     Arguments& arguments) {
-  const bool takes_files = command.command == Command::fit;
+  const bool predicts = command.command == Command::predict;
+  const bool takes_files = predicts || command.command == Command::fit;
   if (takes_files ? operands.size() < 2 : operands.size() != 1) {
-    throw InputError(fmt::format("{} takes {}, with the formula in quotes, as in\n  {}",
-                                 command.name, command.operands, command.examples.front()));
+    throw InputError(fmt::format("{} takes {}{}, as in\n  {}", command.name, command.operands,
+                                 predicts ? "" : ", with the formula in quotes",
+                                 command.examples.front()));
+  }
+  if (predicts) {
+    arguments.model_path = operands.front();
+    arguments.data.paths.assign(operands.begin() + 1, operands.end());
+    arguments.input_paths = operands;
+    return;
   }
   arguments.formula = operands.back();
   operands.pop_back();

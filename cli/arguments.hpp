@@ -9,7 +9,7 @@
 
 namespace talweg::cli {
 
-enum class Command { fit, minimize, diff };
+enum class Command { fit, minimize, diff, predict };
 
 struct Arguments {
   Command command = Command::fit;
@@ -18,6 +18,8 @@ struct Arguments {
   FitOptions fit;  ///< `minimize` uses its start and its solver.
   Values at;
   DiffOptions diff;
+  std::string model_path;
+  std::string save_path;
   std::string history_path;
   bool json = false;
   bool quiet = false;

@@ -36,6 +36,31 @@ void set_rates(Arguments& arguments, Text text) {
 
 OptionList fit_options() {
   return {
+      {"--fix", "c=0", "Hold parameters at these values",
+       [](Arguments& a, Text text) { add_values(a.fit.fix, text, "--fix"); }},
+      {"--sigma", "COLUMN", "Each row's standard deviation",
+       [](Arguments& a, Text text) { a.fit.sigma = unquoted(text); }},
+      {"--absolute-sigma", "", "Trust sigma as it is, and do not rescale the errors by the scatter",
+       [](Arguments& a, Text) { a.fit.absolute_sigma = true; }},
+      {"--loss", "NAME", "squared (the default), huber, cauchy, logistic or poisson",
+       [](Arguments& a, Text text) { a.fit.loss = parse_loss(text); }},
+      {"--loss-scale", "S",
+       "Where huber and cauchy begin to discount (default: from the residuals)",
+       [](Arguments& a, Text text) { a.fit.loss_scale = parse_number(text, "--loss-scale"); }},
+      {"--l1", "A", "Add A * sum(|p|), which makes small parameters exactly 0",
+       [](Arguments& a, Text text) { a.fit.l1 = parse_number(text, "--l1"); }},
+      {"--l2", "A", "Add A/2 * sum(p^2)",
+       [](Arguments& a, Text text) { a.fit.l2 = parse_number(text, "--l2"); }},
+      {"--by", "COLUMN", "Fit each group of rows",
+       [](Arguments& a, Text text) { a.fit.by = unquoted(text); }},
+      {"--shared", "a,b", "Parameters common to all groups",
+       [](Arguments& a, Text text) {
+         for (const std::string& name : split_list(text)) a.fit.shared.push_back(unquoted(name));
+       }},
+      {"--profile", "", "Also give profile-likelihood intervals",
+       [](Arguments& a, Text) { a.fit.profile = true; }},
+      {"--save", "FILE", "Save the fitted model as JSON, for predict",
+       [](Arguments& a, Text text) { a.save_path = text; }},
       {"--batch", "N", "Descend on shuffled batches of N rows; --steps then counts epochs",
        [](Arguments& a, Text text) { a.fit.solver.batch = parse_count(text, "--batch", 1); }},
   };
@@ -126,6 +151,12 @@ const std::vector<CommandSpec>& command_table() {
        {"talweg diff 'x^2 + y^2' --at x=1,y=2",
         "talweg diff 'x^2' --at x=5 --scheme forward --step 1e-4"},
        joined({diff_options(), common_options()})},
+      {Command::predict,
+       "predict",
+       "SAVED FILE...",
+       "Apply a saved model to data, and print CSV with 95% bands.",
+       {"talweg predict examples/decay-model.json examples/decay.csv"},
+       common_options()},
   };
   return kCommands;
 }

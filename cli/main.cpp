@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 
@@ -38,16 +39,37 @@ int finish(const AnyResult& result, const Arguments& arguments) {
   return result.converged() ? kDone : kNoMinimum;
 }
 
+int run_fit(const Arguments& arguments) {
+  const FitResult result = fit(arguments.formula, arguments.data, arguments.fit);
+  const int code = finish(result, arguments);
+  if (arguments.save_path.empty()) return code;
+  const bool any_sound = std::any_of(result.groups.begin(), result.groups.end(),
+                                     [](const FitResult& group) { return group.converged(); });
+  // A fit that the user cut short with --steps is what they asked for; a failed one must not
+  // replace a good file.
+  if (result.converged() || result.status == Status::step_limit || any_sound) {
+    save(result.model, arguments.save_path);
+  } else {
+    std::cerr << "talweg: the fit failed, so no model was saved\n";
+  }
+  return code;
+}
+
 int run(Arguments arguments) {
   arguments.fit.solver.callback = stop_on_interrupt();
   refuse_to_overwrite_input(arguments, arguments.history_path);
+  refuse_to_overwrite_input(arguments, arguments.save_path);
   switch (arguments.command) {
-    case Command::fit:
-      return finish(fit(arguments.formula, arguments.data, arguments.fit), arguments);
+    case Command::fit: return run_fit(arguments);
     case Command::minimize:
       return finish(minimize(arguments.formula, arguments.fit.start, arguments.fit.solver),
                     arguments);
-    case Command::diff: print(diff(arguments.formula, arguments.at, arguments.diff), arguments);
+    case Command::diff:
+      print(diff(arguments.formula, arguments.at, arguments.diff), arguments);
+      break;
+    case Command::predict:
+      print(predict(load(arguments.model_path), arguments.data), arguments);
+      break;
   }
   return kDone;
 }

@@ -20,15 +20,13 @@ void add_entries(Map& map, std::string_view text, std::string_view option, std::
                  const ParseValue& parse_value) {
   for (const std::string& item : split_list(text)) {
     const std::size_t equals = item.rfind('=');
-    std::string_view name = trimmed(std::string_view(item).substr(0, equals));
+    const std::string_view name = trimmed(std::string_view(item).substr(0, equals));
     if (equals == std::string::npos || name.empty()) {
       throw InputError(
           fmt::format("{} takes a list such as {}, but has '{}'", option, example, item));
     }
-    if (name.size() > 2 && name.front() == '`' && name.back() == '`') {
-      name = name.substr(1, name.size() - 2);
-    }
-    if (!map.emplace(name, parse_value(std::string_view(item).substr(equals + 1))).second) {
+    if (!map.emplace(unquoted(name), parse_value(std::string_view(item).substr(equals + 1)))
+             .second) {
       throw InputError(fmt::format("{} names '{}' twice", option, name));
     }
   }
@@ -49,6 +47,11 @@ std::vector<std::string> split_list(std::string_view text) {
   }
   for (std::string& item : items) item = std::string(trimmed(item));
   return items;
+}
+
+std::string unquoted(std::string_view name) {
+  const bool in_backticks = name.size() > 2 && name.front() == '`' && name.back() == '`';
+  return std::string(in_backticks ? name.substr(1, name.size() - 2) : name);
 }
 
 double parse_number(std::string_view text, std::string_view option) {

@@ -13,6 +13,9 @@ namespace talweg::cli {
 /// "a, b" without the spaces. Commas inside backticks do not split.
 std::vector<std::string> split_list(std::string_view text);
 
+/// A name without the backticks that it may have.
+std::string unquoted(std::string_view name);
+
 double parse_number(std::string_view text, std::string_view option);
 
 /// A whole number of at least `least`; 1e6 is allowed.

@@ -10,6 +10,8 @@ namespace talweg {
 struct Column {
   std::string name;
   std::span<const double> values;
+  std::span<const std::string>
+      texts;  ///< In place of `values`, for group labels or a yes/no response.
 };
 
 using Columns = std::vector<Column>;

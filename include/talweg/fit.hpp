@@ -2,28 +2,63 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "talweg/base.hpp"
 #include "talweg/data.hpp"
+#include "talweg/model.hpp"
 #include "talweg/options.hpp"
 #include "talweg/result.hpp"
 
 namespace talweg {
 
 struct FitOptions {
-  Values start;
+  Values start;  ///< Any that are left out are searched for.
+  Values fix;
+  std::string sigma;  ///< The column of each row's standard deviation.
+  bool absolute_sigma = false;
+  Loss loss = Loss::squared;
+  std::optional<double> loss_scale;  ///< For huber and cauchy; by default from the residuals.
+  double l1 = 0;                     ///< Adds l1 * sum(|p|), leaving out an intercept.
+  double l2 = 0;                     ///< Adds l2/2 * sum(p^2), leaving out an intercept.
+  std::string by;                    ///< The column whose groups are each fitted.
+  std::vector<std::string> shared;   ///< Parameters common to all groups.
+  bool profile = false;
   Options solver;
 };
 
+/// A value that does not exist, such as the standard error of a fixed parameter, is NaN.
 struct FitResult : Result {
-  std::string formula;
+  static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+
   std::vector<std::string> columns;  ///< The names in the formula that were taken as data.
-  double rss = 0;                    ///< Sum of squared residuals.
+  std::vector<std::string> fixed;    ///< These come last in `names`.
+  std::vector<std::string> undetermined;
+  std::vector<double> standard_errors;
+  std::vector<Interval> intervals;          ///< 95%, from the standard errors.
+  std::vector<Interval> profile_intervals;  ///< 95%, under `FitOptions::profile`.
+  std::vector<std::vector<double>> correlations;
+
+  double rss = kNone;  ///< Sum of squared residuals, over sigma if given.
+  double reduced_chi_square = kNone;
+  double r_squared = kNone;
+  double deviance = kNone;  ///< For logistic and poisson.
+  double aic = kNone;
+  double bic = kNone;
+  double loss_scale = kNone;
+  std::int64_t degrees_of_freedom = 0;
   std::int64_t rows_used = 0;
   std::int64_t rows_skipped = 0;
+
+  /// Under `FitOptions::by`, one result for each label. The outer one then holds the shared
+  /// parameters and the totals, and is converged only if every group is.
+  std::vector<FitResult> groups;
+  std::string group;
+
+  FittedModel model;  ///< For `predict` and `save`.
 };
 
 /// Fits a model such as "y ~ a*exp(-b*x)". Names that are not columns are parameters.

@@ -48,6 +48,9 @@ struct Run {
   Work work;
   std::vector<Iterate> history;  ///< The start and each step, under `Options::history`.
 
+  /// For a fit: R, column by column, such that R'R is the Gauss-Newton Hessian here. May be empty.
+  std::vector<double> factor;
+
   [[nodiscard]] bool converged() const { return status == Status::converged; }
 };
 

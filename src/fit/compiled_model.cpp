@@ -6,12 +6,26 @@
 
 namespace talweg {
 
-CompiledModel::CompiledModel(Graph graph, const LossTerms& terms, std::size_t size)
+namespace {
+
+bool is_finite(const RowSums& sums) {
+  return sums.plain.allFinite() && sums.gradient.allFinite() && !std::isnan(sums.squares) &&
+         !sums.square.hasNaN();
+}
+
+}  // namespace
+
+CompiledModel::CompiledModel(Graph graph, const LossTerms& terms, const std::vector<bool>& varied)
     : graph_(std::move(graph)),
       terms_(terms),
-      partials_(differentiate(graph_, terms.predictor, size)),
       kinks_(talweg::may_have_kinks(graph_, terms.predictor)),
       magnitude_(compile(graph_, {&terms.magnitude, 1}, Program::Form::exact)) {
+  const std::vector<NodeId> all = differentiate(graph_, terms.predictor, varied.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (!varied[i]) continue;
+    variables_.push_back(i);
+    partials_.push_back(all[i]);
+  }
   const auto varies = [this](NodeId partial) { return graph_[partial].uses_parameters; };
   linear_ = !kinks_ && std::none_of(partials_.begin(), partials_.end(), varies);
 }
@@ -19,6 +33,21 @@ CompiledModel::CompiledModel(Graph graph, const LossTerms& terms, std::size_t si
 const CompiledModel::Pass& CompiledModel::pass(Order order, Program::Form form) const {
   const auto& lazy = passes_.at(static_cast<std::size_t>(order)).at(static_cast<std::size_t>(form));
   return lazy.get(graph_mutex_, [&] { return build(order, form); });
+}
+
+RowSums CompiledModel::sum(const Rows& rows, const Vector& x, Order order,
+                           SumRequest::Square square, Caller& caller) const {
+  const auto run = [&](Program::Form form) {
+    const Pass& chosen = pass(order, form);
+    return sum_rows(chosen.program, rows, as_span(x), {chosen.plain_count, square});
+  };
+  RowSums sums = run(caller.form);
+  if (caller.form == Program::Form::exact || is_finite(sums)) return sums;
+  ++caller.repeats;
+  sums = run(Program::Form::exact);
+  // What the fast form could not do here, such as a row with x = 0, it will meet again.
+  if (is_finite(sums)) caller.form = Program::Form::exact;
+  return sums;
 }
 
 CompiledModel::Pass CompiledModel::build(Order order, Program::Form form) const {
@@ -29,9 +58,9 @@ CompiledModel::Pass CompiledModel::build(Order order, Program::Form form) const 
 
   for (Index i = 0; order == Order::second && i < size(); ++i) {
     const NodeId slope = times(terms_.weight, terms_.residual);
-    const std::vector<NodeId> second = differentiate(graph_, partials_[i], i + 1);
+    const std::vector<NodeId> second = differentiate(graph_, partials_[i], variables_[i] + 1);
     for (Index j = 0; j <= i; ++j) {
-      const NodeId entry = graph_.apply(Op::add, times(slope, second[j]),
+      const NodeId entry = graph_.apply(Op::add, times(slope, second[variables_[j]]),
                                         times(times(terms_.excess, partials_[i]), partials_[j]));
       if (graph_.is_constant(entry, 0)) continue;
       outputs.push_back(entry);

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "fit/loss.hpp"
-#include "kernel/program.hpp"
+#include "kernel/row_sums.hpp"
 #include "support/lazy.hpp"
 #include "support/linear_algebra.hpp"
 
@@ -13,8 +13,8 @@ namespace talweg {
 
 class CompiledModel {
  public:
-  /// The derivatives are by the first `size` parameters; any others are only inputs.
-  CompiledModel(Graph graph, const LossTerms& terms, std::size_t size);
+  /// The derivatives are by the parameters that are `varied`; the others are only inputs.
+  CompiledModel(Graph graph, const LossTerms& terms, const std::vector<bool>& varied);
 
   enum class Order { value, first, second };
 
@@ -27,6 +27,17 @@ class CompiledModel {
   };
 
   [[nodiscard]] const Pass& pass(Order order, Program::Form form) const;
+
+  /// Which form of the programs a run uses, and how often it had to repeat a pass in the other.
+  struct Caller {
+    Program::Form form = Program::Form::fast;
+    std::int64_t repeats = 0;
+  };
+
+  /// One pass, repeated in the exact form if the fast one is not finite.
+  [[nodiscard]] RowSums sum(const Rows& rows, const Vector& x, Order order,
+                            SumRequest::Square square, Caller& caller) const;
+
   [[nodiscard]] const Program& magnitude() const { return magnitude_; }
 
   [[nodiscard]] Index size() const { return std::ssize(partials_); }
@@ -40,6 +51,7 @@ class CompiledModel {
   mutable std::mutex graph_mutex_;
   mutable Graph graph_;
   LossTerms terms_;
+  std::vector<std::size_t> variables_;
   std::vector<NodeId> partials_;
   bool linear_;
   bool kinks_;

@@ -1,79 +1,90 @@
 #include "talweg/fit.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "fit/fit_objective.hpp"
-#include "fit/model.hpp"
-#include "fit/sample.hpp"
+#include <algorithm>
+
+#include "fit/groups.hpp"
+#include "fit/single_fit.hpp"
+#include "fit/summary.hpp"
 #include "kernel/block_runner.hpp"
-#include "solve/solve.hpp"
 #include "support/names.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
+#include "support/text.hpp"
 
 namespace talweg {
 namespace {
 
-/// On many rows, the early steps are taken on a sample, so that few passes read every row.
-Vector approach_on_sample(const CompiledModel& model, const Rows& rows, const Vector& start,
-                          const Setting& setting, Random random, Work& work) {
-  const std::size_t count = std::max<std::size_t>(8192, 100 * model.size());
-  if (rows.count < 8 * count || (model.is_linear() && model.is_least_squares())) return start;
-  const RowSubset sample(rows, stratified_sample(rows.count, count, random));
-  const FitRows data(model, sample.rows());
-  FitObjective objective(model, data);
-  const Run run = descend(objective, start, setting, {.steps = 200});
-  work += run.work;
-  return run.converged() ? to_vector(run.parameters) : start;
-}
-
-[[noreturn]] void refuse_start(Dataset& data, const Vector& start) {
-  Model& model = data.model;
+[[noreturn]] void refuse_start(const Dataset& data, const Result& result, Loss loss) {
+  const Vector start = to_vector(result.parameters);
+  if (!start.allFinite())
+    throw InputError(result.message + "; check the formula, or give a --start");
+  Graph graph = data.model.graph;
   const std::vector<double> values =
-      evaluate_rows(model.graph, model.prediction, data.rows(), as_span(start));
-  const auto bad =
-      std::find_if(values.begin(), values.end(), [](double v) { return !std::isfinite(v); });
-  const std::string point = describe_point(model.parameters, as_span(start));
+      evaluate_rows(graph, data.model.prediction, rows_of(data.table), as_span(start));
+  const auto bad = std::find_if(values.begin(), values.end(), [loss](double value) {
+    return !std::isfinite(value) || (is_likelihood(loss) && value < 0) ||
+           (loss == Loss::logistic && value > 1);
+  });
+  const std::string point = describe_point(data.model.parameters, as_span(start));
   if (bad == values.end()) {
     throw InputError(fmt::format(
         "the loss or its slope is not finite at the start, {}; choose another --start", point));
   }
+  std::string fault = fmt::format("{:g}, which the {} loss does not allow,", *bad, to_string(loss));
+  if (!std::isfinite(*bad)) fault = std::isnan(*bad) ? "NaN" : "infinite";
   throw InputError(fmt::format("{}: the model is {} at the start, {}; choose another --start",
-                               data.table.place(bad - values.begin()),
-                               std::isnan(*bad) ? "NaN" : "infinite", point));
+                               data.table.place(bad - values.begin()), fault, point));
 }
 
-FitResult fit_dataset(Dataset& data, const FitOptions& options) {
-  Model& model = data.model;
-  const LossTerms terms = loss_terms(model);
-  const CompiledModel compiled(model.graph, terms, model.parameters.size());
-  const FitRows rows(compiled, data.rows());
-  FitObjective objective(compiled, rows);
-  check_options(options.solver, objective.traits());
+void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
+  result.notes.insert(result.notes.begin(), data.notes.begin(), data.notes.end());
+  if (data.skipped.count > 0) {
+    result.notes.push_back(
+        fmt::format("{} {} left out for a missing value: {}{}", data.skipped.count,
+                    data.skipped.count == 1 ? "row was" : "rows were",
+                    fmt::join(data.skipped.first_places, "; "),
+                    data.skipped.count > data.skipped.first_places.size() ? "; ..." : ""));
+  }
+  if (!result.undetermined.empty()) {
+    result.notes.push_back(
+        fmt::format("the data cannot determine {}; other values fit as well, so consider --fix",
+                    listed(result.undetermined)));
+  }
+  if (problem.is_penalised())
+    result.notes.emplace_back("a penalty biases the estimates, so no standard errors are given");
+}
 
-  const PartialStart given = NameIndex(model.parameters).arrange(options.start, "--start");
-  const Box box = make_box(options.solver.bounds, model.parameters, given);
-  Monitor monitor(options.solver.callback);
-  const Setting setting{box, model.parameters, monitor};
-  Random random(options.solver.seed);
-  const Vector start = guess_start(objective, given, box, random.fork());
-
-  Work work = objective.work();
-  const Plan plan = plan_from(options.solver);
-  const bool free_hand = plan.method == Method::automatic && !plan.steps && !plan.history &&
-                         !options.solver.global && options.solver.compare.methods.empty();
-  const Vector near =
-      free_hand ? approach_on_sample(compiled, rows.rows, start, setting, random.fork(), work)
-                : start;
-  FitResult result{solve([&] { return std::make_unique<FitObjective>(compiled, rows); }, near,
-                         setting, options.solver)};
-  if (std::isnan(result.objective)) refuse_start(data, start);
-
-  result.work += work;
+void describe_model(FitResult& result, std::string_view formula, const Model& model,
+                    const FitOptions& options) {
   result.columns = model.columns;
-  result.rows_used = static_cast<std::int64_t>(data.table.row_count);
+  result.model.formula = formula;
+  result.model.loss = options.loss;
+  result.model.names = model.parameters;
+  for (const auto& entry : model.fixed) result.model.names.push_back(entry.first);
+  result.model.predictors = model.predictors;
+  result.model.sigma = options.sigma;
+  result.model.by = options.by;
+}
+
+FitResult fit_dataset(std::string_view formula, const Dataset& data, const FitOptions& options) {
+  Monitor monitor(options.solver.callback);
+  const Problem problem(data.model, options, monitor);
+  FitResult result;
+  if (data.group_column) {
+    result = fit_groups(problem, data);
+  } else {
+    result = fit_rows(problem, rows_of(data.table));
+    if (std::isnan(result.objective) && !monitor.stopped())
+      refuse_start(data, result, options.loss);
+    add_fixed_parameters(result, data.model);
+  }
   result.rows_skipped = static_cast<std::int64_t>(data.skipped.count);
-  result.rss = 2 * result.objective * static_cast<double>(result.rows_used);
+  add_notes(result, data, problem);
+  describe_model(result, formula, data.model, options);
+  for (FitResult& group : result.groups) describe_model(group, formula, data.model, options);
   return result;
 }
 
@@ -82,12 +93,11 @@ FitResult fit_source(std::string_view formula, const Data& input, const FitOptio
   FitResult result;
   with_threads(options.solver.threads, [&] {
     const Stopwatch stopwatch;
-    Dataset data = load_dataset(formula, *open_source(input), options);
+    const Dataset data = load_dataset(formula, *open_source(input), options);
     const double read = stopwatch.seconds();
-    result = fit_dataset(data, options);
+    result = fit_dataset(formula, data, options);
     result.seconds = {read, stopwatch.seconds() - read};
   });
-  result.formula = formula;
   return result;
 }
 

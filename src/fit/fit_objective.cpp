@@ -1,17 +1,13 @@
 #include "fit/fit_objective.hpp"
 
 #include <cfenv>
+#include <utility>
 
 namespace talweg {
 namespace {
 
 /// From here on, a fit stops at a small fraction of its standard errors, not at the last digit.
 constexpr std::size_t kManyRows = 50'000;
-
-bool is_finite(const RowSums& sums) {
-  return sums.plain.allFinite() && sums.gradient.allFinite() && !std::isnan(sums.squares) &&
-         !sums.square.hasNaN();
-}
 
 }  // namespace
 
@@ -26,21 +22,13 @@ FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
                  .has_hessian = true,
                  .has_factor = true,
                  .quadratic = model.is_linear() && model.is_least_squares(),
-                 .expensive = data.rows.count >= 2'000}),
+                 .expensive = data.rows.count >= kExpensiveRows}),
       model_(model),
       data_(data) {}
 
 RowSums FitObjective::sum(const Rows& rows, const Vector& x, Order order, Square square) {
-  const auto run = [&](Program::Form form) {
-    const CompiledModel::Pass& pass = model_.pass(order, form);
-    return sum_rows(pass.program, rows, as_span(x), {pass.plain_count, square});
-  };
-  RowSums sums = run(form_);
-  if (form_ == Program::Form::exact || is_finite(sums)) return sums;
-  count({.evaluations = 1});
-  sums = run(Program::Form::exact);
-  // What the fast form could not do here, such as a row with x = 0, it will meet again.
-  if (is_finite(sums)) form_ = Program::Form::exact;
+  RowSums sums = model_.sum(rows, x, order, square, caller_);
+  count({.evaluations = std::exchange(caller_.repeats, 0)});
   return sums;
 }
 
@@ -71,7 +59,7 @@ void FitObjective::compute(Point& point, Need need) {
   std::optional<RowSums> sums;
   if (need == Need::hessian) {
     sums = sum(data_.rows, point.x, Order::second, Square::gram);
-    const auto& entries = model_.pass(Order::second, form_).hessian_entries;
+    const auto& entries = model_.pass(Order::second, caller_.form).hessian_entries;
     for (Index k = 0; k < std::ssize(entries); ++k) {
       sums->square(entries[k].first, entries[k].second) += sums->plain.tail(entries.size())(k);
     }
@@ -125,7 +113,7 @@ bool FitObjective::sharpen(const Point& point) {
   constexpr std::size_t kMostOperations = 1'000'000;
   constexpr double kWantedAccuracy = 1e-11;
   if (sharp_ || !point.has(Need::factor)) return false;
-  const Program& program = model_.pass(Order::first, form_).program;
+  const Program& program = model_.pass(Order::first, caller_.form).program;
   if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostOperations)
     return false;
 

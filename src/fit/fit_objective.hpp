@@ -7,6 +7,9 @@
 
 namespace talweg {
 
+/// From here on, the verdict spares evaluations.
+inline constexpr std::size_t kExpensiveRows = 2'000;
+
 /// Rows, with what is worked out once about them.
 struct FitRows {
   FitRows(const CompiledModel& model, Rows view);
@@ -39,7 +42,7 @@ class FitObjective final : public Residuals {
 
   const CompiledModel& model_;
   const FitRows& data_;
-  Program::Form form_ = Program::Form::fast;
+  CompiledModel::Caller caller_;
   bool ill_conditioned_ = false;
   bool sharp_ = false;
   bool sampled_ = false;

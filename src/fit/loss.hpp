@@ -19,6 +19,13 @@ struct LossTerms {
   NodeId magnitude;            ///< Of the data, in the units of the residual.
 };
 
-LossTerms loss_terms(Model& model);
+/// `scale` is S of the huber and cauchy losses.
+LossTerms loss_terms(Graph& graph, const Model& model, Loss loss, double scale = 1);
+
+/// The u of a prediction that is sigmoid(u) under the logistic loss or exp(u) under poisson.
+std::optional<NodeId> linked_predictor(Graph& graph, NodeId prediction, Loss loss);
+
+inline bool is_robust(Loss loss) { return loss == Loss::huber || loss == Loss::cauchy; }
+inline bool is_likelihood(Loss loss) { return loss == Loss::logistic || loss == Loss::poisson; }
 
 }  // namespace talweg

@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "fit/binding.hpp"
-#include "kernel/block_runner.hpp"
+#include "fit/prepare.hpp"
+#include "solve/terrain.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
@@ -15,107 +16,189 @@ namespace {
 std::set<std::string> names_claimed_by(const FitOptions& options) {
   std::set<std::string> claimed;
   for (const auto& entry : options.start) claimed.insert(normalized(entry.first));
+  for (const auto& entry : options.fix) claimed.insert(normalized(entry.first));
   for (const auto& entry : options.solver.bounds) claimed.insert(normalized(entry.first));
   return claimed;
 }
 
-NodeId add_computed_column(Dataset& data, NodeId expression) {
-  Graph& graph = data.model.graph;
-  data.table.columns.push_back({.owned = evaluate_rows(graph, expression, data.rows(), {})});
-  return graph.column(data.table.columns.size() - 1);
-}
+class Loader {
+ public:
+  Loader(std::string_view formula, Source& source, const FitOptions& options)
+      : source_(source), options_(options), header_(source), parsed_(parse_model(formula)) {
+    model_.graph = std::move(parsed_.graph);
+  }
 
-void compute_response(Dataset& data) {
-  Model& model = data.model;
-  if (model.graph[model.response].op == Op::column) return;
-  model.response = add_computed_column(data, model.response);
-  const std::span<const double> values = data.table.columns.back().values();
-  const auto bad =
-      std::find_if(values.begin(), values.end(), [](double v) { return !std::isfinite(v); });
-  if (bad == values.end()) return;
-  const auto row = static_cast<std::size_t>(bad - values.begin());
-  std::vector<double> cells;
-  for (std::size_t j = 0; j < model.columns.size(); ++j)
-    cells.push_back(data.rows().column(j)[row]);
-  throw InputError(fmt::format("{}: the response cannot be computed for {}", data.table.place(row),
-                               describe_point(model.columns, cells)));
-}
+  Dataset load() {
+    bind_formula();
+    if (!options_.sigma.empty()) model_.sigma = request(header_.require(options_.sigma, "--sigma"));
+    if (!options_.by.empty()) {
+      data_.group_column = requests_.size();
+      request(header_.require(options_.by, "--by"), ColumnRequest::Kind::labels);
+    }
+    const std::size_t first_other = requests_.size();
+    if (parsed_.expression) {
+      fix_parameters();
+      check_model();
+    } else {
+      request_other_columns();
+    }
+    data_.table = source_.load(requests_);
+    if (!parsed_.expression) {
+      build_linear_model(first_other);
+      fix_parameters();
+      check_model();
+    }
+    data_.skipped = drop_incomplete_rows(data_.table);
+    check_row_count();
+    prepare_columns(data_, options_.loss);
+    return std::move(data_);
+  }
 
-/// Costly terms of the data alone, such as log(x), are computed once, while memory allows.
-void compute_data_terms(Dataset& data) {
-  constexpr std::size_t kMostCells = 3'000'000;
-  Model& model = data.model;
-  std::size_t budget = kMostCells / data.table.row_count;
-  model.prediction = model.graph.rewrite(
-      model.prediction, [&](NodeId id, const Node& node) -> std::optional<NodeId> {
-        const bool whole_power =
-            node.op == Op::pow && model.graph[node.arguments[1]].value ==
-                                      std::round(model.graph[node.arguments[1]].value);
-        const bool costly = node.op >= Op::sqrt || (node.op == Op::pow && !whole_power);
-        if (!costly || node.uses_parameters || budget == 0) return std::nullopt;
-        --budget;
-        return add_computed_column(data, id);
-      });
-}
+ private:
+  NodeId request(std::size_t index, ColumnRequest::Kind kind = ColumnRequest::Kind::numbers) {
+    requests_.push_back({index, kind});
+    model_.columns.push_back(header_.names()[index]);
+    return model_.graph.column(requests_.size() - 1);
+  }
+
+  NodeId add_parameter(const std::string& name) {
+    model_.parameters.push_back(name);
+    return model_.graph.parameter(model_.parameters.size() - 1);
+  }
+
+  NodeId with_parameters_replaced(NodeId root, const std::vector<NodeId>& leaves) {
+    return model_.graph.rewrite(root, [&](NodeId /*id*/, const Node& node) {
+      return node.op == Op::parameter ? std::optional(leaves[node.index]) : std::nullopt;
+    });
+  }
+
+  void bind_formula() {
+    const auto bound = bind_names(parsed_, header_, names_claimed_by(options_));
+    std::vector<NodeId> leaves;
+    for (std::size_t i = 0; i < bound.size(); ++i) {
+      leaves.push_back(bound[i] ? request(*bound[i]) : add_parameter(parsed_.names[i].text));
+    }
+    model_.response = with_parameters_replaced(*parsed_.response, leaves);
+    if (!model_.graph[model_.response].uses_columns) {
+      throw InputError("the response, left of '~', must be a column or an expression of columns");
+    }
+    if (!parsed_.expression) return;
+    model_.prediction = with_parameters_replaced(*parsed_.expression, leaves);
+    for (const NodeId id : model_.graph.reachable(*parsed_.expression)) {
+      const Node node = model_.graph[id];
+      if (node.op == Op::parameter && bound[node.index])
+        model_.predictors.push_back(parsed_.names[node.index].text);
+    }
+  }
+
+  void request_other_columns() {
+    std::set<std::size_t> used;
+    for (const ColumnRequest& known : requests_) used.insert(known.index);
+    for (std::size_t i = 0; i < header_.names().size(); ++i) {
+      // A column without a name holds row names, as R and pandas write them.
+      if (used.contains(i) || header_.names()[i].empty()) continue;
+      request(header_.require(header_.names()[i], "the name"),
+              ColumnRequest::Kind::numbers_if_possible);
+    }
+  }
+
+  void build_linear_model(std::size_t first_other) {
+    std::vector<std::string> left_out;
+    std::vector<NodeId> columns;
+    std::vector<NodeId> coefficients{add_parameter("intercept")};
+    std::size_t kept = first_other;
+    for (std::size_t j = first_other; j < requests_.size(); ++j) {
+      const std::string name = model_.columns[j];
+      if (data_.table.columns[j].holds_text) {
+        left_out.push_back(name);
+        continue;
+      }
+      if (name == "intercept") model_.parameters.front() = "(intercept)";
+      std::swap(data_.table.columns[kept], data_.table.columns[j]);
+      model_.columns[kept] = name;
+      model_.predictors.push_back(name);
+      columns.push_back(model_.graph.column(kept++));
+      coefficients.push_back(add_parameter(name));
+    }
+    data_.table.columns.resize(kept);
+    model_.columns.resize(kept);
+    if (columns.empty()) {
+      throw InputError(fmt::format("{} has no other column of numbers for '.' to stand for",
+                                   source_.description()));
+    }
+    if (!left_out.empty())
+      data_.notes.push_back(
+          fmt::format("columns that do not hold numbers were left out: {}", listed(left_out)));
+    model_.prediction = linear_model(model_.graph, coefficients, columns, options_.loss);
+  }
+
+  void fix_parameters() {
+    if (options_.fix.empty()) return;
+    const std::vector<std::string> all = std::exchange(model_.parameters, {});
+    const auto values = NameIndex(all).arrange(options_.fix, "--fix");
+    std::vector<NodeId> leaves;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      leaves.push_back(values[i] ? model_.graph.constant(*values[i]) : add_parameter(all[i]));
+      if (values[i]) model_.fixed.emplace_back(all[i], *values[i]);
+    }
+    model_.prediction = with_parameters_replaced(model_.prediction, leaves);
+  }
+
+  void check_model() const {
+    if (model_.parameters.empty()) {
+      throw InputError(
+          fmt::format("the model has no parameter to fit: its names are all {}columns of {}",
+                      model_.fixed.empty() ? "" : "fixed or ", source_.description()));
+    }
+    // A lone parameter is a mean, which is a fair model.
+    if (model_.predictors.empty() && model_.parameters.size() > 1) {
+      throw InputError(fmt::format(
+          "the model uses no column: {} were all taken as parameters, and {} has the columns {}",
+          listed(model_.parameters), source_.description(), listed(header_.names())));
+    }
+    if (std::ssize(model_.parameters) > kMostDenseVariables) {
+      throw InputError(fmt::format("the model has {} parameters, and the limit is {}",
+                                   model_.parameters.size(), kMostDenseVariables));
+    }
+  }
+
+  void check_row_count() const {
+    const bool penalised = options_.l1 > 0 || options_.l2 > 0;
+    if (data_.table.row_count >= (penalised ? 1 : model_.parameters.size())) return;
+    throw InputError(fmt::format("{} has {} complete rows, too few for the {} parameters {}",
+                                 source_.description(), data_.table.row_count,
+                                 model_.parameters.size(), listed(model_.parameters)));
+  }
+
+  Source& source_;
+  const FitOptions& options_;
+  Header header_;
+  Formula parsed_;
+  std::vector<ColumnRequest> requests_;
+  Dataset data_;
+  Model& model_ = data_.model;
+};
 
 }  // namespace
 
-Rows Dataset::rows() const {
+Rows rows_of(const Table& table) {
   Rows view{.count = table.row_count};
   for (const NumberColumn& column : table.columns) view.columns.push_back(column.values().data());
   return view;
 }
 
 Dataset load_dataset(std::string_view formula, Source& source, const FitOptions& options) {
-  Formula parsed = parse_model(formula);
-  if (!parsed.expression) throw InputError("the model needs an expression after '~'");
-  const Header header(source);
-  const auto bound = bind_names(parsed, header, names_claimed_by(options));
+  return Loader(formula, source, options).load();
+}
 
-  Dataset data{.model = {.graph = std::move(parsed.graph)}};
-  Model& model = data.model;
-  std::vector<ColumnRequest> requests;
-  std::vector<NodeId> leaves;
-  for (std::size_t i = 0; i < bound.size(); ++i) {
-    if (const auto column = bound[i]) {
-      leaves.push_back(model.graph.column(requests.size()));
-      requests.push_back({*column});
-      model.columns.push_back(header.names()[*column]);
-    } else {
-      leaves.push_back(model.graph.parameter(model.parameters.size()));
-      model.parameters.push_back(parsed.names[i].text);
-    }
+NodeId linear_model(Graph& graph, std::span<const NodeId> coefficients,
+                    std::span<const NodeId> columns, Loss loss) {
+  NodeId sum = coefficients.front();
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    sum = graph.apply(Op::add, sum, graph.apply(Op::multiply, coefficients[j + 1], columns[j]));
   }
-  const auto to_leaf = [&](NodeId /*id*/, const Node& node) {
-    return node.op == Op::parameter ? std::optional(leaves[node.index]) : std::nullopt;
-  };
-  model.response = model.graph.rewrite(*parsed.response, to_leaf);
-  model.prediction = model.graph.rewrite(*parsed.expression, to_leaf);
-
-  if (!model.graph[model.response].uses_columns) {
-    throw InputError("the response, left of '~', must be a column or an expression of columns");
-  }
-  if (model.parameters.empty()) {
-    throw InputError(
-        fmt::format("the model has no parameter to fit: all its names ({}) are columns of {}",
-                    listed(model.columns), source.description()));
-  }
-  if (!model.graph[model.prediction].uses_columns && model.parameters.size() > 1) {
-    throw InputError(fmt::format(
-        "the model uses no column: {} were all taken as parameters, and {} has the columns {}",
-        listed(model.parameters), source.description(), listed(header.names())));
-  }
-
-  data.table = source.load(requests);
-  data.skipped = drop_incomplete_rows(data.table);
-  if (data.table.row_count < model.parameters.size()) {
-    throw InputError(fmt::format("{} has {} complete rows, too few for the {} parameters {}",
-                                 source.description(), data.table.row_count,
-                                 model.parameters.size(), listed(model.parameters)));
-  }
-  compute_response(data);
-  compute_data_terms(data);
-  return data;
+  if (loss == Loss::logistic) return graph.apply(Op::sigmoid, sum);
+  return loss == Loss::poisson ? graph.apply(Op::exp, sum) : sum;
 }
 
 }  // namespace talweg

@@ -1,6 +1,7 @@
 // A model bound to its data.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,11 @@ struct Model {
   Graph graph;
   NodeId response = 0;  ///< Always a column, computed first if the formula has an expression.
   NodeId prediction = 0;
-  std::vector<std::string> parameters;
-  std::vector<std::string> columns;  ///< Those of the source; computed ones follow them.
+  std::optional<NodeId> sigma;
+  std::vector<std::string> parameters;  ///< Without the fixed ones, which have become constants.
+  std::vector<std::pair<std::string, double>> fixed;
+  std::vector<std::string> columns;     ///< As the source names the table's first columns.
+  std::vector<std::string> predictors;  ///< As the formula names them.
 };
 
 /// The model with the complete rows of its columns.
@@ -24,11 +28,18 @@ struct Dataset {
   Model model;
   Table table;
   SkippedRows skipped;
-
-  [[nodiscard]] Rows rows() const;
+  std::optional<std::size_t> group_column;
+  std::vector<std::string> notes;
 };
+
+Rows rows_of(const Table& table);
 
 /// Parses the model, reads what it needs and checks both. Throws InputError.
 Dataset load_dataset(std::string_view formula, Source& source, const FitOptions& options);
+
+/// What `y ~ .` means: coefficients[0] + coefficients[1] * columns[0] + ..., through the loss's
+/// link.
+NodeId linear_model(Graph& graph, std::span<const NodeId> coefficients,
+                    std::span<const NodeId> columns, Loss loss);
 
 }  // namespace talweg

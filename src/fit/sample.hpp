@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "support/random.hpp"
@@ -17,6 +18,13 @@ inline std::vector<std::size_t> stratified_sample(std::size_t total, std::size_t
     rows[i] = begin + random.below(end - begin);
   }
   return rows;
+}
+
+/// The upper median, of at least one value.
+inline double median_of(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
 }
 
 }  // namespace talweg

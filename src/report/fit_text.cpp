@@ -1,5 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
 #include <ostream>
 
 #include "report/layout.hpp"
@@ -8,19 +11,129 @@
 #include "talweg/fit.hpp"
 
 namespace talweg {
+namespace {
 
-std::ostream& operator<<(std::ostream& out, const FitResult& result) {
-  out << fmt::format("{}\n{} rows; columns {}; parameters {}\n\n", printable(result.formula),
-                     result.rows_used, listed(result.columns), listed(result.names));
-  print_alternatives(out, result);
-  std::vector<TextRow> rows;
+/// The value down to the second digit of its error.
+std::string to_precision_of(double value, double error) {
+  if (std::isnan(value)) return "";
+  if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
+  if (!(error > 1e-10 * std::abs(value) && std::isfinite(error)))
+    return fmt::format("{:.10g}", value);
+  const int last = static_cast<int>(std::floor(std::log10(error))) - 1;
+  const int first = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
+  if (last <= 0 && first >= -4) return fmt::format("{:.{}f}", value, -last);
+  if (last > 0 && first < 6)
+    return fmt::format("{:.0f}", std::round(value / std::pow(10, last)) * std::pow(10, last));
+  return fmt::format("{:.{}f}e{}", value / std::pow(10, first), first - last, first);
+}
+
+std::string interval_text(const Interval& interval, double error) {
+  if (std::isnan(interval.low)) return "";
+  return to_precision_of(interval.low, error) + " to " + to_precision_of(interval.high, error);
+}
+
+/// The standard error, or why there is none.
+std::string error_text(const FitResult& result, std::size_t i) {
+  const auto is_in = [&](const std::vector<std::string>& names) {
+    return std::find(names.begin(), names.end(), result.names[i]) != names.end();
+  };
+  if (is_in(result.fixed)) return "fixed";
+  if (is_in(result.at_bound)) return "on its bound";
+  if (is_in(result.undetermined)) return "undetermined";
+  return to_precision_of(result.standard_errors[i], result.standard_errors[i]);
+}
+
+void print_parameters(std::ostream& out, const FitResult& result) {
+  const bool profiled = !result.profile_intervals.empty();
+  std::vector<TextRow> rows{{"", "value"}};
   for (std::size_t i = 0; i < result.names.size(); ++i) {
-    rows.push_back({result.names[i], fmt::format("{:.10g}", result.parameters[i])});
+    const double error = result.standard_errors[i];
+    if (!std::isnan(error))
+      rows[0] = {"", "value", "std. error", "95% interval", profiled ? "95% by profile" : ""};
+    rows.push_back({result.names[i], to_precision_of(result.parameters[i], error),
+                    error_text(result, i), interval_text(result.intervals[i], error),
+                    profiled ? interval_text(result.profile_intervals[i], error) : ""});
   }
   print_table(out, rows);
-  out << fmt::format("\nRSS {:.6g}\n", result.rss);
-  if (result.rows_skipped > 0)
-    out << result.rows_skipped << " rows with missing values were left out\n";
+  out << '\n';
+}
+
+void print_groups(std::ostream& out, const FitResult& result) {
+  std::vector<TextRow> rows{{result.model.by, "rows"}};
+  rows[0].insert(rows[0].end(), result.model.names.begin(), result.model.names.end());
+  rows[0].insert(rows[0].end(), {"RSS", "status"});
+  for (const FitResult& group : result.groups) {
+    TextRow& row = rows.emplace_back(TextRow{group.group, std::to_string(group.rows_used)});
+    for (std::size_t i = 0; i < group.names.size(); ++i) {
+      const double error = group.standard_errors[i];
+      std::string cell = to_precision_of(group.parameters[i], error);
+      const std::string remark = cell.empty() ? "" : error_text(group, i);
+      if (!remark.empty()) cell += std::isnan(error) ? " (" + remark + ")" : " ± " + remark;
+      if (!std::isnan(error) && !group.profile_intervals.empty())
+        cell += " [" + interval_text(group.profile_intervals[i], error) + "]";
+      row.push_back(cell);
+    }
+    row.push_back(std::isnan(group.rss) ? "" : fmt::format("{:.5g}", group.rss));
+    row.push_back(std::string(to_string(group.status)) +
+                  (group.converged() ? "" : ": " + group.message));
+  }
+  print_table(out, rows);
+  out << '\n';
+}
+
+void print_statistics(std::ostream& out, const FitResult& result) {
+  std::vector<std::string> parts;
+  const auto add = [&](std::string_view name, double value, int digits) {
+    if (std::isfinite(value)) parts.push_back(fmt::format("{} {:.{}g}", name, value, digits));
+  };
+  add("RSS", result.rss, 6);
+  add("deviance", result.deviance, 6);
+  add("reduced chi-square", result.reduced_chi_square, 4);
+  add("R²", result.r_squared, 6);
+  add("AIC", result.aic, 6);
+  add("BIC", result.bic, 6);
+  add("loss scale", result.loss_scale, 4);
+  out << fmt::format("{}\n", fmt::join(parts, ", "));
+}
+
+void print_correlations(std::ostream& out, const FitResult& result) {
+  constexpr std::size_t kMostShown = 6;
+  std::vector<std::pair<double, std::string>> pairs;
+  for (std::size_t i = 0; i < result.correlations.size(); ++i) {
+    for (std::size_t j = i + 1; j < result.correlations.size(); ++j) {
+      const double correlation = result.correlations[i][j];
+      if (std::isnan(correlation)) continue;
+      const int digits = std::abs(correlation) > 0.99 ? 5 : 2;
+      pairs.emplace_back(-std::abs(correlation),
+                         fmt::format("{} with {} {:+.{}f}", printable(result.names[i]),
+                                     printable(result.names[j]), correlation, digits));
+    }
+  }
+  if (pairs.empty()) return;
+  std::sort(pairs.begin(), pairs.end());
+  out << (pairs.size() > kMostShown ? "Strongest correlations: " : "Correlations: ");
+  for (std::size_t k = 0; k < std::min(pairs.size(), kMostShown); ++k)
+    out << (k > 0 ? ", " : "") << pairs[k].second;
+  out << '\n';
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const FitResult& result) {
+  constexpr std::size_t kLongestFormula = 300;
+  std::string formula = result.model.formula.substr(0, kLongestFormula);
+  std::replace_if(
+      formula.begin(), formula.end(), [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
+  out << printable(formula) << (result.model.formula.size() > kLongestFormula ? "...\n" : "\n");
+  const Loss loss = result.model.loss;
+  out << fmt::format("{} rows{}; columns {}; parameters {}\n\n", result.rows_used,
+                     loss == Loss::squared ? "" : fmt::format(", {} loss", to_string(loss)),
+                     listed(result.columns), listed(result.model.names));
+  print_alternatives(out, result);
+  if (!result.groups.empty()) print_groups(out, result);
+  if (!result.names.empty()) print_parameters(out, result);
+  print_statistics(out, result);
+  print_correlations(out, result);
   print_status(out, result);
   return out;
 }

@@ -20,6 +20,47 @@ Json run_json(const Run& run, std::span<const std::string> names) {
   return json;
 }
 
+Json intervals_json(std::span<const std::string> names, const std::vector<Interval>& intervals) {
+  std::vector<Json> pairs;
+  pairs.reserve(intervals.size());
+  for (const Interval& interval : intervals) {
+    pairs.push_back(std::isnan(interval.low) ? Json() : Json::array({interval.low, interval.high}));
+  }
+  return by_name(names, pairs);
+}
+
+Json fit_json(const FitResult& result) {
+  Json json = result_json(result);
+  json["stderr"] = by_name(result.names, result.standard_errors);
+  json["intervals"] = intervals_json(result.names, result.intervals);
+  if (!result.profile_intervals.empty())
+    json["profile_intervals"] = intervals_json(result.names, result.profile_intervals);
+  std::vector<Json> correlations;
+  for (const std::vector<double>& row : result.correlations)
+    correlations.push_back(by_name(result.names, row));
+  json["correlations"] = by_name(result.names, correlations);
+  json.update(Json{{"undetermined", result.undetermined},
+                   {"fixed", result.fixed},
+                   {"columns", result.columns},
+                   {"loss", to_string(result.model.loss)},
+                   {"loss_scale", result.loss_scale},
+                   {"rss", result.rss},
+                   {"reduced_chi_square", result.reduced_chi_square},
+                   {"r_squared", result.r_squared},
+                   {"deviance", result.deviance},
+                   {"aic", result.aic},
+                   {"bic", result.bic},
+                   {"degrees_of_freedom", result.degrees_of_freedom},
+                   {"rows_used", result.rows_used},
+                   {"rows_skipped", result.rows_skipped}});
+  for (const FitResult& group : result.groups) {
+    Json entry{{"group", group.group}};
+    entry.update(fit_json(group));
+    json["groups"].push_back(std::move(entry));
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string json_text(const Json& json) {
@@ -42,12 +83,16 @@ Json result_json(const Result& result) {
 
 std::string to_json(const Result& result) { return json_text(result_json(result)); }
 
-std::string to_json(const FitResult& result) {
-  Json json = result_json(result);
-  json["columns"] = result.columns;
-  json["rss"] = result.rss;
-  json["rows_used"] = result.rows_used;
-  json["rows_skipped"] = result.rows_skipped;
+std::string to_json(const FitResult& result) { return json_text(fit_json(result)); }
+
+std::string to_json(const Prediction& prediction) {
+  Json json{{"inputs", by_name(prediction.input_names, prediction.inputs)},
+            {"predicted", prediction.predicted},
+            {"confidence_low", prediction.confidence_low},
+            {"confidence_high", prediction.confidence_high},
+            {"prediction_low", prediction.prediction_low},
+            {"prediction_high", prediction.prediction_high}};
+  if (!prediction.by.empty()) json["groups"] = prediction.groups;
   return json_text(json);
 }
 

@@ -65,6 +65,7 @@ class Descent {
     const Point& shown = went_astray && best_.value < point_.value ? best_ : point_;
     run_.parameters = to_std(shown.x);
     run_.objective = shown.value;
+    run_.factor.assign(shown.factor.data(), shown.factor.data() + shown.factor.size());
     run_.rate = plan_.rate;
     if (plan_.rate) run_.pace = pace();
     const Work& work = terrain_.objective().work();
@@ -150,6 +151,8 @@ class Descent {
     constexpr double kRunaway = 1e100;
     if (!setting_.monitor.proceed({run_.iterations, point_.value, as_span(point_.x)})) {
       ending_ = {Status::interrupted, "stopped on request; the best point so far is shown"};
+    } else if (point_.value < -kRunaway * kRunaway) {
+      ending_ = explain_.ran_away(point_);
     } else if (point_.x.lpNorm<Eigen::Infinity>() > kRunaway &&
                terrain_.largest_growth(point_.x).second > kRunaway) {
       finish_blown_up();

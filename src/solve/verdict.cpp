@@ -27,6 +27,7 @@ class Judge {
     if (is_at_pole()) return {Kind::pole};
     const Objective::Traits& traits = terrain_.traits();
     build_model(traits.has_factor ? Need::factor : Need::hessian);
+    if (!model_.scale.allFinite() || !model_.slopes.allFinite()) return {Kind::sloping};
     const double remaining = model_.decrement(point_.gradient);
 
     Verdict verdict = test_stationary();

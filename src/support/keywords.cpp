@@ -19,6 +19,7 @@ constexpr std::array kSchedules{"constant", "inverse", "exponential", "cosine"};
 constexpr std::array kSchemes{"exact", "forward", "central"};
 constexpr std::array kStatuses{"converged", "step_limit", "stalled",
                                "diverged",  "unbounded",  "interrupted"};
+constexpr std::array kLosses{"squared", "huber", "cauchy", "logistic", "poisson"};
 constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
 
 template <class Enum>
@@ -44,6 +45,8 @@ std::string_view to_string(Pace pace) { return kPaces.at(static_cast<std::size_t
 Method parse_method(std::string_view name) {
   return parse_keyword<Method>(kMethods, "method", name);
 }
+std::string_view to_string(Loss loss) { return kLosses.at(static_cast<std::size_t>(loss)); }
+Loss parse_loss(std::string_view name) { return parse_keyword<Loss>(kLosses, "loss", name); }
 Scheme parse_scheme(std::string_view name) {
   return parse_keyword<Scheme>(kSchemes, "scheme", name);
 }

@@ -45,6 +45,7 @@ class FileSource final : public Source {
 
   Table load(std::span<const ColumnRequest> requests) override {
     Table table{.columns = std::vector<NumberColumn>(requests.size())};
+    coders_.resize(requests.size());
     std::vector<LineRun> runs;
     for (std::size_t file = 0; file < files_.paths.size(); ++file) {
       if (file > 0 && open(files_.paths[file]) != header_) {
@@ -75,7 +76,7 @@ class FileSource final : public Source {
     return names;
   }
 
-  void add_row(std::span<const ColumnRequest> requests, Table& table) const {
+  void add_row(std::span<const ColumnRequest> requests, Table& table) {
     const std::vector<std::string>& fields = reader_->fields();
     if (fields.size() != header_.size()) {
       throw InputError(fmt::format("{}, line {}: there are {} fields, but the header has {}",
@@ -86,9 +87,11 @@ class FileSource final : public Source {
       NumberColumn& column = table.columns[j];
       if (column.holds_text) continue;
       const std::string& text = fields[requests[j].index];
-      if (const auto value = parse_cell(text)) {
+      if (requests[j].kind == ColumnRequest::Kind::labels) {
+        coders_[j].append(text, column);
+      } else if (const auto value = parse_cell(text)) {
         column.owned.push_back(*value);
-      } else if (requests[j].may_hold_text) {
+      } else if (requests[j].kind == ColumnRequest::Kind::numbers_if_possible) {
         column = {.holds_text = true};
       } else {
         throw InputError(fmt::format("{}, line {}, column {}: {} is not a finite number",
@@ -101,6 +104,7 @@ class FileSource final : public Source {
 
   Files files_;
   std::unique_ptr<RecordReader> reader_;
+  std::vector<LabelCoder> coders_;
   std::string description_;
   std::vector<std::string> header_;
 };

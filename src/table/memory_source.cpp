@@ -25,6 +25,24 @@ void refuse_infinities(const Column& column) {
                                row_index(found - values.begin())));
 }
 
+std::size_t length(const Column& column) {
+  return std::max(column.values.size(), column.texts.size());
+}
+
+NumberColumn convert(const Column& column, ColumnRequest::Kind kind) {
+  if (kind == ColumnRequest::Kind::labels) {
+    NumberColumn coded;
+    LabelCoder coder;
+    for (const std::string& text : column.texts) coder.append(text, coded);
+    for (const double value : column.values)
+      coder.append(std::isnan(value) ? "" : fmt::format("{}", value), coded);
+    return coded;
+  }
+  if (column.texts.empty()) return {.borrowed = column.values};
+  if (kind == ColumnRequest::Kind::numbers_if_possible) return {.holds_text = true};
+  throw InputError(fmt::format("column {} holds text, not numbers", quoted_text(column.name)));
+}
+
 class MemorySource final : public Source {
  public:
   explicit MemorySource(const Columns& columns) : columns_(columns) {
@@ -36,15 +54,15 @@ class MemorySource final : public Source {
 
   Table load(std::span<const ColumnRequest> requests) override {
     const Column& first = columns_[requests.front().index];
-    Table table{.row_count = first.values.size(), .place = row_index};
+    Table table{.row_count = length(first), .place = row_index};
     for (const ColumnRequest& request : requests) {
       const Column& column = columns_[request.index];
-      if (column.values.size() != table.row_count) {
+      if (length(column) != table.row_count) {
         throw InputError(fmt::format("column {} has {} values, but {} has {}",
-                                     quoted_text(column.name), column.values.size(),
+                                     quoted_text(column.name), length(column),
                                      quoted_text(first.name), table.row_count));
       }
-      table.columns.push_back({.borrowed = column.values});
+      table.columns.push_back(convert(column, request.kind));
     }
     parallel_for_large(requests.size(), table.row_count,
                        [&](std::size_t j) { refuse_infinities(columns_[requests[j].index]); });

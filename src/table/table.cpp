@@ -22,6 +22,16 @@ bool may_have_gaps(const Table& table) {
 
 }  // namespace
 
+void LabelCoder::append(std::string_view label, NumberColumn& column) {
+  if (label.empty()) return column.owned.push_back(kNaN);
+  auto known = codes_.find(label);
+  if (known == codes_.end()) {
+    known = codes_.emplace(label, column.labels.size()).first;
+    column.labels.emplace_back(label);
+  }
+  column.owned.push_back(static_cast<double>(known->second));
+}
+
 SkippedRows drop_incomplete_rows(Table& table) {
   if (!may_have_gaps(table)) return {};
   std::vector<bool> incomplete(table.row_count);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +19,7 @@ namespace talweg {
 struct NumberColumn {
   std::span<const double> borrowed;
   std::vector<double> owned;
+  std::vector<std::string> labels;  ///< Of a column read as labels; its numbers index these.
   bool holds_text = false;  ///< Only where the request allowed it; the column is then empty.
 
   [[nodiscard]] std::span<const double> values() const { return owned.empty() ? borrowed : owned; }
@@ -31,8 +33,23 @@ struct Table {
 };
 
 struct ColumnRequest {
-  std::size_t index;           ///< In the source's header.
-  bool may_hold_text = false;  ///< If not, text is an error.
+  enum class Kind {
+    numbers,              ///< Text is an error.
+    numbers_if_possible,  ///< Text makes the column `holds_text`.
+    labels,               ///< Any text; an empty cell is missing.
+  };
+
+  std::size_t index;  ///< In the source's header.
+  Kind kind = Kind::numbers;
+};
+
+/// Numbers labels in order of first appearance.
+class LabelCoder {
+ public:
+  void append(std::string_view label, NumberColumn& column);
+
+ private:
+  std::map<std::string, std::size_t, std::less<>> codes_;
 };
 
 /// Data whose header is known and whose cells have yet to be read.

@@ -1,0 +1,66 @@
+// A fitted model apart from its data: saving, loading and predicting.
+#pragma once
+
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "talweg/base.hpp"
+#include "talweg/data.hpp"
+
+namespace talweg {
+
+enum class Loss { squared, huber, cauchy, logistic, poisson };
+
+/// The estimates for one group of rows, or for all of them.
+struct Curve {
+  std::string group;
+  std::vector<double> parameters;  ///< Empty if the group could not be fitted.
+  /// W, one row per parameter, such that W W' is the covariance. Empty if there is none.
+  std::vector<std::vector<double>> covariance_root;
+  double degrees_of_freedom = 0;  ///< Of Student's t; 0 stands for the normal distribution.
+  double scatter = 0;  ///< The standard deviation of a row, in units of its sigma if any.
+};
+
+struct FittedModel {
+  std::string formula;
+  Loss loss = Loss::squared;
+  std::vector<std::string> names;  ///< Of the parameters.
+  std::vector<std::string>
+      predictors;  ///< The columns that `y ~ .` stands for, or that the formula names.
+  std::string sigma;
+  std::string by;
+  std::vector<Curve> curves;
+};
+
+/// One entry per input row; NaN where a value does not exist. The bands hold 95%.
+struct Prediction {
+  std::vector<std::string> input_names;
+  std::vector<std::vector<double>> inputs;
+  std::string by;
+  std::vector<std::string> groups;
+  std::vector<double> predicted;
+  std::vector<double> confidence_low;  ///< For the curve.
+  std::vector<double> confidence_high;
+  std::vector<double> prediction_low;  ///< For a new observation.
+  std::vector<double> prediction_high;
+};
+
+TALWEG_API Prediction predict(const FittedModel& model, const Columns& data);
+TALWEG_API Prediction predict(const FittedModel& model, const Files& data);
+
+/// The saved form. `parse_fitted_model` and `load` throw an InputError for a damaged or newer one.
+TALWEG_API std::string to_json(const FittedModel& model);
+TALWEG_API FittedModel parse_fitted_model(std::string_view json);
+TALWEG_API void save(const FittedModel& model, const std::string& path);
+TALWEG_API FittedModel load(const std::string& path);
+
+/// As CSV.
+TALWEG_API std::ostream& operator<<(std::ostream& out, const Prediction& prediction);
+TALWEG_API std::string to_json(const Prediction& prediction);
+
+TALWEG_API std::string_view to_string(Loss loss);
+TALWEG_API Loss parse_loss(std::string_view name);
+
+}  // namespace talweg

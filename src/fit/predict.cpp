@@ -1,0 +1,194 @@
+// Applies a fitted model to new rows. The bands come from the model's gradient and the covariance
+// of its parameters (the delta method), on the scale of the link if there is one.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "fit/binding.hpp"
+#include "fit/distributions.hpp"
+#include "fit/loss.hpp"
+#include "formula/differentiate.hpp"
+#include "kernel/block_runner.hpp"
+#include "support/linear_algebra.hpp"
+#include "support/text.hpp"
+#include "talweg/model.hpp"
+
+namespace talweg {
+namespace {
+
+/// The model's expression, over its parameters and predictors in their saved order.
+NodeId rebuild_prediction(Formula& formula, const FittedModel& model) {
+  Graph& graph = formula.graph;
+  const NameIndex parameters(model.names);
+  const NameIndex predictors(model.predictors);
+  const auto parameter = [&](const std::string& name) {
+    return graph.parameter(parameters.at(name, "the saved formula"));
+  };
+  if (!formula.expression) {
+    std::vector<NodeId> coefficients{
+        parameter(predictors.find("intercept") ? "(intercept)" : "intercept")};
+    std::vector<NodeId> columns;
+    for (const std::string& name : model.predictors) {
+      coefficients.push_back(parameter(name));
+      columns.push_back(graph.column(columns.size()));
+    }
+    return linear_model(graph, coefficients, columns, model.loss);
+  }
+  return graph.rewrite(*formula.expression,
+                       [&](NodeId /*id*/, const Node& node) -> std::optional<NodeId> {
+                         if (node.op != Op::parameter) return std::nullopt;
+                         const std::string& name = formula.names[node.index].text;
+                         const auto column = predictors.find(name);
+                         return column ? graph.column(*column) : parameter(name);
+                       });
+}
+
+class Predictor {
+ public:
+  explicit Predictor(const FittedModel& model) : model_(model) {
+    Formula formula = parse_model(model.formula);
+    const NodeId prediction = rebuild_prediction(formula, model);
+    const auto linked = linked_predictor(formula.graph, prediction, model.loss);
+    if (linked) link_ = model.loss == Loss::logistic ? Op::sigmoid : Op::exp;
+    std::vector<NodeId> outputs =
+        differentiate(formula.graph, linked.value_or(prediction), model.names.size());
+    outputs.push_back(linked.value_or(prediction));
+    program_ = compile(formula.graph, outputs, Program::Form::exact);
+  }
+
+  Prediction run(Source& source) {
+    const Table table = read(source);
+    for (auto* column : {&result_.predicted, &result_.confidence_low, &result_.confidence_high,
+                         &result_.prediction_low, &result_.prediction_high}) {
+      column->assign(table.row_count, kNaN);
+    }
+    const Rows rows = rows_of(table);
+    const std::vector<std::vector<std::size_t>> members = rows_by_curve(table);
+    for (std::size_t c = 0; c < members.size(); ++c) {
+      if (model_.curves[c].parameters.empty()) continue;
+      for (std::span<const std::size_t> rest = members[c]; !rest.empty();) {
+        const auto chunk = rest.first(std::min(rest.size(), kChunkRows));
+        predict_rows(model_.curves[c], rows, chunk);
+        rest = rest.subspan(chunk.size());
+      }
+    }
+    result_.input_names = model_.predictors;
+    for (std::size_t j = 0; j < model_.predictors.size(); ++j) {
+      result_.inputs.emplace_back(rows.column(j).begin(), rows.column(j).end());
+    }
+    return std::move(result_);
+  }
+
+ private:
+  Table read(Source& source) {
+    const Header header(source);
+    std::vector<ColumnRequest> requests;
+    for (const std::string& name : model_.predictors)
+      requests.push_back({header.require(name, "the model's predictor")});
+    if (const auto sigma = model_.sigma.empty() ? std::nullopt : header.find(model_.sigma)) {
+      sigma_column_ = requests.size();
+      requests.push_back({sigma->index});
+    }
+    if (!model_.by.empty())
+      requests.push_back(
+          {header.require(model_.by, "the model's group"), ColumnRequest::Kind::labels});
+    if (header.names().empty())
+      throw InputError(fmt::format("{} has no columns", source.description()));
+    // A constant model reads one column only to count the rows.
+    if (requests.empty()) requests.push_back({0, ColumnRequest::Kind::numbers_if_possible});
+    return source.load(requests);
+  }
+
+  /// Rows with a missing predictor or group belong to no curve.
+  std::vector<std::vector<std::size_t>> rows_by_curve(const Table& table) {
+    std::map<std::string_view, std::size_t> curve_of_group;
+    for (std::size_t c = 0; c < model_.curves.size(); ++c)
+      curve_of_group[model_.curves[c].group] = c;
+    std::vector<std::vector<std::size_t>> members(model_.curves.size());
+    result_.by = model_.by;
+    for (std::size_t row = 0; row < table.row_count; ++row) {
+      bool complete = true;
+      for (std::size_t j = 0; j < model_.predictors.size(); ++j)
+        complete &= !std::isnan(table.columns[j].values()[row]);
+      std::size_t curve = 0;
+      if (!model_.by.empty()) {
+        const double code = table.columns.back().values()[row];
+        result_.groups.push_back(
+            std::isnan(code) ? "" : table.columns.back().labels[static_cast<std::size_t>(code)]);
+        if (std::isnan(code)) continue;
+        const auto known = curve_of_group.find(result_.groups.back());
+        if (known == curve_of_group.end()) {
+          throw InputError(fmt::format("{}: the model has no group {}", table.place(row),
+                                       quoted_text(result_.groups.back())));
+        }
+        curve = known->second;
+      }
+      if (complete) members[curve].push_back(row);
+    }
+    return members;
+  }
+
+  void predict_rows(const Curve& curve, const Rows& all, std::span<const std::size_t> chosen) {
+    const Index size = std::ssize(model_.names);
+    Rows predictors = all;
+    predictors.columns.resize(model_.predictors.size());
+    Matrix outputs(chosen.size(), size + 1);
+    evaluate_rows(program_, RowSubset(predictors, chosen).rows(), curve.parameters,
+                  {outputs.data(), static_cast<std::size_t>(outputs.size())});
+
+    Vector errors = Vector::Constant(outputs.rows(), kNaN);
+    if (!curve.covariance_root.empty()) {
+      Matrix spread = Matrix::Zero(outputs.rows(), std::ssize(curve.covariance_root[0]));
+      for (Index i = 0; i < size; ++i) {
+        // A fixed parameter's slope may not exist, as that of the 2 in x^2 where x is negative.
+        const Vector row = to_vector(curve.covariance_root[i]);
+        if (!row.isZero(0)) spread.noalias() += outputs.col(i) * row.transpose();
+      }
+      errors = spread.rowwise().norm();
+    }
+    const double critical = critical_value(curve.degrees_of_freedom);
+    for (Index k = 0; k < outputs.rows(); ++k) {
+      const double sigma = sigma_column_ ? all.column(*sigma_column_)[chosen[k]] : kNaN;
+      const double scatter = curve.scatter * (model_.sigma.empty() ? 1 : sigma);
+      fill_row(chosen[k], outputs(k, size), errors(k), critical, scatter);
+    }
+  }
+
+  void fill_row(std::size_t row, double center, double error, double critical, double scatter) {
+    const auto to_response = [this](double value) {
+      if (link_) return detail::apply(*link_, value);
+      if (!is_likelihood(model_.loss)) return value;
+      return std::clamp(value, 0.0, model_.loss == Loss::logistic ? 1 : kInfinity);
+    };
+    const double mean = link_ ? to_response(center) : center;
+    result_.predicted[row] = mean;
+    result_.confidence_low[row] = to_response(center - critical * error);
+    result_.confidence_high[row] = to_response(center + critical * error);
+    if (model_.loss == Loss::logistic || !std::isfinite(mean + error)) return;
+    const double reach = critical * std::hypot(error, scatter);
+    const Interval band = model_.loss == Loss::poisson
+                              ? count_interval(mean, link_ ? mean * error : error)
+                              : Interval{mean - reach, mean + reach};
+    result_.prediction_low[row] = band.low;
+    result_.prediction_high[row] = band.high;
+  }
+
+  const FittedModel& model_;
+  Program program_;
+  std::optional<Op> link_;
+  std::optional<std::size_t> sigma_column_;
+  Prediction result_;
+};
+
+}  // namespace
+
+Prediction predict(const FittedModel& model, const Columns& data) {
+  return Predictor(model).run(*open_source(data));
+}
+
+Prediction predict(const FittedModel& model, const Files& data) {
+  return Predictor(model).run(*open_source(data));
+}
+
+}  // namespace talweg

@@ -1,0 +1,84 @@
+#include "fit/prepare.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernel/block_runner.hpp"
+#include "support/names.hpp"
+
+namespace talweg {
+namespace {
+
+NodeId add_computed_column(Dataset& data, NodeId expression) {
+  Graph& graph = data.model.graph;
+  data.table.columns.push_back(
+      {.owned = evaluate_rows(graph, expression, rows_of(data.table), {})});
+  return graph.column(data.table.columns.size() - 1);
+}
+
+template <class Predicate>
+void require_of_each_row(const Dataset& data, NodeId column, const Predicate& holds,
+                         std::string_view problem) {
+  const std::span<const double> values =
+      data.table.columns[data.model.graph[column].index].values();
+  const auto bad = std::find_if_not(values.begin(), values.end(), holds);
+  if (bad == values.end()) return;
+  const auto row = static_cast<std::size_t>(bad - values.begin());
+  std::vector<std::string> names;
+  std::vector<double> cells;
+  for (std::size_t j = 0; j < data.model.columns.size(); ++j) {
+    if (j == data.group_column) continue;
+    names.push_back(data.model.columns[j]);
+    cells.push_back(data.table.columns[j].values()[row]);
+  }
+  throw InputError(fmt::format("{}: {}; the row has {}", data.table.place(row), problem,
+                               describe_point(names, cells)));
+}
+
+/// Terms such as log(x) are computed once, while they fit in a fixed amount of memory.
+void compute_data_terms(Dataset& data) {
+  constexpr std::size_t kMostCells = 3'000'000;
+  Graph& graph = data.model.graph;
+  std::size_t budget = kMostCells / data.table.row_count;
+  data.model.prediction = graph.rewrite(
+      data.model.prediction, [&](NodeId id, const Node& node) -> std::optional<NodeId> {
+        const Node exponent = graph[node.arguments[1]];
+        const bool whole =
+            exponent.op == Op::constant && exponent.value == std::round(exponent.value);
+        const bool costly = node.op >= Op::sqrt || (node.op == Op::pow && !whole);
+        if (!costly || node.uses_parameters || budget == 0) return std::nullopt;
+        --budget;
+        return add_computed_column(data, id);
+      });
+}
+
+}  // namespace
+
+void prepare_columns(Dataset& data, Loss loss) {
+  Model& model = data.model;
+  if (model.graph[model.response].op != Op::column) {
+    model.response = add_computed_column(data, model.response);
+    require_of_each_row(
+        data, model.response, [](double y) { return std::isfinite(y); },
+        "the response cannot be computed");
+  }
+  if (model.sigma) {
+    require_of_each_row(
+        data, *model.sigma, [](double sigma) { return sigma > 0; }, "sigma must be greater than 0");
+  }
+  if (loss == Loss::logistic) {
+    require_of_each_row(
+        data, model.response, [](double y) { return y >= 0 && y <= 1; },
+        "under the logistic loss the response must lie between 0 and 1");
+  }
+  if (loss == Loss::poisson) {
+    require_of_each_row(
+        data, model.response, [](double y) { return y >= 0; },
+        "under the poisson loss the response cannot be negative");
+  }
+  compute_data_terms(data);
+}
+
+}  // namespace talweg

@@ -1,0 +1,81 @@
+#include "fit/single_fit.hpp"
+
+#include <algorithm>
+
+#include "fit/estimate.hpp"
+#include "fit/sample.hpp"
+#include "fit/summary.hpp"
+
+namespace talweg {
+namespace {
+
+/// The scale at which the loss is 95% as efficient as least squares on normal noise, from the
+/// median size of the residuals (Holland and Welsch, 1977).
+double efficient_scale(const Problem& problem, const Joint& joint, const Vector& x) {
+  constexpr double kMedianOfNormal = 0.6744897501960817;
+  std::vector<double> sizes;
+  for (std::size_t g = 0; g < joint.groups().size(); ++g) {
+    for (const double r : problem.residuals(joint.groups()[g], x(joint.places(g))))
+      sizes.push_back(std::abs(r));
+  }
+  return (problem.options.loss == Loss::huber ? 1.345 : 2.385) * median_of(std::move(sizes)) /
+         kMedianOfNormal;
+}
+
+/// Where the classes do not overlap, a steeper curve always fits better.
+void explain_separation(const Problem& problem, const Rows& rows, Result& result) {
+  if (problem.options.loss != Loss::logistic || problem.is_penalised() || !result.at_bound.empty())
+    return;
+  const bool ran_off = result.status == Status::unbounded || result.status == Status::stalled ||
+                       result.objective < 1e-12;
+  if (!ran_off) return;
+  const std::vector<double> residuals = problem.residuals(rows, to_vector(result.parameters));
+  const auto certain = std::count_if(residuals.begin(), residuals.end(),
+                                     [](double r) { return std::abs(r) < 1e-9; });
+  if (certain == 0 || (result.converged() && !problem.compiled->is_linear())) return;
+  result.status = Status::unbounded;
+  result.message =
+      std::string(certain == std::ssize(residuals) ? "the classes are separable"
+                                                   : "the classes are separable in part") +
+      ": a steeper curve always fits better, so no finite parameters are best; add --l2, or more "
+      "data";
+}
+
+}  // namespace
+
+Problem settle_loss_scale(
+    const Problem& problem, const Joint& joint, Result& result,
+    const std::function<Result(const Problem&, const Vector& from, bool first)>& refit) {
+  constexpr int kMostRounds = 30;
+  double scale = problem.loss_scale;
+  const bool wanted = is_robust(problem.options.loss) && !problem.options.loss_scale;
+  for (int round = 0; wanted && round < kMostRounds && std::isfinite(result.objective); ++round) {
+    const Vector x = to_vector(result.parameters);
+    const double next = efficient_scale(problem, joint, x);
+    if (!(next > 0) || std::abs(next - scale) <= 1e-3 * scale || problem.monitor.stopped()) break;
+    scale = next;
+    const Work earlier = result.work;
+    result = refit(problem.with_loss_scale(scale), x, round == 0);
+    result.work += earlier;
+  }
+  return wanted ? problem.with_loss_scale(scale) : problem;
+}
+
+FitResult fit_rows(const Problem& given, const Rows& rows) {
+  const Joint joint(given, {rows}, {}, std::vector<bool>(given.size(), true));
+  FitResult result{estimate(given, rows)};
+  // Outliers can lead least squares into the wrong basin, so the first robust fit starts afresh.
+  const Problem problem = settle_loss_scale(
+      given, joint, result, [&](const Problem& rescaled, const Vector& from, bool first) {
+        return first ? estimate(rescaled, rows) : estimate_from(rescaled, rows, from);
+      });
+  explain_separation(problem, rows, result);
+
+  const Uncertainty uncertainty = assess_uncertainty(problem, joint, result);
+  result.work += uncertainty.work;
+  add_uncertainty(result, uncertainty, joint.places(0));
+  add_statistics(result, problem, joint, to_vector(result.parameters), uncertainty.rank);
+  return result;
+}
+
+}  // namespace talweg

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "fit/joint.hpp"
+
+namespace talweg {
+
+/// The estimate, errors and statistics for one set of rows. Fixed parameters are not yet added.
+FitResult fit_rows(const Problem& given, const Rows& rows);
+
+/// If the user gave the huber or cauchy loss no scale, finds one from the residuals, refitting with
+/// `refit` until it settles. Returns the problem with that scale.
+Problem settle_loss_scale(
+    const Problem& problem, const Joint& joint, Result& result,
+    const std::function<Result(const Problem&, const Vector& from, bool first)>& refit);
+
+}  // namespace talweg

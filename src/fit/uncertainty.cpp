@@ -1,0 +1,146 @@
+#include "fit/uncertainty.hpp"
+
+#include <algorithm>
+
+#include "fit/distributions.hpp"
+#include "fit/profile.hpp"
+#include "support/parallel.hpp"
+
+namespace talweg {
+namespace {
+
+/// The inverse of J'J on the combinations of parameters that J can tell apart.
+struct Inverse {
+  Matrix root;
+  Vector inflation;  ///< How many times its correlations multiply each parameter's error.
+  std::vector<bool> undetermined;
+};
+
+/// Columns are scaled to length 1 first, so that mere bad scaling is never taken for redundancy.
+Inverse invert(const Matrix& factor, const std::vector<Index>& free) {
+  constexpr double kLeastSingularValue = 1e-13;
+  const Vector norms = column_norms(factor)(free);
+  const Vector units = (norms.array() > 1e-300).select(norms.cwiseInverse(), 0);
+  const Spectrum spectrum = factor_spectrum(factor(Eigen::all, free) * units.asDiagonal());
+  const double limit =
+      free.empty() ? 0 : kLeastSingularValue * kLeastSingularValue * spectrum.values.maxCoeff();
+  const Index nullity = (spectrum.values.array() <= limit).count();
+  const Index rank = std::ssize(free) - nullity;
+  const Matrix scaled_root = spectrum.vectors.rightCols(rank) *
+                             spectrum.values.tail(rank).cwiseSqrt().cwiseInverse().asDiagonal();
+
+  Inverse inverse{Matrix::Zero(factor.cols(), rank), Vector::Zero(factor.cols()),
+                  std::vector<bool>(factor.cols())};
+  for (Index k = 0; k < std::ssize(free); ++k) {
+    inverse.root.row(free[k]) = units(k) * scaled_root.row(k);
+    inverse.inflation(free[k]) = scaled_root.row(k).norm();
+    // Rounding alone leaks this much of a well determined parameter into the null space.
+    const double leak = std::max(1e-9, 10 * kLeastSingularValue * inverse.inflation(free[k]));
+    inverse.undetermined[free[k]] =
+        spectrum.vectors.row(k).head(nullity).norm() > std::min(leak, 1e-3);
+  }
+  return inverse;
+}
+
+struct Dispersion {
+  double variance = 1;  ///< Multiplies the inverse of J'J.
+  double deviance = 1;  ///< Twice the summed loss rises by this much at one standard error.
+  double scatter = kNaN;
+};
+
+/// Huber's (1981, section 7.6) first correction, as statsmodels' RLM has it.
+Dispersion robust_dispersion(const Problem& problem, const Joint& joint, const Vector& x,
+                             Index rank) {
+  const double scale = problem.loss_scale;
+  double pull_squares = 0;
+  double bends = 0;
+  double bend_squares = 0;
+  for (std::size_t g = 0; g < joint.groups().size(); ++g) {
+    for (const double r : problem.residuals(joint.groups()[g], x(joint.places(g)))) {
+      const double z = (r / scale) * (r / scale);
+      const bool huber = problem.options.loss == Loss::huber;
+      const double pull = huber ? std::clamp(r, -scale, scale) : r / (1 + z);
+      const double bend = huber ? static_cast<double>(z <= 1) : (1 - z) / ((1 + z) * (1 + z));
+      pull_squares += pull * pull;
+      bends += bend;
+      bend_squares += bend * bend;
+    }
+  }
+  const auto rows = static_cast<double>(joint.row_count());
+  const double mean_bend = bends > 0 ? bends / rows : kNaN;
+  const double correction =
+      1 + static_cast<double>(rank) / rows * (bend_squares / rows / (mean_bend * mean_bend) - 1);
+  const double mean_square = pull_squares / (rows - static_cast<double>(rank));
+  const double variance = correction * correction * mean_square / (mean_bend * mean_bend);
+  return {variance, mean_square / mean_bend, std::sqrt(variance)};
+}
+
+}  // namespace
+
+Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const Run& run) {
+  const Vector x = to_vector(run.parameters);
+  Uncertainty result{.root = Matrix(x.size(), 0),
+                     .standard_errors = Vector::Constant(x.size(), kNaN),
+                     .undetermined = std::vector<bool>(x.size()),
+                     .rank = x.size()};
+  if (!run.converged() || problem.is_penalised()) return result;
+
+  const Loss loss = problem.options.loss;
+  const bool robust = is_robust(loss) && problem.loss_scale > 0;
+  Matrix factor =
+      Eigen::Map<const Matrix>(run.factor.data(), std::ssize(run.factor) / x.size(), x.size());
+  if (robust || factor.size() == 0) {
+    const auto objective = joint.objective(robust ? problem.least_squares() : *problem.compiled);
+    factor = objective->evaluate(x, Need::factor).factor;
+    result.work += objective->work();
+  }
+  std::vector<Index> free;
+  for (Index i = 0; i < x.size(); ++i) {
+    if (!joint.box().touches(x, i)) free.push_back(i);
+  }
+  if (!factor(Eigen::all, free).allFinite()) return result;
+  const auto rows = static_cast<double>(joint.row_count());
+  Inverse inverse = invert(std::sqrt(rows) * factor, free);
+  result.rank = inverse.root.cols();
+  result.undetermined = std::move(inverse.undetermined);
+
+  const double spare_rows = rows - static_cast<double>(result.rank);
+  Dispersion dispersion{.scatter = is_likelihood(loss) ? kNaN : 1};
+  if (robust || !(is_likelihood(loss) || problem.options.absolute_sigma)) {
+    if (spare_rows < 1) return result;
+    const double variance = 2 * rows * run.objective / spare_rows;
+    dispersion = robust ? robust_dispersion(problem, joint, x, result.rank)
+                        : Dispersion{variance, variance, std::sqrt(variance)};
+    result.t_degrees = spare_rows;
+  }
+  if (std::isnan(dispersion.variance)) return result;
+  result.scatter = dispersion.scatter;
+  result.root = std::sqrt(dispersion.variance) * inverse.root;
+  for (const Index i : free) {
+    const double error = result.root.row(i).stableNorm();
+    // Two terms that have merged, such as equal rates, leave J singular but for the last digits.
+    const bool merged = !problem.compiled->is_linear() && inverse.inflation(i) > 1e5 &&
+                        error > 1e3 * std::abs(x(i));
+    if (merged) result.undetermined[i] = true;
+    if (!result.undetermined[i]) result.standard_errors(i) = error;
+  }
+
+  if (problem.options.profile) {
+    const double critical = critical_value(result.t_degrees);
+    const Profile profile{problem, joint, x, run.objective,
+                          critical * critical * dispersion.deviance / (2 * rows)};
+    result.profile.resize(x.size(), {kNaN, kNaN});
+    std::vector<Work> spent(x.size());
+    parallel_for(spent.size(), [&](std::size_t k) {
+      const auto i = static_cast<Index>(k);
+      if (!(result.standard_errors(i) > 0)) return;
+      const Vector trace =
+          result.root * (result.root.row(i).transpose() / result.standard_errors(i));
+      result.profile[k] = profile.interval(i, critical * trace, spent[k]);
+    });
+    for (const Work& work : spent) result.work += work;
+  }
+  return result;
+}
+
+}  // namespace talweg

@@ -1,0 +1,110 @@
+// The saved-model format, which docs/models.md describes. Every version ever written must stay
+// readable.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/json.hpp"
+#include "support/text.hpp"
+#include "talweg/files.hpp"
+#include "talweg/model.hpp"
+
+namespace talweg {
+namespace {
+
+constexpr std::string_view kFormatName = "talweg-model";
+constexpr int kFormatVersion = 1;
+
+void require_sound(bool holds, const char* fault) {
+  if (!holds) throw InputError(fmt::format("the model is damaged: {}", fault));
+}
+
+Curve read_curve(const nlohmann::json& json, const std::vector<std::string>& names) {
+  Curve curve{
+      .group = json.at("group"),
+      .covariance_root = json.at("covariance_root"),
+      .degrees_of_freedom = json.at("degrees_of_freedom"),
+      .scatter = json.at("scatter").is_null() ? std::nan("") : json.at("scatter").get<double>()};
+  if (!json.at("parameters").is_null()) {
+    for (const std::string& name : names)
+      curve.parameters.push_back(json.at("parameters").at(name));
+  }
+  const auto& root = curve.covariance_root;
+  const auto is_ragged = [&](const std::vector<double>& row) {
+    return row.size() != root[0].size();
+  };
+  require_sound(root.empty() || (root.size() == names.size() &&
+                                 std::none_of(root.begin(), root.end(), is_ragged)),
+                "its covariance does not match its parameters");
+  require_sound(curve.degrees_of_freedom == 0 || curve.degrees_of_freedom >= 1,
+                "its degrees of freedom are under 1");
+  return curve;
+}
+
+FittedModel read_model(const nlohmann::json& json) {
+  if (!json.is_object() || json.value("format", "") != kFormatName) {
+    throw InputError("this is not a saved model; make one with 'talweg fit ... --save MODEL.json'");
+  }
+  const double version = json.at("version");
+  if (version > kFormatVersion) {
+    throw InputError(fmt::format(
+        "the model has format version {}, and this Talweg reads up to {}; upgrade Talweg", version,
+        kFormatVersion));
+  }
+  FittedModel model{.formula = json.at("formula"),
+                    .loss = parse_loss(json.at("loss").get<std::string>()),
+                    .names = json.at("names"),
+                    .predictors = json.at("predictors"),
+                    .sigma = json.at("sigma"),
+                    .by = json.at("by")};
+  for (const nlohmann::json& curve : json.at("curves"))
+    model.curves.push_back(read_curve(curve, model.names));
+  require_sound(!model.curves.empty() && !model.names.empty(), "it has no parameters");
+  return model;
+}
+
+}  // namespace
+
+std::string to_json(const FittedModel& model) {
+  Json curves = Json::array();
+  for (const Curve& curve : model.curves) {
+    curves.push_back(
+        {{"group", curve.group},
+         {"parameters", curve.parameters.empty() ? Json() : by_name(model.names, curve.parameters)},
+         {"covariance_root", curve.covariance_root},
+         {"degrees_of_freedom", curve.degrees_of_freedom},
+         {"scatter", curve.scatter}});
+  }
+  return json_text({{"format", kFormatName},
+                    {"version", kFormatVersion},
+                    {"formula", model.formula},
+                    {"loss", to_string(model.loss)},
+                    {"names", model.names},
+                    {"predictors", model.predictors},
+                    {"sigma", model.sigma},
+                    {"by", model.by},
+                    {"curves", std::move(curves)}});
+}
+
+FittedModel parse_fitted_model(std::string_view json) {
+  try {
+    return read_model(nlohmann::json::parse(json));
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view what = error.what();
+    throw InputError("the model is damaged: " + printable(what.substr(what.find(' ') + 1, 200)));
+  }
+}
+
+void save(const FittedModel& model, const std::string& path) { write_file(path, to_json(model)); }
+
+FittedModel load(const std::string& path) {
+  constexpr std::size_t kMostBytes = std::size_t{512} << 20;
+  const std::string json = read_file(path, kMostBytes);
+  try {
+    return parse_fitted_model(json);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", printable(path), error.what()));
+  }
+}
+
+}  // namespace talweg

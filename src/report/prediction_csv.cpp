@@ -1,0 +1,26 @@
+#include <ostream>
+
+#include "report/layout.hpp"
+#include "talweg/model.hpp"
+
+namespace talweg {
+
+std::ostream& operator<<(std::ostream& out, const Prediction& prediction) {
+  if (!prediction.by.empty()) out << csv_text(prediction.by) << ',';
+  for (const std::string& name : prediction.input_names) out << csv_text(name) << ',';
+  out << "predicted,confidence_low,confidence_high,prediction_low,prediction_high\n";
+  for (std::size_t row = 0; row < prediction.predicted.size(); ++row) {
+    std::string line = prediction.by.empty() ? "" : csv_text(prediction.groups[row]) + ',';
+    for (const std::vector<double>& input : prediction.inputs) line += csv_number(input[row]) + ',';
+    for (const auto* column :
+         {&prediction.predicted, &prediction.confidence_low, &prediction.confidence_high,
+          &prediction.prediction_low, &prediction.prediction_high}) {
+      line += csv_number((*column)[row]) + ',';
+    }
+    line.back() = '\n';
+    out << line;
+  }
+  return out;
+}
+
+}  // namespace talweg

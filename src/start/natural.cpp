@@ -1,0 +1,120 @@
+#include "start/natural.hpp"
+
+#include <numbers>
+
+#include "formula/differentiate.hpp"
+#include "kernel/block_runner.hpp"
+
+namespace talweg {
+namespace {
+
+/// For each parameter that shifts an angle equally in all rows, the shift that makes a full turn.
+Vector phase_periods(Graph& graph, NodeId prediction, const Vector& x) {
+  Vector periods = Vector::Zero(x.size());
+  for (const NodeId id : graph.reachable(prediction)) {
+    const Node node = graph[id];
+    if (node.op != Op::sin && node.op != Op::cos) continue;
+    const std::vector<NodeId> slopes = differentiate(graph, node.arguments[0], x.size());
+    for (Index i = 0; i < x.size(); ++i) {
+      if (graph[slopes[i]].uses_columns || periods(i) != 0) continue;
+      const double slope =
+          evaluate_scalar(compile(graph, {&slopes[i], 1}, Program::Form::exact), as_span(x))
+              .front();
+      if (std::isnormal(slope)) periods(i) = 2 * std::numbers::pi / std::abs(slope);
+    }
+  }
+  return periods;
+}
+
+class Symmetries {
+ public:
+  Symmetries(const Model& model, const SeparableModel& separable, const Rows& rows,
+             const std::vector<bool>& kept, Vector x)
+      : graph_(model.graph), separable_(separable), rows_(rows), kept_(kept), best_(std::move(x)) {
+    program_ = compile(graph_, {&model.prediction, 1}, Program::Form::exact);
+    periods_ = phase_periods(graph_, model.prediction, best_);
+    curve_ = curve_at(best_);
+
+    // The linear parameters are fitted to the curve itself, so that any loss is served.
+    const std::size_t response = graph_[model.response].index;
+    target_ = rows;
+    target_.columns[response] = curve_.data();
+  }
+
+  Vector find() {
+    const FitRows target(separable_.whole, target_);
+    ProjectedObjective projection(separable_, target);
+    const auto attempt = [&](Vector x) {
+      if (!std::isfinite(projection.solve_linear(x)) || oddness(x) >= oddness(best_) ||
+          !gives_same_curve(x))
+        return false;
+      best_ = std::move(x);
+      return true;
+    };
+    constexpr std::size_t kMostForPairs = 24;
+    const std::vector<Index>& nonlinear = separable_.nonlinear;
+    for (const Index i : nonlinear) {
+      if (best_(i) >= 0 || periods_(i) > 0 || attempt(flipped(best_, i))) continue;
+      for (const Index j : nonlinear) {
+        if (j != i && nonlinear.size() <= kMostForPairs && attempt(flipped(flipped(best_, i), j)))
+          break;
+      }
+    }
+    for (const Index i : nonlinear) {
+      if (periods_(i) == 0 || kept_[i]) continue;
+      Vector x = best_;
+      x(i) += periods_(i) / 2;
+      attempt(x);
+      x = best_;
+      x(i) = std::remainder(x(i), periods_(i));
+      if (gives_same_curve(x)) best_ = x;
+    }
+    return best_;
+  }
+
+ private:
+  static Vector flipped(Vector x, Index i) {
+    x(i) = -x(i);
+    return x;
+  }
+
+  [[nodiscard]] Vector curve_at(const Vector& x) const {
+    Vector curve(rows_.count);
+    evaluate_rows(program_, rows_, as_span(x), {curve.data(), rows_.count});
+    return curve;
+  }
+
+  [[nodiscard]] bool gives_same_curve(const Vector& x) const {
+    const double range = curve_.maxCoeff() - curve_.minCoeff();
+    return separable_.box.project(x) == x &&
+           ((curve_at(x) - curve_).array().abs() <= 1e-7 * range).all();
+  }
+
+  [[nodiscard]] int oddness(const Vector& x) const {
+    int score = 0;
+    for (Index i = 0; i < x.size(); ++i) {
+      if (kept_[i] && x(i) * best_(i) < 0) score += 1000;
+      if (x(i) < 0 && periods_(i) == 0) score += separable_.is_linear[i] ? 1 : 3;
+    }
+    return score;
+  }
+
+  Graph graph_;
+  const SeparableModel& separable_;
+  const Rows& rows_;
+  const std::vector<bool>& kept_;
+  Vector best_;
+  Program program_;
+  Vector periods_;
+  Vector curve_;
+  Rows target_;
+};
+
+}  // namespace
+
+Vector most_natural(const Model& model, const SeparableModel& separable, const Rows& rows,
+                    const std::vector<bool>& kept, Vector x) {
+  return Symmetries(model, separable, rows, kept, std::move(x)).find();
+}
+
+}  // namespace talweg

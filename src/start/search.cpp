@@ -1,0 +1,279 @@
+// Rounds of short descents. Each begins at the best of a few dozen draws: fresh ones at first, and
+// then redraws of a part of the best fits so far. The search goes on while better fits turn up.
+#include "start/search.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "fit/sample.hpp"
+#include "start/natural.hpp"
+#include "start/sampler.hpp"
+#include "support/parallel.hpp"
+
+namespace talweg {
+namespace {
+
+/// An even sample, with the rows of the most extreme responses added: a narrow peak may be all in
+/// those.
+RowSubset search_sample(const Rows& rows, std::size_t response, std::size_t count, Random& random) {
+  std::vector<std::size_t> chosen = stratified_sample(rows.count, count, random);
+  if (chosen.size() == rows.count) return {rows, chosen};
+  constexpr std::size_t kStretches = 16;
+  const double* y = rows.columns[response];
+  for (std::size_t k = 0; k < kStretches; ++k) {
+    const auto [low, high] =
+        std::minmax_element(y + k * rows.count / kStretches, y + (k + 1) * rows.count / kStretches);
+    chosen.insert(chosen.end(),
+                  {static_cast<std::size_t>(low - y), static_cast<std::size_t>(high - y)});
+  }
+  return {rows, chosen};
+}
+
+/// For each term of the model's outermost sum, the parameters in it.
+std::vector<std::vector<bool>> parameters_by_term(const Model& model) {
+  std::vector<std::vector<bool>> terms;
+  std::vector<NodeId> open{model.prediction};
+  while (!open.empty()) {
+    const NodeId id = open.back();
+    open.pop_back();
+    const Node node = model.graph[id];
+    if (node.op == Op::add || node.op == Op::subtract) {
+      open.insert(open.end(), {node.arguments[0], node.arguments[1]});
+      continue;
+    }
+    std::vector<bool>& term = terms.emplace_back(model.parameters.size());
+    for (const NodeId inner : model.graph.reachable(id)) {
+      if (model.graph[inner].op == Op::parameter) term[model.graph[inner].index] = true;
+    }
+  }
+  return terms;
+}
+
+struct Candidate {
+  Vector x;
+  double value = kInfinity;
+  double rank = kInfinity;  ///< The value, with a slight penalty on aliased frequencies.
+  std::int64_t times_reached = 1;
+  Work work;
+};
+
+class Search {
+ public:
+  Search(const Problem& problem, const Rows& rows, const StartSearch& request)
+      : problem_(problem),
+        request_(request),
+        random_(problem.options.solver.seed),
+        sample_(search_sample(rows, problem.model.graph[problem.model.response].index,
+                              std::max<std::size_t>(1500, 30 * problem.size()), random_)),
+        wide_sample_(rows, stratified_sample(rows.count, 100'000, random_)),
+        squares_data_(problem.least_squares(), sample_.rows()),
+        loss_data_(*problem.compiled, sample_.rows()),
+        separable_(problem.model, problem.least_squares(), problem.box),
+        sampler_(problem.model, complement(separable_.is_linear), sample_.rows(),
+                 wide_sample_.rows(), problem.box),
+        open_(problem.size()),
+        base_(Vector::Ones(problem.size())) {
+    for (Index i = 0; i < base_.size(); ++i) {
+      open_[i] = !separable_.is_linear[i] && !request.given[i];
+      base_(i) = request.given[i].value_or(1);
+      if (open_[i]) open_indices_.push_back(i);
+    }
+    for (std::vector<bool>& term : parameters_by_term(problem.model)) {
+      std::transform(term.begin(), term.end(), open_.begin(), term.begin(), std::logical_and());
+      if (std::count(term.begin(), term.end(), true) > 0) terms_.push_back(std::move(term));
+    }
+  }
+
+  FoundStart run() {
+    Vector any = base_;
+    sampler_.focus(any, false);
+    if (!open_indices_.empty()) {
+      // The times in an angle may depend on other parameters, which need plausible values first.
+      sampler_.redraw(any, open_, random_);
+      sampler_.focus(any, false);
+    }
+    const int patience = (request_.effort == StartSearch::Effort::thorough ? 3 : 1) *
+                         static_cast<int>(std::min<std::size_t>(2 * open_indices_.size(), 16));
+    int idle_rounds = 0;
+    do {
+      idle_rounds = run_round() ? 0 : idle_rounds + 1;
+    } while (idle_rounds < (pool_.empty() ? 4 * patience : patience) && rounds_ < 6 * patience &&
+             !is_decided());
+    return result();
+  }
+
+ private:
+  static std::vector<bool> complement(std::vector<bool> flags) {
+    flags.flip();
+    return flags;
+  }
+
+  /// Below this, differences between fits are rounding error.
+  [[nodiscard]] double floor() const { return 1e-22 * loss_data_.magnitude * loss_data_.magnitude; }
+
+  [[nodiscard]] bool is_decided() const {
+    if (problem_.monitor.stopped()) return true;
+    if (pool_.empty() || request_.effort == StartSearch::Effort::thorough) return false;
+    const bool unanimous =
+        rounds_ >= 2 && open_indices_.size() <= 3 && fresh_hits_ >= 0.6 * fresh_descents_;
+    return request_.effort == StartSearch::Effort::draw_only || pool_[0].rank <= 2 * floor() ||
+           unanimous;
+  }
+
+  /// Says whether the round found a clearly better fit.
+  bool run_round() {
+    constexpr std::size_t kDescents = 12;
+    const std::size_t count = open_indices_.empty() ? 1 : kDescents;
+    const std::size_t fresh = pool_.empty() ? count : count / 3;
+    const std::size_t known = rounds_ == 0 ? request_.known.size() : 0;
+    std::vector<Random> streams;
+    for (std::size_t i = 0; i < count + known; ++i) streams.push_back(random_.fork());
+    std::vector<Candidate> ends(streams.size());
+    parallel_for(ends.size(), [&](std::size_t i) {
+      ProjectedObjective projection(separable_, squares_data_);
+      FitObjective loss(*problem_.compiled, loss_data_);
+      const Vector from =
+          i >= count ? request_.known[i - count] : propose(projection, loss, i < fresh, streams[i]);
+      ends[i] = improve(projection, loss, from, streams[i]);
+      ends[i].work += projection.work();
+      ends[i].work += loss.work();
+    });
+
+    ++rounds_;
+    const double record = pool_.empty() ? kInfinity : pool_[0].rank;
+    for (const Candidate& end : ends) admit(end);
+    if (pool_.empty()) return false;
+    const bool improved = pool_[0].rank < record * (1 - 1e-5);
+    if (improved) {
+      sampler_.focus(pool_[0].x, true);
+      fresh_hits_ = 0;
+    }
+    for (std::size_t i = 0; i < fresh; ++i) fresh_hits_ += is_same_fit(ends[i], pool_[0]) ? 1 : 0;
+    fresh_descents_ += static_cast<double>(fresh);
+    return improved;
+  }
+
+  [[nodiscard]] static bool is_same_fit(const Candidate& a, const Candidate& b) {
+    return std::abs(a.rank - b.rank) <= 1e-5 * std::min(a.rank, b.rank);
+  }
+
+  void admit(Candidate end) {
+    constexpr std::size_t kPoolSize = 10;
+    work_ += end.work;
+    if (!std::isfinite(end.rank)) return;
+    const auto same = std::find_if(pool_.begin(), pool_.end(),
+                                   [&](const Candidate& c) { return is_same_fit(c, end); });
+    if (same == pool_.end()) {
+      pool_.push_back(std::move(end));
+    } else {
+      end.times_reached = ++same->times_reached;
+      if (end.rank < same->rank * (1 - 1e-7)) *same = std::move(end);
+    }
+    std::stable_sort(pool_.begin(), pool_.end(),
+                     [](const Candidate& a, const Candidate& b) { return a.rank < b.rank; });
+    if (pool_.size() > kPoolSize) pool_.pop_back();
+  }
+
+  /// One or two terms of the sum, or a few single parameters.
+  std::vector<bool> choose_part(Random& random) const {
+    std::vector<bool> part(open_.size());
+    const bool by_term = terms_.size() > 1 && random.chance(0.7);
+    do {
+      if (by_term) {
+        const std::vector<bool>& term = terms_[random.below(terms_.size())];
+        std::transform(term.begin(), term.end(), part.begin(), part.begin(), std::logical_or());
+      } else {
+        part[open_indices_[random.below(open_indices_.size())]] = true;
+      }
+    } while (random.chance(0.35));
+    return part;
+  }
+
+  Vector propose(ProjectedObjective& projection, FitObjective& loss, bool fresh,
+                 Random& random) const {
+    if (open_indices_.empty()) return base_;
+    const auto rank =
+        static_cast<std::size_t>(std::pow(random.uniform(), 3) * static_cast<double>(pool_.size()));
+    const Vector& parent = fresh ? base_ : pool_[rank].x;
+    const std::vector<bool> part = fresh ? open_ : choose_part(random);
+    // Short moves refine what has no slope to follow, such as the place of a step.
+    const bool nudge = !fresh && problem_.compiled->may_have_kinks() && random.chance(0.3);
+    // Many draws find narrow basins; few keep the variety, since the best draws resemble each
+    // other.
+    const auto draws = static_cast<int>(random.log_uniform(fresh ? 10 : 3, fresh ? 120 : 60));
+
+    Candidate best{parent};
+    for (int k = 0; k < draws; ++k) {
+      Vector x = parent;
+      sampler_.redraw(x, part, random);
+      if (nudge) x = parent + random.log_uniform(1e-3, 0.3) * (x - parent);
+      double value = projection.solve_linear(x);
+      if (!problem_.compiled->is_least_squares() && std::isfinite(value))
+        value = loss.evaluate(x, Need::value).value;
+      if (value < best.value) best = {std::move(x), value};
+    }
+    return best.x;
+  }
+
+  Candidate improve(ProjectedObjective& projection, FitObjective& loss, Vector x,
+                    Random& random) const {
+    const std::int64_t steps = request_.effort == StartSearch::Effort::draw_only ? 0 : 60;
+    constexpr double kTolerance = 1e-7;
+    const bool least_squares = problem_.compiled->is_least_squares();
+    const Setting whole = problem_.setting();
+    Candidate end;
+    if (least_squares || open_indices_.empty() || random.chance(0.5)) {
+      const Setting reduced{separable_.nonlinear_box, {}, whole.monitor};
+      const Vector from = x(separable_.nonlinear);
+      const Vector to = projection.expand(
+          from.size() == 0 ? from
+                           : descend_roughly(projection, from, reduced, steps, kTolerance).x);
+      if (loss.evaluate(to, Need::value).usable()) x = to;
+    }
+    const Point point = descend_roughly(loss, x, whole, least_squares ? 0 : steps, kTolerance);
+    if (!point.usable()) return end;
+    end.x = point.x;
+    end.value = point.value;
+    end.rank = (point.value + floor() + point.noise) * (sampler_.is_aliased(point.x) ? 1.01 : 1);
+    return end;
+  }
+
+  FoundStart result() {
+    std::vector<bool> kept;
+    for (const auto& value : request_.given) kept.push_back(value.has_value());
+    FoundStart found{.rows_searched = sample_.rows().count, .work = work_};
+    for (const Candidate& candidate : pool_) {
+      const Vector x = most_natural(problem_.model, separable_, sample_.rows(), kept, candidate.x);
+      found.minima.push_back({to_std(x), candidate.value, candidate.times_reached});
+    }
+    return found;
+  }
+
+  const Problem& problem_;
+  const StartSearch& request_;
+  Random random_;
+  RowSubset sample_;
+  RowSubset wide_sample_;
+  FitRows squares_data_;
+  FitRows loss_data_;
+  SeparableModel separable_;
+  Sampler sampler_;
+  std::vector<bool> open_;  ///< The parameters that may be drawn.
+  std::vector<Index> open_indices_;
+  std::vector<std::vector<bool>> terms_;
+  Vector base_;
+
+  std::vector<Candidate> pool_;
+  int rounds_ = 0;
+  double fresh_descents_ = 0;
+  double fresh_hits_ = 0;  ///< Fresh descents that reached the best fit.
+  Work work_;
+};
+
+}  // namespace
+
+FoundStart search_for_start(const Problem& problem, const Rows& rows, const StartSearch& request) {
+  return Search(problem, rows, request).run();
+}
+
+}  // namespace talweg

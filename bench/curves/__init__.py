@@ -1,0 +1,1 @@
+"""Random curve-fitting problems, for fits without starting values."""

@@ -1,0 +1,1 @@
+"""Checks of the errors and intervals that Talweg reports."""

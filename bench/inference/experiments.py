@@ -1,0 +1,85 @@
+"""Simulated experiments: a true curve, a kind of noise and the options that suit it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from harness import Array
+
+# From the true means and each row's sigma to observations.
+Noise = Callable[[Generator, Array, Array], Array]
+
+
+def normal(rng: Generator, mean: Array, sigma: Array) -> Array:
+    return mean + sigma * rng.standard_normal(mean.shape)
+
+
+def understated(rng: Generator, mean: Array, sigma: Array) -> Array:
+    """The sigma column is right only up to a factor."""
+    return normal(rng, mean, 2.5 * sigma)
+
+
+def contaminated(rng: Generator, mean: Array, sigma: Array) -> Array:
+    """A tenth of the rows are eight times as noisy."""
+    return normal(rng, mean, sigma * np.where(rng.random(mean.shape) < 0.1, 8, 1))
+
+
+def bernoulli(rng: Generator, mean: Array, _sigma: Array) -> Array:
+    return (rng.random(mean.shape) < mean).astype(float)
+
+
+def poisson(rng: Generator, mean: Array, _sigma: Array) -> Array:
+    return np.asarray(rng.poisson(mean), dtype=float)
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    expression: str
+    truth: dict[str, float]
+    ends: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    curve: Curve
+    rows: int
+    noise: Noise
+    sigma: tuple[float, float] = (1, 1)  # At the first row and the last.
+    options: str = ""
+    predicts: bool = True  # Whether a 95% band for a new observation can exist and is offered.
+
+    @property
+    def name(self) -> str:
+        parts = [self.curve.name, f"{self.rows} rows", f"{self.noise.__name__} noise", self.options]
+        return ", ".join(filter(None, parts))
+
+
+LINE = Curve("line", "a + b*x", {"a": 1, "b": 0.5}, (0, 10))
+DECAY = Curve("decay", "a*exp(-k*x) + c", {"a": 5, "k": 0.6, "c": 1}, (0, 8))
+SATURATION = Curve("saturation", "v*x/(k + x)", {"v": 10, "k": 2}, (0.5, 12))
+PEAK = Curve("peak", "a*exp(-((x - m)/s)^2) + c", {"a": 4, "m": 5, "s": 1.2, "c": 1}, (0, 10))
+LOGIT = Curve("logit", "sigmoid(a + b*x)", {"a": -0.5, "b": 1.2}, (-3, 3))
+DOSE = Curve("dose-response", "x^n/(k^n + x^n)", {"n": 2, "k": 3}, (0.3, 10))
+LOG_LINEAR = Curve("log-linear", "exp(a + b*x)", {"a": 0.2, "b": 0.3}, (0, 5))
+COUNTS = Curve("decay of counts", "a*exp(-k*x) + c", {"a": 900, "k": 0.6, "c": 150}, (0, 8))
+
+EXPERIMENTS = [
+    Experiment(LINE, 5, normal),
+    Experiment(DECAY, 12, normal, (0.1, 0.1)),
+    Experiment(SATURATION, 10, normal, (0.4, 0.4)),
+    Experiment(PEAK, 40, normal, (0.3, 0.3)),
+    Experiment(DECAY, 15, understated, (0.1, 0.01), "--sigma sigma"),
+    Experiment(DECAY, 8, normal, (0.2, 0.03), "--sigma sigma --absolute-sigma"),
+    Experiment(LINE, 20, normal, options="--loss huber"),
+    Experiment(DECAY, 50, contaminated, (0.1, 0.1), "--loss huber"),
+    Experiment(LINE, 20, normal, options="--loss cauchy"),
+    Experiment(DECAY, 50, contaminated, (0.1, 0.1), "--loss cauchy"),
+    Experiment(LOGIT, 100, bernoulli, options="--loss logistic", predicts=False),
+    Experiment(DOSE, 200, bernoulli, options="--loss logistic", predicts=False),
+    # An interval of small whole numbers cannot hold just 95%.
+    Experiment(LOG_LINEAR, 30, poisson, options="--loss poisson", predicts=False),
+    Experiment(COUNTS, 30, poisson, options="--loss poisson"),
+]

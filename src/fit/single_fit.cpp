@@ -4,6 +4,7 @@
 
 #include "fit/estimate.hpp"
 #include "fit/sample.hpp"
+#include "fit/separation.hpp"
 #include "fit/summary.hpp"
 
 namespace talweg {
@@ -20,25 +21,6 @@ double efficient_scale(const Problem& problem, const Joint& joint, const Vector&
   }
   return (problem.options.loss == Loss::huber ? 1.345 : 2.385) * median_of(std::move(sizes)) /
          kMedianOfNormal;
-}
-
-/// Where the classes do not overlap, a steeper curve always fits better.
-void explain_separation(const Problem& problem, const Rows& rows, Result& result) {
-  if (problem.options.loss != Loss::logistic || problem.is_penalised() || !result.at_bound.empty())
-    return;
-  const bool ran_off = result.status == Status::unbounded || result.status == Status::stalled ||
-                       result.objective < 1e-12;
-  if (!ran_off) return;
-  const std::vector<double> residuals = problem.residuals(rows, to_vector(result.parameters));
-  const auto certain = std::count_if(residuals.begin(), residuals.end(),
-                                     [](double r) { return std::abs(r) < 1e-9; });
-  if (certain == 0 || (result.converged() && !problem.compiled->is_linear())) return;
-  result.status = Status::unbounded;
-  result.message =
-      std::string(certain == std::ssize(residuals) ? "the classes are separable"
-                                                   : "the classes are separable in part") +
-      ": a steeper curve always fits better, so no finite parameters are best; add --l2, or more "
-      "data";
 }
 
 }  // namespace
@@ -69,7 +51,7 @@ FitResult fit_rows(const Problem& given, const Rows& rows) {
       given, joint, result, [&](const Problem& rescaled, const Vector& from, bool first) {
         return first ? estimate(rescaled, rows) : estimate_from(rescaled, rows, from);
       });
-  explain_separation(problem, rows, result);
+  report_separation(problem, rows, result);
 
   const Uncertainty uncertainty = assess_uncertainty(problem, joint, result);
   result.work += uncertainty.work;

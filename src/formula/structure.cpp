@@ -42,4 +42,24 @@ std::vector<bool> affine_parameters(const Graph& graph, NodeId root,
   return best;
 }
 
+std::vector<std::vector<bool>> parameters_by_term(const Graph& graph, NodeId root,
+                                                  std::size_t count) {
+  std::vector<std::vector<bool>> terms;
+  std::vector<NodeId> open{root};
+  while (!open.empty()) {
+    const NodeId id = open.back();
+    open.pop_back();
+    const Node node = graph[id];
+    if (node.op == Op::add || node.op == Op::subtract) {
+      open.insert(open.end(), {node.arguments[1], node.arguments[0]});
+      continue;
+    }
+    std::vector<bool>& term = terms.emplace_back(count);
+    for (const NodeId inner : graph.reachable(id)) {
+      if (graph[inner].op == Op::parameter) term[graph[inner].index] = true;
+    }
+  }
+  return terms;
+}
+
 }  // namespace talweg

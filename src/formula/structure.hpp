@@ -14,4 +14,8 @@ bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chos
 std::vector<bool> affine_parameters(const Graph& graph, NodeId root,
                                     const std::vector<bool>& candidates);
 
+/// For each term of the outermost sum, from left to right, which of `count` parameters are in it.
+std::vector<std::vector<bool>> parameters_by_term(const Graph& graph, NodeId root,
+                                                  std::size_t count);
+
 }  // namespace talweg

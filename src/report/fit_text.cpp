@@ -24,6 +24,7 @@ std::string to_precision_of(double value, double error) {
   if (last <= 0 && first >= -4) return fmt::format("{:.{}f}", value, -last);
   if (last > 0 && first < 6)
     return fmt::format("{:.0f}", std::round(value / std::pow(10, last)) * std::pow(10, last));
+  if (std::abs(value) < error / 10) return fmt::format("{:.2g}", value);
   return fmt::format("{:.{}f}e{}", value / std::pow(10, first), first - last, first);
 }
 

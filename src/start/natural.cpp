@@ -1,8 +1,10 @@
 #include "start/natural.hpp"
 
+#include <algorithm>
 #include <numbers>
 
 #include "formula/differentiate.hpp"
+#include "formula/structure.hpp"
 #include "kernel/block_runner.hpp"
 
 namespace talweg {
@@ -33,6 +35,7 @@ class Symmetries {
       : graph_(model.graph), separable_(separable), rows_(rows), kept_(kept), best_(std::move(x)) {
     program_ = compile(graph_, {&model.prediction, 1}, Program::Form::exact);
     periods_ = phase_periods(graph_, model.prediction, best_);
+    terms_ = parameters_by_term(graph_, model.prediction, best_.size());
     curve_ = curve_at(best_);
 
     // The linear parameters are fitted to the curve itself, so that any loss is served.
@@ -69,10 +72,38 @@ class Symmetries {
       x(i) = std::remainder(x(i), periods_(i));
       if (gives_same_curve(x)) best_ = x;
     }
+    order_terms(projection);
     return best_;
   }
 
  private:
+  /// The nonlinear parameters that are in term `own` and not in term `other`.
+  [[nodiscard]] std::vector<Index> only_in(std::size_t own, std::size_t other) const {
+    std::vector<Index> parameters = separable_.nonlinear;
+    std::erase_if(parameters, [&](Index i) { return !terms_[own][i] || terms_[other][i]; });
+    return parameters;
+  }
+
+  /// Terms that can trade places, such as peaks, are sorted by their first nonlinear parameter.
+  void order_terms(ProjectedObjective& projection) {
+    const auto any_kept = [this](const std::vector<Index>& parameters) {
+      return std::any_of(parameters.begin(), parameters.end(),
+                         [this](Index i) { return kept_[i]; });
+    };
+    for (std::size_t first = 0; first < terms_.size(); ++first) {
+      for (std::size_t second = first + 1; second < terms_.size(); ++second) {
+        const std::vector<Index> a = only_in(first, second);
+        const std::vector<Index> b = only_in(second, first);
+        if (a.empty() || a.size() != b.size() || best_(a[0]) <= best_(b[0]) || any_kept(a) ||
+            any_kept(b))
+          continue;
+        Vector x = best_;
+        for (std::size_t k = 0; k < a.size(); ++k) std::swap(x(a[k]), x(b[k]));
+        if (std::isfinite(projection.solve_linear(x)) && gives_same_curve(x)) best_ = x;
+      }
+    }
+  }
+
   static Vector flipped(Vector x, Index i) {
     x(i) = -x(i);
     return x;
@@ -105,6 +136,7 @@ class Symmetries {
   const std::vector<bool>& kept_;
   Vector best_;
   Program program_;
+  std::vector<std::vector<bool>> terms_;
   Vector periods_;
   Vector curve_;
   Rows target_;

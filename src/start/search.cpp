@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "fit/sample.hpp"
+#include "formula/structure.hpp"
 #include "start/natural.hpp"
 #include "start/sampler.hpp"
 #include "support/parallel.hpp"
@@ -27,26 +28,6 @@ RowSubset search_sample(const Rows& rows, std::size_t response, std::size_t coun
                   {static_cast<std::size_t>(low - y), static_cast<std::size_t>(high - y)});
   }
   return {rows, chosen};
-}
-
-/// For each term of the model's outermost sum, the parameters in it.
-std::vector<std::vector<bool>> parameters_by_term(const Model& model) {
-  std::vector<std::vector<bool>> terms;
-  std::vector<NodeId> open{model.prediction};
-  while (!open.empty()) {
-    const NodeId id = open.back();
-    open.pop_back();
-    const Node node = model.graph[id];
-    if (node.op == Op::add || node.op == Op::subtract) {
-      open.insert(open.end(), {node.arguments[0], node.arguments[1]});
-      continue;
-    }
-    std::vector<bool>& term = terms.emplace_back(model.parameters.size());
-    for (const NodeId inner : model.graph.reachable(id)) {
-      if (model.graph[inner].op == Op::parameter) term[model.graph[inner].index] = true;
-    }
-  }
-  return terms;
 }
 
 struct Candidate {
@@ -78,7 +59,8 @@ class Search {
       base_(i) = request.given[i].value_or(1);
       if (open_[i]) open_indices_.push_back(i);
     }
-    for (std::vector<bool>& term : parameters_by_term(problem.model)) {
+    for (std::vector<bool>& term :
+         parameters_by_term(problem.model.graph, problem.model.prediction, problem.size())) {
       std::transform(term.begin(), term.end(), open_.begin(), term.begin(), std::logical_and());
       if (std::count(term.begin(), term.end(), true) > 0) terms_.push_back(std::move(term));
     }

@@ -23,7 +23,7 @@ TEST(LeastSquares, SolvesALinearModelDirectly) {
       fit("y ~ a + b*x + c*x^2 + d*x^3 + e*x^4 + f*x^5 + g*x^6", data.columns());
   ASSERT_TRUE(result.converged()) << result.message;
   EXPECT_THAT(result.parameters, testing::Each(testing::DoubleNear(1, 1e-9)));
-  EXPECT_LE(result.iterations, 4);
+  EXPECT_NEAR(fit(result.model.formula, data.columns(), {.solver = {.steps = 1}})["g"], 1, 1e-9);
 }
 
 TEST(LeastSquares, TakesBackAStepThatOverflows) {

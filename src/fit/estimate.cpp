@@ -44,7 +44,8 @@ class Estimator {
       Result local = descend_from(start);
       if (missing == 0 && std::isnan(local.objective)) return counted(std::move(local));
       if (!std::isnan(local.objective))
-        return counted(convex ? std::move(local) : second_opinion(std::move(local)));
+        return counted(convex ? std::move(local)
+                              : second_opinion(with_signs_of(start, std::move(local))));
     }
     const bool watched =
         options_.rate || !options_.compare.rates.empty() || options_.compare.scan_rates;
@@ -90,6 +91,25 @@ class Estimator {
     const Run run = descend(objective, start, problem_.setting(), {.steps = 200});
     work_ += run.work;
     return run.converged() ? to_vector(run.parameters) : start;
+  }
+
+  /// A width that enters only squared may cross zero on the way; it gets its first sign back.
+  Result with_signs_of(const Vector& start, Result result) {
+    if (!result.converged() || !has_free_hand(options_) || options_.history) return result;
+    FitObjective objective(*problem_.compiled, data_);
+    const Vector end = to_vector(result.parameters);
+    Vector x = end;
+    for (Index i = 0; i < x.size(); ++i) {
+      if (!(start(i) * x(i) < 0)) continue;
+      x(i) = -x(i);
+      const Point mirrored = objective.evaluate(x, Need::value);
+      if (!(std::abs(mirrored.value - result.objective) <= 4 * mirrored.noise)) x(i) = -x(i);
+    }
+    work_ += objective.work();
+    if (x == end || problem_.box.project(x) != x) return result;
+    Result mirrored = descend_on_all_rows(x);
+    mirrored.iterations += result.iterations;
+    return mirrored.converged() ? mirrored : result;
   }
 
   /// If the user's start led nowhere, a free search takes over.

@@ -49,9 +49,9 @@ void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
                     data.skipped.count > data.skipped.first_places.size() ? "; ..." : ""));
   }
   if (!result.undetermined.empty()) {
-    result.notes.push_back(
-        fmt::format("the data cannot determine {}; other values fit as well, so consider --fix",
-                    listed(result.undetermined)));
+    result.notes.push_back(fmt::format(
+        "the data cannot determine {}: other values, at least near these, fit just as well",
+        listed(result.undetermined)));
   }
   if (problem.is_penalised())
     result.notes.emplace_back("a penalty biases the estimates, so no standard errors are given");

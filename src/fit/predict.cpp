@@ -1,5 +1,6 @@
 // Applies a fitted model to new rows. The bands come from the model's gradient and the covariance
-// of its parameters (the delta method), on the scale of the link if there is one.
+// of its parameters (the delta method), on the scale of log-odds for logistic and of logs for
+// poisson.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -50,7 +51,7 @@ class Predictor {
     Formula formula = parse_model(model.formula);
     const NodeId prediction = rebuild_prediction(formula, model);
     const auto linked = linked_predictor(formula.graph, prediction, model.loss);
-    if (linked) link_ = model.loss == Loss::logistic ? Op::sigmoid : Op::exp;
+    linked_ = linked.has_value();
     std::vector<NodeId> outputs =
         differentiate(formula.graph, linked.value_or(prediction), model.names.size());
     outputs.push_back(linked.value_or(prediction));
@@ -155,28 +156,35 @@ class Predictor {
     }
   }
 
+  [[nodiscard]] Op inverse_link() const {
+    return model_.loss == Loss::logistic ? Op::sigmoid : Op::exp;
+  }
+
   void fill_row(std::size_t row, double center, double error, double critical, double scatter) {
-    const auto to_response = [this](double value) {
-      if (link_) return detail::apply(*link_, value);
-      if (!is_likelihood(model_.loss)) return value;
-      return std::clamp(value, 0.0, model_.loss == Loss::logistic ? 1 : kInfinity);
+    const bool logistic = model_.loss == Loss::logistic;
+    const double mean = linked_ ? detail::apply(inverse_link(), center) : center;
+    if (!linked_ && is_likelihood(model_.loss) && error > 0) {
+      error /= logistic ? mean * (1 - mean) : mean;
+      center = std::log(logistic ? mean / (1 - mean) : mean);
+    }
+    const bool through_link = linked_ || (is_likelihood(model_.loss) && error > 0);
+    const auto to_response = [&](double value) {
+      return through_link ? detail::apply(inverse_link(), value) : value;
     };
-    const double mean = link_ ? to_response(center) : center;
     result_.predicted[row] = mean;
     result_.confidence_low[row] = to_response(center - critical * error);
     result_.confidence_high[row] = to_response(center + critical * error);
-    if (model_.loss == Loss::logistic || !std::isfinite(mean + error)) return;
+    if (logistic || !std::isfinite(mean + error)) return;
     const double reach = critical * std::hypot(error, scatter);
-    const Interval band = model_.loss == Loss::poisson
-                              ? count_interval(mean, link_ ? mean * error : error)
-                              : Interval{mean - reach, mean + reach};
+    const Interval band = model_.loss == Loss::poisson ? count_interval(mean, mean * error)
+                                                       : Interval{mean - reach, mean + reach};
     result_.prediction_low[row] = band.low;
     result_.prediction_high[row] = band.high;
   }
 
   const FittedModel& model_;
   Program program_;
-  std::optional<Op> link_;
+  bool linked_ = false;  ///< The program gives the log-odds or the log of the mean.
   std::optional<std::size_t> sigma_column_;
   Prediction result_;
 };

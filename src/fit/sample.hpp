@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "support/random.hpp"
@@ -20,11 +21,12 @@ inline std::vector<std::size_t> stratified_sample(std::size_t total, std::size_t
   return rows;
 }
 
-/// The upper median, of at least one value.
+/// Of at least one value.
 inline double median_of(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
   std::nth_element(values.begin(), middle, values.end());
-  return *middle;
+  return values.size() % 2 == 1 ? *middle
+                                : std::midpoint(*middle, *std::max_element(values.begin(), middle));
 }
 
 }  // namespace talweg

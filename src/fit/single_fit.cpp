@@ -28,13 +28,13 @@ double efficient_scale(const Problem& problem, const Joint& joint, const Vector&
 Problem settle_loss_scale(
     const Problem& problem, const Joint& joint, Result& result,
     const std::function<Result(const Problem&, const Vector& from, bool first)>& refit) {
-  constexpr int kMostRounds = 30;
+  constexpr int kMostRounds = 50;
   double scale = problem.loss_scale;
   const bool wanted = is_robust(problem.options.loss) && !problem.options.loss_scale;
   for (int round = 0; wanted && round < kMostRounds && std::isfinite(result.objective); ++round) {
     const Vector x = to_vector(result.parameters);
     const double next = efficient_scale(problem, joint, x);
-    if (!(next > 0) || std::abs(next - scale) <= 1e-3 * scale || problem.monitor.stopped()) break;
+    if (!(next > 0) || std::abs(next - scale) <= 1e-7 * scale || problem.monitor.stopped()) break;
     scale = next;
     const Work earlier = result.work;
     result = refit(problem.with_loss_scale(scale), x, round == 0);

@@ -72,7 +72,7 @@ Dispersion robust_dispersion(const Problem& problem, const Joint& joint, const V
       1 + static_cast<double>(rank) / rows * (bend_squares / rows / (mean_bend * mean_bend) - 1);
   const double mean_square = pull_squares / (rows - static_cast<double>(rank));
   const double variance = correction * correction * mean_square / (mean_bend * mean_bend);
-  return {variance, mean_square / mean_bend, std::sqrt(variance)};
+  return {variance, mean_square / mean_bend};
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ namespace {
 std::string to_precision_of(double value, double error) {
   if (std::isnan(value)) return "";
   if (std::isinf(value)) return value > 0 ? "inf" : "-inf";
-  if (!(error > 1e-10 * std::abs(value) && std::isfinite(error)))
+  if (!(error > 1e-13 * std::abs(value) && std::isfinite(error)))
     return fmt::format("{:.10g}", value);
   const int last = static_cast<int>(std::floor(std::log10(error))) - 1;
   const int first = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
@@ -103,7 +103,7 @@ void print_correlations(std::ostream& out, const FitResult& result) {
   for (std::size_t i = 0; i < result.correlations.size(); ++i) {
     for (std::size_t j = i + 1; j < result.correlations.size(); ++j) {
       const double correlation = result.correlations[i][j];
-      if (std::isnan(correlation)) continue;
+      if (!(std::abs(correlation) >= 0.005)) continue;
       const int digits = std::abs(correlation) > 0.99 ? 5 : 2;
       pairs.emplace_back(-std::abs(correlation),
                          fmt::format("{} with {} {:+.{}f}", printable(result.names[i]),

@@ -62,10 +62,15 @@ void print_alternatives(std::ostream& out, const Result& result) {
 void print_status(std::ostream& out, const Result& result) {
   for (const std::string& note : result.notes) out << "Note: " << note << ".\n";
   const std::string rate = result.rate ? fmt::format(" at rate {:g}", *result.rate) : "";
-  out << fmt::format("{}: {}.\n{}{}, {} steps, {} evaluations, {:.3g} ms\n",
-                     to_string(result.status), result.message, to_string(result.method), rate,
-                     result.iterations, result.work.evaluations,
-                     1000 * (result.seconds.read + result.seconds.solve));
+  const auto counted = [](std::int64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  };
+  const double seconds = result.seconds.read + result.seconds.solve;
+  const std::string time = seconds < 0.9995 ? fmt::format("{:.3g} ms", 1000 * seconds)
+                                            : fmt::format("{:.1f} s", seconds);
+  out << fmt::format("{}: {}.\n{}{}, {}, {}, {}\n", to_string(result.status), result.message,
+                     to_string(result.method), rate, counted(result.iterations, "step"),
+                     counted(result.work.evaluations, "evaluation"), time);
 }
 
 std::ostream& operator<<(std::ostream& out, const Result& result) {

@@ -44,6 +44,34 @@ Vector shortest_in_hull(const Matrix& columns, const Matrix& rays) {
   return system.topRows(columns.rows()) * weights / weights.head(columns.cols()).sum();
 }
 
+KinkTest test_kink_with_curvature(Terrain& terrain, const Point& point,
+                                  const QuadraticModel& model) {
+  constexpr int kMostShortenings = 25;
+  const Matrix whitening =
+      model.directions * model.curvatures.cwiseSqrt().cwiseInverse().asDiagonal();
+  const double enough = 4 * point.noise + terrain.objective().negligible_decrease(point);
+  Matrix samples = whitening.transpose() * point.gradient;
+  while (samples.cols() <= point.x.size() + 4) {
+    const double unit = samples.cwiseAbs().maxCoeff();
+    const Vector shortest = unit * shortest_in_hull(samples / unit, Matrix(samples.rows(), 0));
+    if (shortest.squaredNorm() / 2 <= enough) return {.stationary = true};
+
+    // The step is shortened until it gains, or until its gradient is as good as one at the point.
+    Vector step = -whitening * shortest;
+    for (int i = 0;; ++i, step /= 4) {
+      Point sample = terrain.evaluate(point.x + step, Need::gradient);
+      if (clearly_lower(sample, point)) return {.lower = std::move(sample)};
+      if (i == kMostShortenings || sample.x == point.x) return {};
+      if (!sample.usable()) continue;
+      const double miss = point.value - sample.value + sample.gradient.dot(sample.x - point.x);
+      if (std::abs(miss) > 4 * enough) continue;
+      append_column(samples, whitening.transpose() * sample.gradient);
+      break;
+    }
+  }
+  return {};
+}
+
 KinkTest test_kink(Terrain& terrain, const Point& point, double radius) {
   constexpr double kZero = 1e-7;
   constexpr double kTouching = 1e-12;

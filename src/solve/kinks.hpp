@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "solve/terrain.hpp"
+#include "solve/quadratic_model.hpp"
 
 namespace talweg {
 
@@ -17,6 +17,11 @@ struct KinkTest {
 
 /// Samples gradients within `radius` times the size of each variable.
 KinkTest test_kink(Terrain& terrain, const Point& point, double radius);
+
+/// The same idea in the metric of a model whose curvature is all firm: Newton's step for the
+/// shortest gradient in the hull runs along the kink, and says how much is left to gain there.
+KinkTest test_kink_with_curvature(Terrain& terrain, const Point& point,
+                                  const QuadraticModel& model);
 
 /// The shortest sum of a point in the convex hull of `columns` and any positive multiples of
 /// `rays`.

@@ -45,8 +45,12 @@ Probe Prober::walk(const Vector& direction, Index first_stiff) {
     Point point = valley_floor(x, first_stiff);
     if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
     if (is_raised(point)) {
-      Probe edge = last_flat >= 0.01 ? examine_edge(step, last_flat, rung, first_stiff)
-                                     : Probe{Finding::rises};
+      // Where the objective is a staircase, as for the place of a step, the very next stair counts.
+      const bool stairs =
+          terrain_.traits().may_have_kinks && origin_.gradient.dot(step) == 0 && point.usable();
+      Probe edge = last_flat >= 0.01 || stairs
+                       ? examine_edge(step, std::max(last_flat, 1e-7 * rung), rung, first_stiff)
+                       : Probe{Finding::rises};
       edge.broke_promise = promises_fall(x);
       edge.met_edge = last_flat == 0 && !point.usable();
       return edge;
@@ -59,9 +63,9 @@ Probe Prober::walk(const Vector& direction, Index first_stiff) {
 
 /// A plateau often ends in a dip before the rise, so its edge is found by bisection.
 Probe Prober::examine_edge(const Vector& step, double flat, double raised, Index first_stiff) {
-  constexpr int kBisections = 8;
+  constexpr int kBisections = 12;
   for (int i = 0; i < kBisections; ++i) {
-    const double middle = (flat + raised) / 2;
+    const double middle = std::sqrt(flat * raised);
     Point point = valley_floor(origin_.x + middle * step, first_stiff);
     if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
     (is_raised(point) ? raised : flat) = middle;

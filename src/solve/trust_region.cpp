@@ -97,7 +97,7 @@ class TrustRegion final : public Stepper {
     const Vector newton = model_.newton_step(point.gradient);
     const double decrement = -point.gradient.dot(newton) / 2;
     constexpr int kMostIdleSteps = 3;
-    idle_steps_ = last_step_blind_ && decrement >= least_decrement_ ? idle_steps_ + 1 : 0;
+    idle_steps_ = last_step_blind_ && decrement >= 0.95 * least_decrement_ ? idle_steps_ + 1 : 0;
     least_decrement_ = last_step_blind_ ? std::min(least_decrement_, decrement) : decrement;
     if (std::max(idle_steps_, tiny_steps_) >= kMostIdleSteps) return true;
 

@@ -100,6 +100,12 @@ class Judge {
   }
 
   Verdict test_on_kink() {
+    if (terrain_.traits().may_have_kinks && model_.first_firm() == 0 &&
+        model_.curvatures.size() > 0) {
+      KinkTest test = test_kink_with_curvature(terrain_, point_, model_);
+      if (test.lower) return {.lower = std::move(test.lower)};
+      if (test.stationary) return {Kind::on_kink};
+    }
     bool met_edge = false;
     for (const double radius : {1e-12, 1e-9, 1e-7}) {
       if (strictness_ != Strictness::last_digit && radius < 1e-9) continue;

@@ -81,6 +81,22 @@ TEST(StartSearch, FindsANarrowPeakAndAFastWaveInManyRows) {
   EXPECT_NEAR(fit("y ~ a*sin(w*x + p)", wave.columns())["w"], 31.7, 1e-4);
 }
 
+TEST(StartSearch, PlacesAStepExactlyWhenItSearchedOnlyASample) {
+  const Data data = Data::from(
+      evenly(0, 19'999, 20'000), [](double x) { return x > 6363.5 ? 5 : 2; }, 0.1);
+  EXPECT_NEAR(fit("y ~ if(x > k, a, b)", data.columns())["k"], 6363.5, 0.5);
+}
+
+TEST(StartSearch, RecognisesAKneeThatSitsOnARow) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Data data = Data::from(
+        evenly(1950, 1990, 201),
+        [](double x) { return 1e-8 * (x - 1960 + std::max(x - 1965, 0.0)); }, 2e-8, seed);
+    const FitResult result = fit("y ~ c + a*(x - k) + b*max(x - k, 0)", data.columns());
+    EXPECT_TRUE(result.converged()) << result;
+  }
+}
+
 Data two_bumps() {
   return Data::from(
       evenly(0, 20, 201),
@@ -108,7 +124,7 @@ TEST(StartSearch, FollowsAFullStartAndTakesOverOnlyIfItFails) {
   EXPECT_THAT(local.notes, testing::IsEmpty());
 
   const FitResult rescued = fit("y ~ a*exp(-((x + 100 - m)/s)^2)", data.columns(),
-                                {.start = {{"a", 1}, {"m", 5000}, {"s", 1}}});
+                                {.start = {{"a", 1}, {"m", 5000}, {"s", 1e-30}}});
   EXPECT_NEAR(rescued["m"], 104, 0.01);
   EXPECT_THAT(rescued.notes, testing::ElementsAre(HasSubstr("took over")));
 

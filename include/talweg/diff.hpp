@@ -1,21 +1,14 @@
 #pragma once
 
 #include <iosfwd>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "talweg/base.hpp"
+#include "talweg/scheme.hpp"
 
 namespace talweg {
-
-enum class Scheme { exact, forward, central };
-
-struct DiffOptions {
-  Scheme scheme = Scheme::exact;
-  std::optional<double> step;  ///< Of a finite difference; by default it suits the size of x.
-};
 
 struct Derivatives {
   std::vector<std::string> names;
@@ -29,8 +22,6 @@ struct Derivatives {
 TALWEG_API Derivatives diff(std::string_view formula, const Values& point,
                             const DiffOptions& options = {});
 
-TALWEG_API std::string_view to_string(Scheme scheme);
-TALWEG_API Scheme parse_scheme(std::string_view name);
 TALWEG_API std::ostream& operator<<(std::ostream& out, const Derivatives& derivatives);
 TALWEG_API std::string to_json(const Derivatives& derivatives);
 

@@ -54,10 +54,13 @@ struct Options {
   std::optional<std::int64_t> steps;  ///< The most steps, or epochs under `batch`.
   std::optional<std::int64_t> batch;  ///< Rows per stochastic step of a fit.
   Bounds bounds;
+  /// Bounds for the unnamed variables of a C++ function: empty, one for all, or one for each.
+  std::vector<double> lower;
+  std::vector<double> upper;
   Comparison compare;
   bool global = false;  ///< Search for the lowest of many minima.
   std::uint64_t seed = 0;
-  int threads = 0;       ///< 0 uses every core. The result does not depend on it.
+  int threads = 0;       ///< 0 uses every core, but calls a C++ function from only one.
   bool history = false;  ///< Keep every step in the result.
   /// Return false to stop the run. Calls may come from any thread, but never two at once.
   std::function<bool(const Progress&)> callback;

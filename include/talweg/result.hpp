@@ -9,6 +9,7 @@
 
 #include "talweg/base.hpp"
 #include "talweg/options.hpp"
+#include "talweg/scheme.hpp"
 
 namespace talweg {
 
@@ -70,13 +71,23 @@ struct Seconds {
 struct TALWEG_API Result : Run {
   std::vector<std::string> names;  ///< Of `parameters`, in the order of the formula.
   std::vector<std::string> at_bound;
-  std::vector<Run> runs;           ///< Every run of a comparison.
-  std::vector<Minimum> minima;     ///< From a global search, lowest first.
-  std::vector<std::string> notes;  ///< Anything else that the user should know.
+  std::vector<Run> runs;               ///< Every run of a comparison.
+  std::vector<Minimum> minima;         ///< From a global search, lowest first.
+  std::vector<std::string> notes;      ///< Anything else that the user should know.
+  Scheme derivatives = Scheme::exact;  ///< `central` for a function of plain doubles.
   Seconds seconds;
 
   /// The value of a parameter. Throws InputError for an unknown name.
   [[nodiscard]] double operator[](std::string_view name) const;
+};
+
+/// The objective is half the mean squared residual, as for a fit.
+struct SquaresResult : Result {
+  double rss = 0;
+  std::vector<double> residuals;
+  std::vector<double> standard_errors;  ///< From the scatter; NaN where there is none.
+  /// The inverse of J'J, not yet multiplied by any variance. Empty unless converged.
+  std::vector<std::vector<double>> inverse_information;
 };
 
 TALWEG_API std::string_view to_string(Status status);

@@ -16,7 +16,7 @@ namespace {
 constexpr std::array kMethods{"auto", "gd",    "momentum", "nesterov",
                               "adam", "lbfgs", "newton",   "lm"};
 constexpr std::array kSchedules{"constant", "inverse", "exponential", "cosine"};
-constexpr std::array kSchemes{"exact", "forward", "central"};
+constexpr std::array kSchemes{"exact", "forward", "central", "adaptive"};
 constexpr std::array kStatuses{"converged", "step_limit", "stalled",
                                "diverged",  "unbounded",  "interrupted"};
 constexpr std::array kLosses{"squared", "huber", "cauchy", "logistic", "poisson"};

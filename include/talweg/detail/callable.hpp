@@ -1,0 +1,49 @@
+// Where a user's function enters the compiled library. No Eigen type crosses this line, so the
+// caller may compile with other instruction sets, and so other alignment, than the library.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "talweg/result.hpp"
+#include "talweg/scheme.hpp"
+
+namespace talweg::detail {
+
+using Input = std::span<const double>;
+
+struct ScalarFunction {
+  std::function<double(Input x)> value;
+  /// Returns the value. Empty if there is no exact gradient.
+  std::function<double(Input x, std::span<double> gradient)> gradient;
+};
+
+struct VectorFunction {
+  std::function<std::vector<double>(Input x)> values;
+  /// Returns the values, and fills the Jacobian column by column. Empty if there is no exact one.
+  std::function<std::vector<double>(Input x, std::vector<double>& jacobian)> jacobian;
+};
+
+/// Derivatives of some outputs by some variables.
+struct Slopes {
+  std::vector<double> values;     ///< Of the outputs.
+  std::vector<double> slopes;     ///< Column by column, one column for each variable.
+  std::vector<double> errors;     ///< Laid out as `slopes`; empty unless the scheme is adaptive.
+  Scheme scheme = Scheme::exact;  ///< The one that was used.
+};
+
+TALWEG_API Slopes gradient_of(const ScalarFunction& f, Input x, const DiffOptions& options);
+TALWEG_API double partial_of(const ScalarFunction& f, Input x, std::size_t variable,
+                             const DiffOptions& options);
+TALWEG_API Slopes jacobian_of(const VectorFunction& f, Input x, const DiffOptions& options);
+/// Under `exact`, by adaptive differences of the exact gradient if there is one.
+TALWEG_API std::vector<double> hessian_of(const ScalarFunction& f, Input x,
+                                          const DiffOptions& options);
+
+TALWEG_API Result minimize_function(const ScalarFunction& f, Input start, const Options& options);
+TALWEG_API SquaresResult minimize_squares(const VectorFunction& f, Input start,
+                                          const Options& options);
+
+}  // namespace talweg::detail

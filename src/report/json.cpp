@@ -1,6 +1,5 @@
 #include "report/json.hpp"
 
-#include "talweg/diff.hpp"
 #include "talweg/fit.hpp"
 
 namespace talweg {
@@ -94,13 +93,6 @@ std::string to_json(const Prediction& prediction) {
             {"prediction_high", prediction.prediction_high}};
   if (!prediction.by.empty()) json["groups"] = prediction.groups;
   return json_text(json);
-}
-
-std::string to_json(const Derivatives& derivatives) {
-  return json_text({{"value", derivatives.value},
-                    {"gradient", by_name(derivatives.names, derivatives.gradient)},
-                    {"at", by_name(derivatives.names, derivatives.point)},
-                    {"scheme", to_string(derivatives.scheme)}});
 }
 
 }  // namespace talweg

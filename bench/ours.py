@@ -3,6 +3,7 @@
 import json
 import statistics
 import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,9 +26,21 @@ def run_json(command: list[str], stdin: str = "") -> Json:
     return answer
 
 
+def program_path(name: str) -> Path:
+    return BUILD / "bench" / f"bench_{name}"
+
+
+def has_peer(name: str) -> bool:
+    """Whether peers/NAME.cpp was built. If not, say so."""
+    found = program_path(name).exists()
+    if not found:
+        print(f"Leaving out {name}, whose library is not installed", file=sys.stderr)
+    return found
+
+
 def run_program(name: str, job: Json) -> Json:
     """Give a job to the program built from NAME.cpp."""
-    return run_json([str(BUILD / "bench" / f"bench_{name}")], json.dumps(job))
+    return run_json([str(program_path(name))], json.dumps(job))
 
 
 def time_fit(
@@ -48,10 +61,20 @@ def time_fit(
     return statistics.median(answer["seconds"]), answer["result"]
 
 
-def peak_memory(arguments: list[str]) -> tuple[int, Json]:
-    """The peak resident bytes of the command, and its result."""
+def run_metered(command: list[str], stdin: str = "") -> tuple[int, Json]:
+    """The peak resident bytes of a successful command, and the JSON that it prints."""
     # Through GNU time, because a direct child would inherit this process's far larger peak.
     with tempfile.NamedTemporaryFile("r") as report:
         meter = ["time", "--format=%M", f"--output={report.name}"]
-        result = run_json([*meter, str(BUILD / "talweg"), *arguments, "--json"])
+        result = run_json([*meter, *command], stdin)
         return int(report.read()) * 1024, result
+
+
+def peak_memory(arguments: list[str]) -> tuple[int, Json]:
+    """The peak resident bytes of the command, and its result."""
+    return run_metered([str(BUILD / "talweg"), *arguments, "--json"])
+
+
+def program_peak_memory(name: str, job: Json) -> int:
+    """The peak resident bytes of the program built from NAME.cpp."""
+    return run_metered([str(program_path(name))], json.dumps(job))[0]

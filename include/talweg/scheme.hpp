@@ -1,6 +1,8 @@
 // How derivatives are obtained.
 #pragma once
 
+#include <cstddef>
+#include <iosfwd>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -24,6 +26,15 @@ struct DiffOptions {
   std::vector<double> upper;
 };
 
+/// The outcome of check_gradient, with the component that disagrees most.
+struct GradientCheck {
+  bool agrees = true;
+  std::size_t component = 0;
+  double claimed = 0;
+  double measured = 0;
+};
+
+TALWEG_API std::ostream& operator<<(std::ostream& out, const GradientCheck& check);
 TALWEG_API std::string_view to_string(Scheme scheme);
 TALWEG_API Scheme parse_scheme(std::string_view name);
 

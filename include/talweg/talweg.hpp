@@ -3,4 +3,5 @@
 #include "talweg/diff.hpp"
 #include "talweg/files.hpp"
 #include "talweg/fit.hpp"
+#include "talweg/functions.hpp"
 #include "talweg/minimize.hpp"

@@ -62,6 +62,7 @@ Map without_fixed(Map map, const Values& fixed) {
 Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_monitor)
     : model(fitted), options(chosen), monitor(shared_monitor) {
   check_fit_options(options);
+  refuse_unnamed_bounds(options.solver);
   check_options(options.solver, {.size = std::ssize(model.parameters), .has_factor = true});
   given = NameIndex(model.parameters).arrange(without_fixed(options.start, options.fix), "--start");
   box = make_box(without_fixed(options.solver.bounds, options.fix), model.parameters, given);

@@ -4,43 +4,11 @@
 
 #include "fit/distributions.hpp"
 #include "fit/profile.hpp"
+#include "solve/covariance.hpp"
 #include "support/parallel.hpp"
 
 namespace talweg {
 namespace {
-
-/// The inverse of J'J on the combinations of parameters that J can tell apart.
-struct Inverse {
-  Matrix root;
-  Vector inflation;  ///< How many times its correlations multiply each parameter's error.
-  std::vector<bool> undetermined;
-};
-
-/// Columns are scaled to length 1 first, so that mere bad scaling is never taken for redundancy.
-Inverse invert(const Matrix& factor, const std::vector<Index>& free) {
-  constexpr double kLeastSingularValue = 1e-13;
-  const Vector norms = column_norms(factor)(free);
-  const Vector units = (norms.array() > 1e-300).select(norms.cwiseInverse(), 0);
-  const Spectrum spectrum = factor_spectrum(factor(Eigen::all, free) * units.asDiagonal());
-  const double limit =
-      free.empty() ? 0 : kLeastSingularValue * kLeastSingularValue * spectrum.values.maxCoeff();
-  const Index nullity = (spectrum.values.array() <= limit).count();
-  const Index rank = std::ssize(free) - nullity;
-  const Matrix scaled_root = spectrum.vectors.rightCols(rank) *
-                             spectrum.values.tail(rank).cwiseSqrt().cwiseInverse().asDiagonal();
-
-  Inverse inverse{Matrix::Zero(factor.cols(), rank), Vector::Zero(factor.cols()),
-                  std::vector<bool>(factor.cols())};
-  for (Index k = 0; k < std::ssize(free); ++k) {
-    inverse.root.row(free[k]) = units(k) * scaled_root.row(k);
-    inverse.inflation(free[k]) = scaled_root.row(k).norm();
-    // Rounding alone leaks this much of a well determined parameter into the null space.
-    const double leak = std::max(1e-9, 10 * kLeastSingularValue * inverse.inflation(free[k]));
-    inverse.undetermined[free[k]] =
-        spectrum.vectors.row(k).head(nullity).norm() > std::min(leak, 1e-3);
-  }
-  return inverse;
-}
 
 struct Dispersion {
   double variance = 1;  ///< Multiplies the inverse of J'J.
@@ -94,13 +62,10 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
     factor = objective->evaluate(x, Need::factor).factor;
     result.work += objective->work();
   }
-  std::vector<Index> free;
-  for (Index i = 0; i < x.size(); ++i) {
-    if (!joint.box().touches(x, i)) free.push_back(i);
-  }
+  const std::vector<Index> free = joint.box().untouched(x);
   if (!factor(Eigen::all, free).allFinite()) return result;
   const auto rows = static_cast<double>(joint.row_count());
-  Inverse inverse = invert(std::sqrt(rows) * factor, free);
+  InverseInformation inverse = invert_information(std::sqrt(rows) * factor, free, kExactResolution);
   result.rank = inverse.root.cols();
   result.undetermined = std::move(inverse.undetermined);
 

@@ -17,6 +17,7 @@ Result minimize(std::string_view formula, const Values& start, const Options& op
   const std::vector<std::string> names = parsed.name_texts();
   if (names.empty()) throw InputError("the formula has no variable to minimise over");
   const CompiledFormula compiled(std::move(parsed.graph), *parsed.expression, names.size());
+  refuse_unnamed_bounds(options);
   check_options(options, compiled.traits());
 
   const PartialStart given = NameIndex(names).arrange(start, "--start");

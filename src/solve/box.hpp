@@ -26,6 +26,14 @@ struct Box {
     return x(i) <= low_of(i) || x(i) >= high_of(i);
   }
 
+  [[nodiscard]] std::vector<Index> untouched(const Vector& x) const {
+    std::vector<Index> inside;
+    for (Index i = 0; i < x.size(); ++i) {
+      if (!touches(x, i)) inside.push_back(i);
+    }
+    return inside;
+  }
+
   /// Whether variable i is on a bound that stops it moving the way of `direction`.
   [[nodiscard]] bool blocks(const Vector& x, Index i, double direction) const {
     return (direction < 0 && x(i) <= low_of(i)) || (direction > 0 && x(i) >= high_of(i));

@@ -37,6 +37,12 @@ std::vector<Method> methods_of(const Options& options) {
   return {has_rate(options) || options.batch ? Method::gd : Method::automatic};
 }
 
+void refuse_unnamed_bounds(const Options& options) {
+  if (options.lower.empty() && options.upper.empty()) return;
+  throw InputError(
+      "the variables of a formula are bounded by name, with bounds and not lower and upper");
+}
+
 void check_options(const Options& options, const Objective::Traits& traits) {
   check_numbers(options);
   const std::vector<Method> methods = methods_of(options);

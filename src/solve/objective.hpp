@@ -10,6 +10,10 @@
 
 namespace talweg {
 
+/// Singular values of a scaled Jacobian under this fraction of the largest are rounding error.
+inline constexpr double kExactResolution = 1e-13;
+inline constexpr double kEstimatedResolution = 1e-8;
+
 /// What an evaluation must return. Everything past `value` includes the gradient.
 enum class Need { value, gradient, factor, hessian };
 
@@ -49,10 +53,11 @@ class Objective {
   struct Traits {
     Index size = 0;
     bool may_have_kinks = true;
-    bool has_hessian = false;  ///< Need::hessian is allowed.
-    bool has_factor = false;   ///< Need::factor is allowed; true of Residuals.
-    bool quadratic = false;    ///< One Gauss-Newton step reaches the minimum.
-    bool expensive = false;    ///< Each evaluation is worth avoiding.
+    bool has_hessian = false;            ///< Need::hessian is allowed.
+    bool has_factor = false;             ///< Need::factor is allowed; true of Residuals.
+    bool gradient_is_estimated = false;  ///< By differences, to about ten digits.
+    bool quadratic = false;              ///< One Gauss-Newton step reaches the minimum.
+    bool expensive = false;              ///< Each evaluation is worth avoiding.
   };
 
   virtual ~Objective() = default;

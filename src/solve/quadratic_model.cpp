@@ -5,11 +5,6 @@
 namespace talweg {
 namespace {
 
-/// The relative error of curvature that comes from differences of gradients.
-constexpr double kDifferenceResolution = 1e-7;
-/// Singular values of a scaled Jacobian under this fraction of the largest count as zero.
-constexpr double kFactorResolution = 1e-13;
-
 double largest_size(const Vector& values) {
   return values.size() > 0 ? values.cwiseAbs().maxCoeff() : 0;
 }
@@ -62,12 +57,13 @@ QuadraticModel dense_model(const Terrain& terrain, const Point& point, Vector sc
 
   const Vector units = model.scale(live).cwiseInverse();
   Spectrum spectrum;
-  double relative_resolution = kFactorResolution * kFactorResolution;
+  double relative_resolution =
+      std::pow(terrain.traits().gradient_is_estimated ? kEstimatedResolution : kExactResolution, 2);
   if (exact) {
     spectrum = symmetric_spectrum(units.asDiagonal() * curvature(live, live) * units.asDiagonal());
     relative_resolution = terrain.traits().has_hessian
                               ? 8 * kEpsilon * static_cast<double>(live.size())
-                              : kDifferenceResolution;
+                              : terrain.nudge();
   } else {
     spectrum = factor_spectrum(curvature(Eigen::all, live) * units.asDiagonal());
   }
@@ -108,7 +104,7 @@ QuadraticModel krylov_model(Terrain& terrain, const Point& point) {
     }
     exhausted = false;
     basis.col(count) = next.normalized();
-    const double nudge = 1e-7 / basis.col(count).cwiseAbs().maxCoeff();
+    const double nudge = terrain.nudge() / basis.col(count).cwiseAbs().maxCoeff();
     next = terrain.curvature_along(point, nudge * units.cwiseProduct(basis.col(count)));
     next = units.cwiseProduct(next) / nudge;
     ++count;
@@ -121,7 +117,7 @@ QuadraticModel krylov_model(Terrain& terrain, const Point& point) {
   model.directions = units.asDiagonal() * (basis.leftCols(count) * spectrum.vectors);
   model.curvatures = std::move(spectrum.values);
   model.slopes = model.directions.transpose() * point.gradient;
-  model.resolution = kDifferenceResolution * largest_size(model.curvatures);
+  model.resolution = terrain.nudge() * largest_size(model.curvatures);
   return model;
 }
 

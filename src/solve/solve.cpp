@@ -54,6 +54,26 @@ Box make_box(const Bounds& bounds, std::span<const std::string> names, const Par
   return box;
 }
 
+Box make_box(std::span<const double> lower, std::span<const double> upper,
+             std::span<const double> start) {
+  if (lower.empty() && upper.empty()) return {};
+  const auto side = [&](std::span<const double> given, double open) -> Vector {
+    if (given.size() == start.size()) return to_vector(given);
+    if (given.size() > 1)
+      throw InputError(
+          fmt::format("there are {} bounds for {} variables", given.size(), start.size()));
+    return Vector::Constant(std::ssize(start), given.empty() ? open : given[0]);
+  };
+  Box box{side(lower, -kInfinity), side(upper, kInfinity)};
+  for (Index i = 0; i < box.low.size(); ++i) {
+    if (!(box.low(i) <= start[i] && start[i] <= box.high(i))) {
+      throw InputError(fmt::format("x[{}] is {}, outside its bounds {}:{}", i, start[i], box.low(i),
+                                   box.high(i)));
+    }
+  }
+  return box;
+}
+
 Vector guess_start(Objective& objective, const PartialStart& start, const Box& box, Random random) {
   constexpr int kMostGuesses = 200;
   const bool complete = std::find(start.begin(), start.end(), std::nullopt) == start.end();
@@ -96,7 +116,8 @@ Result result_from(Run run, const Setting& setting) {
   result.names.assign(setting.names.begin(), setting.names.end());
   const Vector x = to_vector(result.parameters);
   for (Index i = 0; i < setting.box.low.size(); ++i) {
-    if (setting.box.touches(x, i)) result.at_bound.push_back(setting.names[i]);
+    if (setting.box.touches(x, i))
+      result.at_bound.push_back(setting.names.empty() ? fmt::format("x[{}]", i) : setting.names[i]);
   }
   return result;
 }

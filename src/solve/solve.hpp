@@ -24,8 +24,15 @@ std::vector<Method> methods_of(const Options& options);
 /// Throws an InputError for options that are invalid, or that do not suit the objective.
 void check_options(const Options& options, const Objective::Traits& traits);
 
+/// Throws an InputError if the options bound a formula's variables by position.
+void refuse_unnamed_bounds(const Options& options);
+
 /// Throws an InputError for an unknown name, an empty interval, or a start outside the bounds.
 Box make_box(const Bounds& bounds, std::span<const std::string> names, const PartialStart& start);
+
+/// The same for unnamed variables; each list is empty, or has one value for all or one for each.
+Box make_box(std::span<const double> lower, std::span<const double> upper,
+             std::span<const double> start);
 
 /// Fills in the open values with a seeded guess at which the objective can be evaluated, if one
 /// is found.

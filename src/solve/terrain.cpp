@@ -48,7 +48,7 @@ Vector Terrain::curvature_along(const Point& point, const Vector& direction) {
 
 void Terrain::estimate_hessian(Point& point) {
   const Index size = point.x.size();
-  const Vector steps = (point.x + 1e-7 * positive_lengths(point.x)) - point.x;
+  const Vector steps = (point.x + nudge() * positive_lengths(point.x)) - point.x;
   Matrix columns(size, size);
   for (Index j = 0; j < size; ++j) {
     columns.col(j) = curvature_along(point, steps(j) * Vector::Unit(size, j)) / steps(j);

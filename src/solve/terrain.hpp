@@ -32,6 +32,9 @@ class Terrain {
   /// Evaluates the point again if it lacks what is needed.
   void complete(Point& point, Need need);
 
+  /// The relative step for differences of the gradient, and so the relative error of their result.
+  [[nodiscard]] double nudge() const { return traits().gradient_is_estimated ? 1e-5 : 1e-7; }
+
   /// The Hessian times a vector, from the gradient at x + direction, which must be near x.
   Vector curvature_along(const Point& point, const Vector& direction);
 

@@ -42,6 +42,8 @@ TALWEG_API Slopes jacobian_of(const VectorFunction& f, Input x, const DiffOption
 TALWEG_API std::vector<double> hessian_of(const ScalarFunction& f, Input x,
                                           const DiffOptions& options);
 
+TALWEG_API GradientCheck check_gradient_of(const ScalarFunction& f, Input x);
+
 TALWEG_API Result minimize_function(const ScalarFunction& f, Input start, const Options& options);
 TALWEG_API SquaresResult minimize_squares(const VectorFunction& f, Input start,
                                           const Options& options);

@@ -1,0 +1,124 @@
+// Turns a user's callable into the flat functions of callable.hpp.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "talweg/detail/callable.hpp"
+#include "talweg/detail/shape.hpp"
+
+namespace talweg::detail {
+
+/// Eigen claims to convert between any two matrices, so a callable with one fixed signature must
+/// not even be asked whether it takes Var.
+template <class F>
+concept Generic = std::is_class_v<F> && !requires {
+  &F::operator();
+};
+
+template <class F, class X, class T>
+using Returned = std::remove_cvref_t<std::invoke_result_t<F&, const Holding<X, T>&>>;
+
+template <class F, class X>
+concept BringsGradient = std::is_invocable_r_v<double, F&, const X&, X&>;
+
+template <class F, class X>
+concept RecordsScalar = Generic<F> && std::same_as<Returned<F, X, Var>, Var>;
+
+template <class F, class X>
+concept GivesScalar = std::is_arithmetic_v<Returned<F, X, double>>;
+
+template <class F, class X>
+concept ScalarCallable = Shaped<X> &&(BringsGradient<F, Holding<X, double>> || GivesScalar<F, X>);
+
+template <class F, class X>
+concept RecordsVector = Generic<F> && std::same_as<typename Returned<F, X, Var>::value_type, Var>;
+
+template <class F, class X>
+concept VectorCallable = Shaped<X> && Shaped<Returned<F, X, double>> && !GivesScalar<F, X>;
+
+/// The variables of a new recording, in the shape of `model`.
+template <class X>
+Holding<X, Var> recorded_variables(const X& model, Input x, const Tape::Recording& recording) {
+  auto variables = Shape<X>::template like<Var>(model);
+  const std::span<Var> elements = flat(variables);
+  for (std::size_t i = 0; i < x.size(); ++i) elements[i] = Var(x[i], recording.slot_of(i));
+  return variables;
+}
+
+/// The result refers to `f` and `model`.
+template <class F, class X>
+ScalarFunction scalar_function(F& f, const X& model) {
+  ScalarFunction function;
+  if constexpr (BringsGradient<F, X>) {
+    function.gradient = [&](Input x, std::span<double> gradient) -> double {
+      X slopes = Shape<X>::template like<double>(model);
+      std::fill(flat(slopes).begin(), flat(slopes).end(), 0.0);
+      const double value = f(shaped_like(model, x), slopes);
+      if (flat(slopes).size() != x.size())
+        throw InputError("the function changed the size of its gradient");
+      std::copy(flat(slopes).begin(), flat(slopes).end(), gradient.begin());
+      return value;
+    };
+    function.value = [&](Input x) -> double {
+      X unused = shaped_like(model, x);
+      return f(shaped_like(model, x), unused);
+    };
+  } else {
+    function.value = [&](Input x) -> double { return f(shaped_like(model, x)); };
+    if constexpr (RecordsScalar<F, X>) {
+      function.gradient = [&](Input x, std::span<double> gradient) {
+        const Tape::Recording recording(x.size());
+        const Var result = f(recorded_variables(model, x, recording));
+        const std::span<const double> slopes = recording.sweep_back(result.slot());
+        std::copy(slopes.begin(), slopes.end(), gradient.begin());
+        return result.value();
+      };
+    }
+  }
+  return function;
+}
+
+/// Sweeps once for each variable or once for each output, whichever are fewer.
+inline std::vector<double> read_jacobian(const Tape::Recording& recording,
+                                         std::span<const Var> outputs, std::size_t variables,
+                                         std::vector<double>& jacobian) {
+  const std::size_t rows = outputs.size();
+  jacobian.resize(rows * variables);
+  if (variables <= rows) {
+    for (std::size_t j = 0; j < variables; ++j) {
+      const double* tangents = recording.sweep_forward(j);
+      for (std::size_t i = 0; i < rows; ++i) jacobian[j * rows + i] = tangents[outputs[i].slot()];
+    }
+  } else {
+    for (std::size_t i = 0; i < rows; ++i) {
+      const std::span<const double> slopes = recording.sweep_back(outputs[i].slot());
+      for (std::size_t j = 0; j < variables; ++j) jacobian[j * rows + i] = slopes[j];
+    }
+  }
+  std::vector<double> values(rows);
+  std::transform(outputs.begin(), outputs.end(), values.begin(), value_of);
+  return values;
+}
+
+template <class F, class X>
+VectorFunction vector_function(F& f, const X& model) {
+  VectorFunction function;
+  // The argument is named, because a returned Eigen expression may still refer to it.
+  function.values = [&](Input x) {
+    const X argument = shaped_like(model, x);
+    const auto outputs = converted<double>(f(argument));
+    return std::vector<double>(flat(outputs).begin(), flat(outputs).end());
+  };
+  if constexpr (RecordsVector<F, X>) {
+    function.jacobian = [&](Input x, std::vector<double>& jacobian) {
+      const Tape::Recording recording(x.size());
+      const auto argument = recorded_variables(model, x, recording);
+      const auto outputs = converted<Var>(f(argument));
+      return read_jacobian(recording, flat(outputs), x.size(), jacobian);
+    };
+  }
+  return function;
+}
+
+}  // namespace talweg::detail

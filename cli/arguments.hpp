@@ -17,6 +17,8 @@ struct Arguments {
   Files data;
   FitOptions fit;  ///< `minimize` uses its start and its solver.
   Values at;
+  std::vector<Sweep> over;
+  DiffOrder order = DiffOrder::gradient;
   DiffOptions diff;
   std::string model_path;
   std::string save_path;

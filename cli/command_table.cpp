@@ -97,11 +97,15 @@ OptionList solver_options() {
 
 OptionList diff_options() {
   return {
-      {"--at", "x=1,y=2", "The point",
+      {"--at", "x=1,y=2", "The point; without one, the derivatives are printed as formulas",
        [](Arguments& a, Text text) { add_values(a.at, text, "--at"); }},
-      {"--scheme", "NAME", "exact (the default), forward or central",
+      {"--over", "x=0:20[:N]", "A table of N points (default 21); two variables make a grid",
+       [](Arguments& a, Text text) { add_sweeps(a.over, text, "--over"); }},
+      {"--hessian", "", "Also give the second derivatives",
+       [](Arguments& a, Text) { a.order = DiffOrder::hessian; }},
+      {"--scheme", "NAME", "exact (the default), forward, central or adaptive",
        [](Arguments& a, Text text) { a.diff.scheme = parse_scheme(text); }},
-      {"--step", "H", "The step of a finite difference",
+      {"--step", "H", "The step of a forward or central difference",
        [](Arguments& a, Text text) { a.diff.step = parse_number(text, "--step"); }},
   };
 }
@@ -148,7 +152,8 @@ const std::vector<CommandSpec>& command_table() {
        "diff",
        "FORMULA",
        "Differentiate a formula.",
-       {"talweg diff 'x^2 + y^2' --at x=1,y=2",
+       {"talweg diff 'x^2 + y^2' --at x=1,y=2", "talweg diff 'a*exp(-b*x)'",
+        "talweg diff 'sin(x)' --over x=0:3:7 --scheme central",
         "talweg diff 'x^2' --at x=5 --scheme forward --step 1e-4"},
        joined({diff_options(), common_options()})},
       {Command::predict,

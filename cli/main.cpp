@@ -55,6 +55,24 @@ int run_fit(const Arguments& arguments) {
   return code;
 }
 
+void run_diff(const Arguments& arguments) {
+  const std::string& formula = arguments.formula;
+  if (!arguments.over.empty()) {
+    print(diff_over(formula, arguments.over, arguments.at, arguments.diff, arguments.order),
+          arguments);
+    return;
+  }
+  // A finite difference needs a point, and a formula without names has only a value to show.
+  if (arguments.at.empty() && arguments.diff.scheme == Scheme::exact && !arguments.diff.step) {
+    const DerivativeFormulas formulas = diff_formulas(formula, arguments.order);
+    if (!formulas.names.empty()) {
+      print(formulas, arguments);
+      return;
+    }
+  }
+  print(diff(formula, arguments.at, arguments.diff, arguments.order), arguments);
+}
+
 int run(Arguments arguments) {
   arguments.fit.solver.callback = stop_on_interrupt();
   refuse_to_overwrite_input(arguments, arguments.history_path);
@@ -64,9 +82,7 @@ int run(Arguments arguments) {
     case Command::minimize:
       return finish(minimize(arguments.formula, arguments.fit.start, arguments.fit.solver),
                     arguments);
-    case Command::diff:
-      print(diff(arguments.formula, arguments.at, arguments.diff), arguments);
-      break;
+    case Command::diff: run_diff(arguments); break;
     case Command::predict:
       print(predict(load(arguments.model_path), arguments.data), arguments);
       break;

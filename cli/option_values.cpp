@@ -96,4 +96,29 @@ void add_intervals(Bounds& bounds, std::string_view text, std::string_view optio
   });
 }
 
+void add_sweeps(std::vector<Sweep>& sweeps, std::string_view text, std::string_view option) {
+  const auto parse_sweep = [&](std::string_view range) {
+    const std::size_t first = range.find(':');
+    if (first == std::string_view::npos || first == 0 || range.ends_with(':')) {
+      throw InputError(fmt::format(
+          "{} needs a range such as 0:20, or 0:20:5 for 5 points, but has '{}'", option, range));
+    }
+    const std::string_view rest = range.substr(first + 1);
+    const std::size_t second = rest.find(':');
+    Sweep sweep{.from = parse_number(range.substr(0, first), option),
+                .to = parse_number(rest.substr(0, second), option)};
+    if (second != std::string_view::npos) {
+      sweep.points = static_cast<std::size_t>(parse_count(rest.substr(second + 1), option, 2));
+    }
+    return sweep;
+  };
+  // One at a time, since a map would lose the order.
+  for (const std::string& item : split_list(text)) {
+    std::map<std::string, Sweep> entry;
+    add_entries(entry, item, option, "x=0:20,y=-1:1", parse_sweep);
+    sweeps.push_back(entry.begin()->second);
+    sweeps.back().name = entry.begin()->first;
+  }
+}
+
 }  // namespace talweg::cli

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "talweg/diff.hpp"
 #include "talweg/options.hpp"
 
 namespace talweg::cli {
@@ -26,5 +27,8 @@ void add_values(Values& values, std::string_view text, std::string_view option);
 
 /// Adds "a=0:10,b=0:".
 void add_intervals(Bounds& bounds, std::string_view text, std::string_view option);
+
+/// Adds "x=0:20,y=-1:1:5", in that order.
+void add_sweeps(std::vector<Sweep>& sweeps, std::string_view text, std::string_view option);
 
 }  // namespace talweg::cli

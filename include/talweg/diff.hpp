@@ -1,5 +1,8 @@
+// Derivatives of a formula: at a point, over a range, or as formulas. Names are in order of first
+// appearance, which is also the order of any limits in DiffOptions.
 #pragma once
 
+#include <cstddef>
 #include <iosfwd>
 #include <string>
 #include <string_view>
@@ -10,19 +13,78 @@
 
 namespace talweg {
 
+/// The highest derivatives that are wanted.
+enum class DiffOrder { gradient, hessian };
+
 struct Derivatives {
   std::vector<std::string> names;
   std::vector<double> point;
   double value = 0;
   std::vector<double> gradient;
+  std::vector<double> error;                 ///< Of the gradient, under the adaptive scheme.
+  std::vector<std::vector<double>> hessian;  ///< Empty unless asked for.
   Scheme scheme = Scheme::exact;
 };
 
-/// The value and gradient of a formula at a point that gives each of its names a value.
+/// The value and derivatives of a formula at a point that gives each of its names a value.
 TALWEG_API Derivatives diff(std::string_view formula, const Values& point,
-                            const DiffOptions& options = {});
+                            const DiffOptions& options = {}, DiffOrder order = DiffOrder::gradient);
+
+/// Evenly spaced values of one variable, both ends included.
+struct Sweep {
+  std::string name;
+  double from = 0;
+  double to = 1;
+  std::size_t points = 21;
+};
+
+struct DerivativeTable {
+  struct Axis {
+    std::string name;
+    std::vector<double> values;
+  };
+  /// One number per point, NaN where the function is undefined. In a grid the second axis varies
+  /// fastest.
+  using Series = std::vector<double>;
+
+  std::string formula;
+  std::vector<std::string> names;
+  std::vector<Axis> axes;
+  Values at;  ///< The names that are not axes.
+  Scheme scheme = Scheme::exact;
+  Series value;
+  std::vector<Series> gradient;              ///< By name.
+  std::vector<Series> exact_gradient;        ///< Empty under the exact scheme.
+  std::vector<Series> error;                 ///< Empty unless the scheme is adaptive.
+  std::vector<std::vector<Series>> hessian;  ///< Empty unless asked for.
+
+  /// The value of an axis at a point.
+  [[nodiscard]] double coordinate(std::size_t axis, std::size_t point) const {
+    const std::size_t stride = axis + 1 < axes.size() ? axes.back().values.size() : 1;
+    return axes[axis].values[point / stride % axes[axis].values.size()];
+  }
+};
+
+/// The value and derivatives along one variable or on a grid in two, with the others held `at`.
+TALWEG_API DerivativeTable diff_over(std::string_view formula, const std::vector<Sweep>& over,
+                                     const Values& at = {}, const DiffOptions& options = {},
+                                     DiffOrder order = DiffOrder::gradient);
+
+struct DerivativeFormulas {
+  std::vector<std::string> names;
+  std::vector<std::string> gradient;
+  std::vector<std::vector<std::string>> hessian;  ///< Empty unless asked for.
+};
+
+/// The derivatives as formulas that parse back. Throws InputError if they exceed 1 MiB in all.
+TALWEG_API DerivativeFormulas diff_formulas(std::string_view formula,
+                                            DiffOrder order = DiffOrder::gradient);
 
 TALWEG_API std::ostream& operator<<(std::ostream& out, const Derivatives& derivatives);
+TALWEG_API std::ostream& operator<<(std::ostream& out, const DerivativeTable& table);
+TALWEG_API std::ostream& operator<<(std::ostream& out, const DerivativeFormulas& formulas);
 TALWEG_API std::string to_json(const Derivatives& derivatives);
+TALWEG_API std::string to_json(const DerivativeTable& table);
+TALWEG_API std::string to_json(const DerivativeFormulas& formulas);
 
 }  // namespace talweg

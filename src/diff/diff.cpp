@@ -1,64 +1,187 @@
+// The derivatives of a formula as numbers: at a point, or over a range.
 #include "talweg/diff.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "formula/parser.hpp"
 #include "minimize/formula_objective.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
+#include "talweg/detail/callable.hpp"
 
 namespace talweg {
 namespace {
 
-/// The default step balances truncation against rounding, in proportion to the size of x.
-double finite_difference(const CompiledFormula& formula, Vector x, Index i,
-                         const DiffOptions& options) {
-  const bool central = options.scheme == Scheme::central;
-  const double center = x(i);
-  const double size = center == 0 ? 1 : std::abs(center);
-  const double step =
-      options.step.value_or(size * (central ? std::cbrt(kEpsilon) : std::sqrt(kEpsilon)));
-  const double high = center + step;
-  const double low = central ? center - step : center;
-  x(i) = high;
-  const double above = formula.value(x);
-  x(i) = low;
-  return (above - formula.value(x)) / (high - low);
+constexpr double kMostTableNumbers = 1e7;
+
+/// Takes derivatives of one formula, in one way, at any number of points.
+class PointDifferentiator {
+ public:
+  PointDifferentiator(Formula parsed, DiffOptions options, DiffOrder order)
+      : compiled_(std::move(parsed.graph), *parsed.expression, parsed.names.size()),
+        options_(std::move(options)),
+        order_(order) {}
+
+  [[nodiscard]] double value(detail::Input x) const { return compiled_.value(to_vector(x)); }
+
+  [[nodiscard]] Point exact(detail::Input x, Need need) const {
+    Point point{.x = to_vector(x)};
+    compiled_.evaluate(point.x, need, point);
+    return point;
+  }
+
+  /// At a point where the value is finite. The result has no names.
+  [[nodiscard]] Derivatives at(const std::vector<double>& x) const {
+    const detail::ScalarFunction f{.value = [this](detail::Input where) { return value(where); },
+                                   .gradient =
+                                       [this](detail::Input where, std::span<double> gradient) {
+                                         const Point point = exact(where, Need::gradient);
+                                         std::copy(point.gradient.begin(), point.gradient.end(),
+                                                   gradient.begin());
+                                         return point.value;
+                                       }};
+    detail::Slopes found = detail::gradient_of(f, x, options_);
+    Derivatives result{.point = x,
+                       .value = found.values.front(),
+                       .gradient = std::move(found.slopes),
+                       .error = std::move(found.errors),
+                       .scheme = options_.scheme};
+    if (order_ == DiffOrder::gradient || x.empty()) return result;
+
+    const std::vector<double> hessian = options_.scheme == Scheme::exact
+                                            ? to_std(exact(x, Need::hessian).hessian.reshaped())
+                                            : detail::hessian_of(f, x, options_);
+    for (auto row = hessian.begin(); row != hessian.end(); row += std::ssize(x)) {
+      result.hessian.emplace_back(row, row + std::ssize(x));
+    }
+    return result;
+  }
+
+ private:
+  CompiledFormula compiled_;
+  DiffOptions options_;
+  DiffOrder order_;
+};
+
+std::vector<double> complete_point(std::span<const std::string> names,
+                                   const std::vector<std::optional<double>>& values) {
+  std::vector<double> point;
+  for (const auto& value : values) {
+    if (!value) {
+      throw InputError(fmt::format("--at gives no value for {}", quoted_text(names[point.size()])));
+    }
+    point.push_back(*value);
+  }
+  return point;
+}
+
+std::vector<double> sweep_values(const Sweep& sweep) {
+  if (!std::isfinite(sweep.from) || !std::isfinite(sweep.to) || sweep.from == sweep.to) {
+    throw InputError(fmt::format("--over needs two different, finite ends for {}, not {}:{}",
+                                 quoted_text(sweep.name), sweep.from, sweep.to));
+  }
+  std::vector<double> values(sweep.points);
+  const auto last = static_cast<long double>(sweep.points - 1);
+  for (std::size_t k = 0; k < sweep.points; ++k) {
+    // One rounding, so that 0:1 gives 0.3 and a symmetric range has 0 in its middle.
+    const auto steps = static_cast<long double>(k);
+    values[k] = static_cast<double>((sweep.from * (last - steps) + sweep.to * steps) / last);
+  }
+  return values;
+}
+
+/// The points of the table, if it is within the limit.
+std::size_t count_points(const std::vector<Sweep>& over, std::size_t names, DiffOrder order) {
+  if (over.empty() || over.size() > 2) {
+    throw InputError(fmt::format("--over takes one or two variables, not {}", over.size()));
+  }
+  double points = 1;
+  for (const Sweep& sweep : over) {
+    if (sweep.points < 2) throw InputError("--over needs at least 2 points for each variable");
+    points *= static_cast<double>(sweep.points);
+  }
+  const std::size_t columns = 1 + names + (order == DiffOrder::hessian ? names * names : 0);
+  if (points * static_cast<double>(columns) > kMostTableNumbers) {
+    throw InputError(fmt::format(
+        "--over asks for {} points of {} values and derivatives, beyond the limit of {} numbers",
+        points, columns, kMostTableNumbers));
+  }
+  return static_cast<std::size_t>(points);
+}
+
+void fill_undefined(DerivativeTable& table, std::size_t points, DiffOrder order) {
+  table.value.assign(points, std::numeric_limits<double>::quiet_NaN());
+  table.gradient.assign(table.names.size(), table.value);
+  if (table.scheme != Scheme::exact) table.exact_gradient = table.gradient;
+  if (table.scheme == Scheme::adaptive) table.error = table.gradient;
+  if (order == DiffOrder::hessian) table.hessian.assign(table.names.size(), table.gradient);
+}
+
+void store_point(std::vector<DerivativeTable::Series>& series, std::size_t point,
+                 const std::vector<double>& values) {
+  for (std::size_t i = 0; i < series.size(); ++i) series[i][point] = values[i];
 }
 
 }  // namespace
 
-Derivatives diff(std::string_view formula, const Values& point, const DiffOptions& options) {
-  if (options.step && options.scheme == Scheme::exact) {
-    throw InputError("--step is for finite differences; add --scheme forward or central");
-  }
-  if (options.step && !(*options.step > 0 && std::isfinite(*options.step))) {
-    throw InputError(fmt::format("--step must be a positive number, not {}", *options.step));
-  }
+Derivatives diff(std::string_view formula, const Values& point, const DiffOptions& options,
+                 DiffOrder order) {
   Formula parsed = parse_expression(formula);
-  Derivatives result{.names = parsed.name_texts(), .scheme = options.scheme};
-  for (const auto& value : NameIndex(result.names).arrange(point, "--at")) {
-    if (!value) {
-      throw InputError(fmt::format("--at gives no value for {}",
-                                   quoted_text(result.names[result.point.size()])));
-    }
-    result.point.push_back(*value);
+  std::vector<std::string> names = parsed.name_texts();
+  const std::vector<double> x = complete_point(names, NameIndex(names).arrange(point, "--at"));
+  const PointDifferentiator differentiator(std::move(parsed), options, order);
+  if (const double value = differentiator.value(x); !std::isfinite(value)) {
+    throw InputError(fmt::format("the formula is {} at {}", std::isnan(value) ? "NaN" : "infinite",
+                                 describe_point(names, x)));
   }
-
-  const CompiledFormula compiled(std::move(parsed.graph), *parsed.expression, result.names.size());
-  Point at{.x = to_vector(result.point)};
-  compiled.evaluate(at.x, Need::gradient, at);
-  if (!std::isfinite(at.value)) {
-    throw InputError(fmt::format("the formula is {} at {}",
-                                 std::isnan(at.value) ? "NaN" : "infinite",
-                                 describe_point(result.names, result.point)));
-  }
-  for (Index i = 0; options.scheme != Scheme::exact && i < at.x.size(); ++i) {
-    at.gradient(i) = finite_difference(compiled, at.x, i, options);
-  }
-  result.value = at.value;
-  result.gradient = to_std(at.gradient);
+  Derivatives result = differentiator.at(x);
+  result.names = std::move(names);
   return result;
+}
+
+DerivativeTable diff_over(std::string_view formula, const std::vector<Sweep>& over,
+                          const Values& at, const DiffOptions& options, DiffOrder order) {
+  Formula parsed = parse_expression(formula);
+  DerivativeTable table{.formula = std::string(formula),
+                        .names = parsed.name_texts(),
+                        .at = at,
+                        .scheme = options.scheme};
+  const std::size_t points = count_points(over, table.names.size(), order);
+  const NameIndex index(table.names);
+  std::vector<std::optional<double>> given = index.arrange(at, "--at");
+  std::vector<std::size_t> swept;
+  for (const Sweep& sweep : over) {
+    const std::size_t i = swept.emplace_back(index.at(sweep.name, "--over"));
+    if (given[i]) {
+      throw InputError(
+          fmt::format("{} is given twice among --at and --over", quoted_text(sweep.name)));
+    }
+    given[i] = sweep.from;
+    table.axes.push_back({table.names[i], sweep_values(sweep)});
+  }
+  std::vector<double> x = complete_point(table.names, given);
+
+  const PointDifferentiator differentiator(std::move(parsed), options, order);
+  fill_undefined(table, points, order);
+  for (std::size_t point = 0; point < points; ++point) {
+    for (std::size_t k = 0; k < swept.size(); ++k) x[swept[k]] = table.coordinate(k, point);
+    if (!std::isfinite(differentiator.value(x))) continue;
+    const Derivatives found = differentiator.at(x);
+    table.value[point] = found.value;
+    store_point(table.gradient, point, found.gradient);
+    store_point(table.error, point, found.error);
+    for (std::size_t i = 0; i < table.hessian.size(); ++i) {
+      store_point(table.hessian[i], point, found.hessian[i]);
+    }
+    if (table.exact_gradient.empty()) continue;
+    store_point(table.exact_gradient, point,
+                to_std(differentiator.exact(x, Need::gradient).gradient));
+  }
+  return table;
 }
 
 }  // namespace talweg

@@ -1,18 +1,100 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <ostream>
 
 #include "report/layout.hpp"
+#include "support/text.hpp"
 #include "talweg/diff.hpp"
 
 namespace talweg {
+namespace {
+
+/// Calls `visit(label, i, j)` for each distinct second derivative among `count` names.
+template <class Visit>
+void for_each_second(std::span<const std::string> names, std::size_t count, const Visit& visit) {
+  for (std::size_t i = 0; i < count; ++i) {
+    visit(fmt::format("d2/d{}2", names[i]), i, i);
+    for (std::size_t j = i + 1; j < count; ++j) {
+      visit(fmt::format("d2/d{} d{}", names[i], names[j]), i, j);
+    }
+  }
+}
+
+/// Adding zero turns -0 into 0.
+std::string derivative_cell(double value, int digits) {
+  return std::isnan(value) ? "undefined" : fmt::format("{:.{}g}", value + 0.0, digits);
+}
+
+}  // namespace
 
 std::ostream& operator<<(std::ostream& out, const Derivatives& derivatives) {
-  std::vector<TextRow> rows{{"value", fmt::format("{:.15g}", derivatives.value)}};
+  constexpr int kDigits = 15;
+  std::vector<TextRow> rows{{"value", derivative_cell(derivatives.value, kDigits)}};
   for (std::size_t i = 0; i < derivatives.names.size(); ++i) {
-    rows.push_back({"d/d" + derivatives.names[i], fmt::format("{:.15g}", derivatives.gradient[i])});
+    rows.push_back(
+        {"d/d" + derivatives.names[i], derivative_cell(derivatives.gradient[i], kDigits)});
+    if (derivatives.error.empty()) continue;
+    rows.back().push_back("+/- " + derivative_cell(derivatives.error[i], 2));
   }
+  for_each_second(derivatives.names, derivatives.hessian.size(),
+                  [&](const std::string& label, std::size_t i, std::size_t j) {
+                    rows.push_back({label, derivative_cell(derivatives.hessian[i][j], kDigits)});
+                  });
   print_table(out, rows);
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const DerivativeTable& table) {
+  constexpr int kDigits = 10;
+  std::vector<TextRow> rows(table.value.size() + 1);
+  const auto add_column = [&](const std::string& label, int digits, const auto& value_at) {
+    rows.front().push_back(label);
+    for (std::size_t k = 0; k < table.value.size(); ++k) {
+      rows[k + 1].push_back(derivative_cell(value_at(k), digits));
+    }
+  };
+  for (std::size_t axis = 0; axis < table.axes.size(); ++axis) {
+    add_column(table.axes[axis].name, 14, [&](std::size_t k) { return table.coordinate(axis, k); });
+  }
+  add_column("value", kDigits, [&](std::size_t k) { return table.value[k]; });
+  for (std::size_t i = 0; i < table.names.size(); ++i) {
+    add_column("d/d" + table.names[i], kDigits,
+               [&](std::size_t k) { return table.gradient[i][k]; });
+    if (!table.error.empty()) {
+      add_column("+/-", 2, [&](std::size_t k) { return table.error[i][k]; });
+    }
+    if (table.exact_gradient.empty()) continue;
+    add_column("minus exact", 3,
+               [&](std::size_t k) { return table.gradient[i][k] - table.exact_gradient[i][k]; });
+  }
+  for_each_second(table.names, table.hessian.size(),
+                  [&](const std::string& label, std::size_t i, std::size_t j) {
+                    add_column(label, kDigits,
+                               [&](std::size_t k) { return table.hessian[i][j][k]; });
+                  });
+  print_table(out, rows);
+  return out;
+}
+
+std::ostream& operator<<(std::ostream& out, const DerivativeFormulas& formulas) {
+  std::vector<TextRow> rows;
+  for (std::size_t i = 0; i < formulas.names.size(); ++i) {
+    rows.push_back({"d/d" + formulas.names[i], formulas.gradient[i]});
+  }
+  for_each_second(formulas.names, formulas.hessian.size(),
+                  [&](const std::string& label, std::size_t i, std::size_t j) {
+                    rows.push_back({label, formulas.hessian[i][j]});
+                  });
+  // Not print_table, which would pad every row to the longest formula.
+  std::size_t width = 0;
+  for (const TextRow& row : rows) width = std::max(width, display_width(printable(row[0])));
+  for (const TextRow& row : rows) {
+    const std::string label = printable(row[0]);
+    out << "  " << label << std::string(width - display_width(label) + 2, ' ') << printable(row[1])
+        << '\n';
+  }
   return out;
 }
 

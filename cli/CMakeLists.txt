@@ -1,3 +1,5 @@
+find_package(CLI11 REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 
 add_executable(talweg_command ${sources})

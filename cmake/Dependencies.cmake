@@ -3,7 +3,6 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED CONFIG)
 
 find_package(PkgConfig REQUIRED)

@@ -16,3 +16,20 @@ target_link_libraries(talweg_tests PRIVATE talweg_objects talweg_settings GTest:
                       rapidcheck fmt::fmt PkgConfig::Highway nlohmann_json::nlohmann_json)
 add_dependencies(talweg_tests talweg_command)
 gtest_discover_tests(talweg_tests DISCOVERY_MODE PRE_TEST)
+
+# Programs that link the shared library, as a user's would, and must exit with 0.
+function(talweg_add_example name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE talweg::talweg talweg_settings)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+talweg_add_example(example_network ${PROJECT_SOURCE_DIR}/examples/network.cpp)
+
+set(page ${PROJECT_SOURCE_DIR}/docs/library.md)
+set(extract ${PROJECT_SOURCE_DIR}/cmake/ExtractCode.cmake)
+add_custom_command(OUTPUT library_page.cpp DEPENDS ${page} ${extract} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DSOURCE=library_page.cpp -P ${extract})
+talweg_add_example(example_library_page ${CMAKE_CURRENT_BINARY_DIR}/library_page.cpp)
+# Its source exists only after a build, so clang-tidy cannot read it.
+set_target_properties(example_library_page PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -1,5 +1,6 @@
 // Times ADOL-C's gradient: one recording that keeps its values, and one reverse sweep.
 #include <adolc/adolc.h>
+#include <malloc.h>
 
 #include <stdexcept>
 #include <vector>
@@ -40,6 +41,9 @@ std::vector<double> gradient_of(const Function& f, const std::vector<double>& x)
 }  // namespace
 
 int main() {
+  // ADOL-C frees buffers between recordings. Keeping their pages halves its time.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
   return bench::answer_job([](const bench::Json& job) {
     if (job.value("singletons", false)) setStoreManagerType(ADOLC_LOCATION_SINGLETONS);
     const bench::Json answer =

@@ -1,0 +1,17 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+install(TARGETS talweg_library EXPORT talwegTargets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/talweg TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+if(TALWEG_CLI)
+  install(TARGETS talweg_command)
+endif()
+
+# Before 1.0, each minor version may break the interface.
+write_basic_package_version_file(talwegConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/talweg)
+install(EXPORT talwegTargets NAMESPACE talweg:: DESTINATION ${config_folder})
+install(FILES cmake/talwegConfig.cmake ${PROJECT_BINARY_DIR}/talwegConfigVersion.cmake
+        DESTINATION ${config_folder})

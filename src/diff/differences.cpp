@@ -173,6 +173,12 @@ Difference adaptive_difference(const Section& f) {
     best.slope = (other.error < best.error).select(other.slope, best.slope);
     best.error = best.error.min(other.error);
   }
+  // On an edge, estimates that never agree mean an infinite slope, as that of sqrt(x) at 0.
+  const bool on_edge = !quotient(f, Side::both, 1e-20 + 16 * kEpsilon * std::abs(f.x));
+  const Array rounding = 1e-6 * f.value.abs() / std::max(std::abs(f.x), 1.0);
+  if (on_edge)
+    best.error =
+        (best.error > best.slope.abs().max(rounding).max(1e-6)).select(kInfinity, best.error);
   return best;
 }
 

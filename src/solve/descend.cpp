@@ -153,7 +153,7 @@ class Descent {
       ending_ = {Status::interrupted, "stopped on request; the best point so far is shown"};
     } else if (point_.value < -kRunaway * kRunaway) {
       ending_ = explain_.ran_away(point_);
-    } else if (point_.x.lpNorm<Eigen::Infinity>() > kRunaway &&
+    } else if (point_.x.squaredNorm() > kRunaway * kRunaway &&
                terrain_.largest_growth(point_.x).second > kRunaway) {
       finish_blown_up();
     }

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "solve/line_search.hpp"
+#include "solve/segments.hpp"
 #include "solve/stepper.hpp"
 
 namespace talweg {
@@ -46,20 +47,37 @@ class Lbfgs final : public Stepper {
 
   static std::size_t memory_for(Index size, bool for_kinks) {
     if (for_kinks) return 100 + 30 * size;
-    return size <= 10'000 ? 20 : 6;
+    return size <= 10'000 ? 20 : 5;
   }
 
-  Vector direction(const Point& point) {
+  /// The two-loop recursion. Each update of d is fused with the product that the next one needs.
+  const Vector& direction(const Point& point) {
     const Box& box = terrain_.box();
-    Vector d = box.unblocked(point.x, -point.gradient);
-    for (std::size_t k = pairs_.size(); k > 0; --k) {
+    Vector& d = direction_;
+    d = -point.gradient;
+    d = box.unblocked(point.x, std::move(d));
+    const auto add_then_dot = [&d](double weight, const Vector& added, const Vector& next) {
+      return sum_over_segments(d.size(), [&](const auto& part) {
+        part(d) += weight * part(added);
+        return part(d).dot(part(next));
+      });
+    };
+
+    const std::size_t count = pairs_.size();
+    double product = count > 0 ? long_dot(d, pairs_.back().step) : 0;
+    for (std::size_t k = count; k > 0; --k) {
       Pair& pair = pairs_[k - 1];
-      pair.weight = pair.step.dot(d) / pair.product;
-      d -= pair.weight * pair.change;
+      pair.weight = product / pair.product;
+      product = add_then_dot(-pair.weight, pair.change, k > 1 ? pairs_[k - 2].step : d);
     }
-    d.array() *= factor_ * diagonal_.array();
-    for (const Pair& pair : pairs_) {
-      d += (pair.weight - pair.change.dot(d) / pair.product) * pair.step;
+    product = sum_over_segments(d.size(), [&](const auto& part) {
+      part(d).array() *= factor_ * part(diagonal_).array();
+      return count > 0 ? part(d).dot(part(pairs_[0].change)) : 0;
+    });
+    for (std::size_t k = 0; k < count; ++k) {
+      const Pair& pair = pairs_[k];
+      product = add_then_dot(pair.weight - product / pair.product, pair.step,
+                             k + 1 < count ? pairs_[k + 1].change : d);
     }
     for (Index i = 0; i < box.low.size(); ++i) {
       if (box.blocks(point.x, i, -point.gradient(i)) || box.blocks(point.x, i, d(i))) d(i) = 0;
@@ -88,16 +106,22 @@ class Lbfgs final : public Stepper {
       pair = std::move(pairs_.front());  // Its memory is reused.
       pairs_.pop_front();
     }
-    pair.step = after.x - before.x;
-    pair.change = after.gradient - before.gradient;
+    pair.step.resize(after.x.size());
+    pair.change.resize(after.x.size());
+    pair.product = sum_over_segments(after.x.size(), [&](const auto& part) {
+      part(pair.step) = part(after.x) - part(before.x);
+      part(pair.change) = part(after.gradient) - part(before.gradient);
+      return part(pair.step).dot(part(pair.change));
+    });
     const Box& box = terrain_.box();
     for (Index i = 0; i < box.low.size(); ++i) {
       if (box.touches(after.x, i) && pair.step(i) == 0) pair.change(i) = 0;
       // A long memory would keep the curvature of another face of the box for too long.
       if (for_kinks_ && box.touches(after.x, i) != box.touches(before.x, i)) pairs_.clear();
     }
-    pair.product = pair.step.dot(pair.change);
-    const double change_size = pair.change.cwiseAbs2().dot(diagonal_);
+    const double change_size = sum_over_segments(after.x.size(), [&](const auto& part) {
+      return part(pair.change).cwiseAbs2().dot(part(diagonal_));
+    });
     if (!(pair.product > 0 && std::isfinite(pair.product / change_size))) return;
     if (!for_kinks_ || pairs_.empty()) factor_ = pair.product / change_size;
     pairs_.push_back(std::move(pair));
@@ -107,6 +131,7 @@ class Lbfgs final : public Stepper {
   bool for_kinks_;
   std::size_t memory_;
   Vector diagonal_;
+  Vector direction_;
   double factor_ = 1;
   std::deque<Pair> pairs_;
   ProgressWatch watch_{20};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "solve/quadratic_model.hpp"
+#include "solve/segments.hpp"
 
 namespace talweg {
 namespace {
@@ -31,7 +32,7 @@ double interpolate(const Sample& low, const Sample& high, double noise) {
 
 double slope_along(const Box& box, const Point& point, const Vector& direction) {
   return box.bounded() ? point.gradient.dot(box.unblocked(point.x, direction))
-                       : point.gradient.dot(direction);
+                       : long_dot(point.gradient, direction);
 }
 
 }  // namespace
@@ -51,10 +52,11 @@ std::optional<LineStep> line_search(Terrain& terrain, const Point& from, const V
   for (int trials = 0; trials < kMostTrials; ++trials) {
     Point trial = terrain.evaluate(from.x + length * direction, Need::gradient);
     Sample sample{length, kInfinity, kNaN};
-    if (trial.usable()) sample = {length, trial.value, slope_along(box, trial, direction)};
+    const bool usable = trial.usable();
+    if (usable) sample = {length, trial.value, slope_along(box, trial, direction)};
 
     // Where rounding hides the decrease, the slope vouches for it (Hager and Zhang, 2005).
-    const double noise = trial.usable() ? resolution(from, trial) : 0;
+    const double noise = usable ? resolution(from, trial) : 0;
     const double promised =
         box.bounded() ? std::min(0.0, from.gradient.dot(trial.x - from.x)) : length * first_slope;
     const bool hidden = std::abs(sample.value - from.value) <= noise;

@@ -27,7 +27,7 @@ struct Point {
 
   /// A point that is not usable is a rejected step.
   [[nodiscard]] bool usable() const {
-    return std::isfinite(value) && gradient.allFinite() && factor.allFinite();
+    return std::isfinite(value) && all_finite(gradient) && factor.allFinite();
   }
 
   [[nodiscard]] bool has(Need need) const {

@@ -1,5 +1,7 @@
 #include "solve/terrain.hpp"
 
+#include "solve/segments.hpp"
+
 namespace talweg {
 
 Terrain::Terrain(Objective& objective, const Box& box, const Vector& start)
@@ -10,7 +12,7 @@ Terrain::Terrain(Objective& objective, const Box& box, const Vector& start)
 
 Point Terrain::evaluate(Vector x, Need need) {
   x = box_.project(std::move(x));
-  if (!x.allFinite()) return {.x = std::move(x)};
+  if (!all_finite(x)) return {.x = std::move(x)};
   const bool estimated = need == Need::hessian && !traits().has_hessian;
   Point point = objective_.evaluate(std::move(x), estimated ? Need::gradient : need);
   met_minus_infinity_ |= point.value == -kInfinity;
@@ -58,7 +60,10 @@ void Terrain::estimate_hessian(Point& point) {
 
 void Terrain::visit(const Point& point) {
   if (std::isnan(start_value_)) start_value_ = point.value;
-  travel_ = travel_.cwiseMax((point.x - start_).cwiseAbs());
+  sum_over_segments(travel_.size(), [&](const auto& part) {
+    part(travel_) = part(travel_).cwiseMax((part(point.x) - part(start_)).cwiseAbs());
+    return 0.0;
+  });
   met_minus_infinity_ = false;
 }
 

@@ -25,6 +25,9 @@ inline Vector to_vector(std::span<const double> x) {
   return Eigen::Map<const Vector>(x.data(), std::ssize(x));
 }
 
+/// As Eigen's allFinite, but vectorised.
+inline bool all_finite(const Vector& x) { return (x.array() * 0).sum() == 0; }
+
 /// A symmetric matrix as vectors * diag(values) * vectors', with the values ascending.
 struct Spectrum {
   Vector values;

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <concepts>
+#include <memory>
+#include <mutex>
 #include <type_traits>
+#include <utility>
 
 #include "talweg/detail/callable.hpp"
 #include "talweg/detail/shape.hpp"
@@ -46,18 +49,43 @@ Holding<X, Var> recorded_variables(const X& model, Input x, const Tape::Recordin
   return variables;
 }
 
+/// A point and a gradient that are kept between calls, since large ones are costly to allocate.
+template <class X>
+class SpareArguments {
+ public:
+  using Pair = std::unique_ptr<std::pair<X, X>>;
+
+  Pair take(const X& model) {
+    const std::scoped_lock lock(mutex_);
+    return spare_ ? std::move(spare_) : std::make_unique<std::pair<X, X>>(model, model);
+  }
+
+  void give_back(Pair pair) {
+    const std::scoped_lock lock(mutex_);
+    spare_ = std::move(pair);
+  }
+
+ private:
+  std::mutex mutex_;
+  Pair spare_;
+};
+
 /// The result refers to `f` and `model`.
 template <class F, class X>
 ScalarFunction scalar_function(F& f, const X& model) {
   ScalarFunction function;
   if constexpr (BringsGradient<F, X>) {
-    function.gradient = [&](Input x, std::span<double> gradient) -> double {
-      X slopes = Shape<X>::template like<double>(model);
+    function.gradient = [&, spare = std::make_shared<SpareArguments<X>>()](
+                            Input x, std::span<double> gradient) -> double {
+      auto arguments = spare->take(model);
+      auto& [point, slopes] = *arguments;
+      std::copy(x.begin(), x.end(), flat(point).begin());
       std::fill(flat(slopes).begin(), flat(slopes).end(), 0.0);
-      const double value = f(shaped_like(model, x), slopes);
+      const double value = f(std::as_const(point), slopes);
       if (flat(slopes).size() != x.size())
         throw InputError("the function changed the size of its gradient");
       std::copy(flat(slopes).begin(), flat(slopes).end(), gradient.begin());
+      spare->give_back(std::move(arguments));
       return value;
     };
     function.value = [&](Input x) -> double {

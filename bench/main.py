@@ -57,7 +57,9 @@ def main() -> int:
     for name in choose_benchmarks():
         print(f"Running {name}", file=sys.stderr)
         try:
-            rows += list(importlib.import_module(f"cases.{name}").run())
+            for row in importlib.import_module(f"cases.{name}").run():
+                print(" ", " | ".join(astuple(row)), file=sys.stderr)
+                rows.append(row)
         except BenchmarkError as error:
             print(f"{name} FAILED: {error}", file=sys.stderr)
             failed = True

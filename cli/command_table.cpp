@@ -110,6 +110,24 @@ OptionList diff_options() {
   };
 }
 
+OptionList file_options() {
+  return {
+      {"--encoding", "NAME", "Of the data files, if not UTF-8",
+       [](Arguments& a, Text text) { a.data.encoding = text; }},
+      {"--decimal", "point|comma", "The decimal mark, where a column such as 1,234 leaves it open",
+       [](Arguments& a, Text text) {
+         if (text != "point" && text != "comma" && text != "." && text != ",")
+           throw InputError("--decimal takes point or comma");
+         a.data.decimal = text == "point" || text == "." ? '.' : ',';
+       }},
+      {"--date-order", "dmy|mdy", "Whether day or month is first, where a column leaves it open",
+       [](Arguments& a, Text text) {
+         if (text != "dmy" && text != "mdy") throw InputError("--date-order takes dmy or mdy");
+         a.data.date_order = text == "dmy" ? DateOrder::day_first : DateOrder::month_first;
+       }},
+  };
+}
+
 OptionList common_options() {
   return {
       {"--json", "", "Print the result as JSON", [](Arguments& a, Text) { a.json = true; }},
@@ -140,7 +158,7 @@ const std::vector<CommandSpec>& command_table() {
        "Fit a model to data. Names that are not columns are parameters.",
        {"talweg fit examples/decay.csv 'y ~ a*exp(-b*x) + c'",
         "talweg fit examples/line.csv 'y ~ w0 + w1*x' --method gd --rate 0.05,0.8,2 --steps 100"},
-       joined({fit_options(), solver_options(), common_options()})},
+       joined({fit_options(), solver_options(), file_options(), common_options()})},
       {Command::minimize,
        "minimize",
        "FORMULA",
@@ -161,7 +179,7 @@ const std::vector<CommandSpec>& command_table() {
        "SAVED FILE...",
        "Apply a saved model to data, and print CSV with 95% bands.",
        {"talweg predict examples/decay-model.json examples/decay.csv"},
-       common_options()},
+       joined({file_options(), common_options()})},
   };
   return kCommands;
 }

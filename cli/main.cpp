@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <iostream>
+#include <set>
 
 #include "arguments.hpp"
 #include "interrupt.hpp"
@@ -14,11 +16,21 @@ constexpr int kDone = 0;
 constexpr int kNoMinimum = 1;
 constexpr int kBadInput = 2;
 
-void refuse_to_overwrite_input(const Arguments& arguments, const std::string& output) {
-  for (const std::string& input : arguments.input_paths) {
+/// Checked before any work is done.
+void refuse_clashing_outputs(const Arguments& arguments) {
+  std::set<std::filesystem::path> outputs;
+  for (const std::string& output : {arguments.history_path, arguments.save_path}) {
+    if (output.empty()) continue;
     std::error_code missing;
-    if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
-      throw InputError(fmt::format("{} is an input, and will not be overwritten", output));
+    for (const std::string& input : arguments.input_paths) {
+      if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
+        throw InputError(fmt::format("{} is an input, and will not be overwritten", output));
+      }
+    }
+    if (!outputs
+             .insert(std::filesystem::weakly_canonical(std::filesystem::absolute(output), missing))
+             .second) {
+      throw InputError(fmt::format("two outputs would be written to {}", output));
     }
   }
 }
@@ -75,8 +87,7 @@ void run_diff(const Arguments& arguments) {
 
 int run(Arguments arguments) {
   arguments.fit.solver.callback = stop_on_interrupt();
-  refuse_to_overwrite_input(arguments, arguments.history_path);
-  refuse_to_overwrite_input(arguments, arguments.save_path);
+  refuse_clashing_outputs(arguments);
   switch (arguments.command) {
     case Command::fit: return run_fit(arguments);
     case Command::minimize:
@@ -95,6 +106,8 @@ int run(Arguments arguments) {
 
 int main(int argc, char** argv) {
   using namespace talweg::cli;
+  // A write past the size limit must fail like any other, and not end the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const auto arguments = parse_arguments({argv + 1, argv + argc});
     const int code = arguments ? run(*arguments) : kDone;

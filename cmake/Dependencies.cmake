@@ -3,6 +3,8 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(date REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Boost REQUIRED CONFIG)
 
 find_package(PkgConfig REQUIRED)

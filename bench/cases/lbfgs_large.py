@@ -11,7 +11,7 @@ SIZE = 10**6
 FUNCTIONS = {"rosenbrock": ("Rosenbrock", 1e-12), "chain": ("Chain of springs", 1e-7)}
 PEERS = {"libLBFGS": "lbfgs_liblbfgs", "NLopt": "lbfgs_nlopt", "Ceres": "lbfgs_ceres"}
 PEER_PAIRS = (0, 5)  # 0 is the peer's default.
-REPEATS = 3
+REPEATS = 1  # Each run takes seconds.
 
 
 def make_job(function: str, size: int) -> Json:

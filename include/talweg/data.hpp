@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "talweg/base.hpp"
+
 namespace talweg {
 
 /// A named view of numbers that the caller owns. NaN marks a missing value.
@@ -12,13 +14,31 @@ struct Column {
   std::span<const double> values;
   std::span<const std::string>
       texts;  ///< In place of `values`, for group labels or a yes/no response.
+  bool holds_dates =
+      false;  ///< The values are seconds since 1970, and count as days from the first.
 };
 
 using Columns = std::vector<Column>;
 
-/// CSV files whose rows are read one file after another. The path "-" is standard input.
+enum class DateOrder { unknown, day_first, month_first };
+
+/// Delimited text files, read one after another as docs/files.md describes. The path "-" is
+/// standard input.
 struct Files {
   std::vector<std::string> paths;
+  std::string encoding;  ///< As iconv names it; UTF-8 if empty.
+  /// For columns that do not show it themselves: '.' or ',', and the order in 01/02/2024.
+  char decimal = 0;
+  DateOrder date_order = DateOrder::unknown;
 };
+
+/// A column of dates or times counts days from this moment.
+struct DateOrigin {
+  double seconds;        ///< Since 1970 in UTC.
+  bool has_date = true;  ///< If not, the column holds times of day, and this counts from midnight.
+};
+
+/// As 2024-03-01, 2024-03-01 12:30:00 or 12:30:00: the moment `days` after the origin.
+TALWEG_API std::string to_string(const DateOrigin& origin, double days = 0);
 
 }  // namespace talweg

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,12 +33,14 @@ struct FittedModel {
   std::string sigma;
   std::string by;
   std::vector<Curve> curves;
+  std::map<std::string, DateOrigin> origins;  ///< Of the predictors that are dates.
 };
 
 /// One entry per input row; NaN where a value does not exist. The bands hold 95%.
 struct Prediction {
   std::vector<std::string> input_names;
   std::vector<std::vector<double>> inputs;
+  std::map<std::string, DateOrigin> origins;  ///< Of the inputs that count days.
   std::string by;
   std::vector<std::string> groups;
   std::vector<double> predicted;

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "formula/lexer.hpp"
 #include "support/text.hpp"
+#include "table/cells.hpp"
 
 namespace talweg {
 
@@ -83,6 +85,49 @@ void bind_in_other_case(const Formula& formula, const Header& header,
       quoted_text(name), quoted_text(column)));
 }
 
+/// Whether `name` looks like a slip for the column: a letter or two off, or without its unit.
+bool resembles(const std::string& name, const std::string& column) {
+  const std::size_t unit = column.find_first_of("([/");
+  if (unit != std::string::npos && unit > 0 &&
+      trimmed_cell(std::string_view(column).substr(0, unit)) == name)
+    return true;
+  // Short names, and those that differ in their first letter (rate, date) or a digit, are chance.
+  const auto letters = [](std::string text) {
+    std::erase_if(text, [](char c) { return c >= '0' && c <= '9'; });
+    return text;
+  };
+  return column.size() >= 4 && name[0] == column[0] && letters(name) != letters(column) &&
+         near_match(name, {&column, 1});
+}
+
+/// A misspelt column would otherwise be fitted as a parameter.
+void refuse_misspellings(const Formula& formula, const Header& header,
+                         const std::set<std::string>& claimed,
+                         const std::vector<std::optional<std::size_t>>& columns) {
+  std::vector<std::string> unused;
+  for (const std::string& name : header.names()) unused.push_back(case_folded(name));
+  for (const auto& column : columns) {
+    if (column) unused[*column].clear();
+  }
+  // A model with more parameters than this is refused for that reason.
+  constexpr std::size_t kMostChecked = 2000;
+  for (std::size_t i = 0, checked = 0; i < columns.size() && checked < kMostChecked; ++i) {
+    if (columns[i] || claimed.contains(formula.names[i].text)) continue;
+    ++checked;
+    const std::string name = case_folded(formula.names[i].text);
+    const auto near = std::find_if(unused.begin(), unused.end(), [&](const std::string& column) {
+      return resembles(name, column);
+    });
+    if (near == unused.end()) continue;
+    const std::string& column = header.names()[near - unused.begin()];
+    throw InputError(
+        fmt::format("{0} is not a column of {1}; did you mean {2}? If {0} is a parameter, name it "
+                    "in --start or --bounds",
+                    quoted_text(formula.names[i].text), header.description(),
+                    is_plain_name(column) ? quoted_text(column) : '`' + printable(column) + '`'));
+  }
+}
+
 }  // namespace
 
 std::vector<std::optional<std::size_t>> bind_names(const Formula& formula, const Header& header,
@@ -97,6 +142,7 @@ std::vector<std::optional<std::size_t>> bind_names(const Formula& formula, const
     columns[i] = header.require(name.text, "the name");
   }
   bind_in_other_case(formula, header, claimed, columns);
+  refuse_misspellings(formula, header, claimed, columns);
   return columns;
 }
 

@@ -65,6 +65,7 @@ void describe_model(FitResult& result, std::string_view formula, const Model& mo
   result.model.names = model.parameters;
   for (const auto& entry : model.fixed) result.model.names.push_back(entry.first);
   result.model.predictors = model.predictors;
+  result.model.origins = model.origins;
   result.model.sigma = options.sigma;
   result.model.by = options.by;
 }
@@ -93,7 +94,10 @@ FitResult fit_source(std::string_view formula, const Data& input, const FitOptio
   FitResult result;
   with_threads(options.solver.threads, [&] {
     const Stopwatch stopwatch;
-    const Dataset data = load_dataset(formula, *open_source(input), options);
+    Formula parsed = parse_model(formula);
+    std::vector<std::string> wanted = parsed.name_texts();
+    wanted.insert(wanted.end(), {options.sigma, options.by});
+    const Dataset data = load_dataset(std::move(parsed), *open_source(input, wanted), options);
     const double read = stopwatch.seconds();
     result = fit_dataset(formula, data, options);
     result.seconds = {read, stopwatch.seconds() - read};

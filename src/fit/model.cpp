@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "fit/binding.hpp"
+#include "fit/classes.hpp"
 #include "fit/prepare.hpp"
 #include "solve/terrain.hpp"
 #include "support/text.hpp"
@@ -23,8 +24,8 @@ std::set<std::string> names_claimed_by(const FitOptions& options) {
 
 class Loader {
  public:
-  Loader(std::string_view formula, Source& source, const FitOptions& options)
-      : source_(source), options_(options), header_(source), parsed_(parse_model(formula)) {
+  Loader(Formula formula, Source& source, const FitOptions& options)
+      : source_(source), options_(options), header_(source), parsed_(std::move(formula)) {
     model_.graph = std::move(parsed_.graph);
   }
 
@@ -42,7 +43,13 @@ class Loader {
     } else {
       request_other_columns();
     }
+    if (requests_.size() > first_other + 2 * kMostDenseVariables) {
+      throw InputError(fmt::format("'.' stands for {} columns, and the limit is {} parameters",
+                                   requests_.size() - first_other, kMostDenseVariables));
+    }
     data_.table = source_.load(requests_);
+    data_.notes = data_.table.notes;
+    describe_columns(first_other);
     if (!parsed_.expression) {
       build_linear_model(first_other);
       fix_parameters();
@@ -82,12 +89,32 @@ class Loader {
     if (!model_.graph[model_.response].uses_columns) {
       throw InputError("the response, left of '~', must be a column or an expression of columns");
     }
+    if (const Node response = model_.graph[model_.response];
+        response.op == Op::column && options_.loss == Loss::logistic) {
+      requests_[response.index].kind = ColumnRequest::Kind::numbers_or_labels;
+    }
     if (!parsed_.expression) return;
     model_.prediction = with_parameters_replaced(*parsed_.expression, leaves);
     for (const NodeId id : model_.graph.reachable(*parsed_.expression)) {
       const Node node = model_.graph[id];
-      if (node.op == Op::parameter && bound[node.index])
-        model_.predictors.push_back(parsed_.names[node.index].text);
+      if (node.op != Op::parameter || !bound[node.index]) continue;
+      model_.predictors.push_back(parsed_.names[node.index].text);
+      predictor_columns_.push_back(model_.graph[leaves[node.index]].index);
+    }
+  }
+
+  void describe_columns(std::size_t count) {
+    for (std::size_t j = 0; j < count; ++j) {
+      const NumberColumn& column = data_.table.columns[j];
+      if (column.origin)
+        data_.notes.push_back(fmt::format("{} counts days from {}", quoted_text(model_.columns[j]),
+                                          to_string(*column.origin)));
+      if (!column.labels.empty() && j != data_.group_column)
+        data_.notes.push_back(code_classes(data_.table, j, model_.columns[j]));
+    }
+    for (std::size_t k = 0; k < predictor_columns_.size(); ++k) {
+      if (const auto origin = data_.table.columns[predictor_columns_[k]].origin)
+        model_.origins[model_.predictors[k]] = *origin;
     }
   }
 
@@ -109,7 +136,8 @@ class Loader {
     std::size_t kept = first_other;
     for (std::size_t j = first_other; j < requests_.size(); ++j) {
       const std::string name = model_.columns[j];
-      if (data_.table.columns[j].holds_text) {
+      const std::span<const double> values = data_.table.columns[j].values();
+      if (std::all_of(values.begin(), values.end(), [](double v) { return std::isnan(v); })) {
         left_out.push_back(name);
         continue;
       }
@@ -175,6 +203,7 @@ class Loader {
   Header header_;
   Formula parsed_;
   std::vector<ColumnRequest> requests_;
+  std::vector<std::size_t> predictor_columns_;
   Dataset data_;
   Model& model_ = data_.model;
 };
@@ -187,8 +216,8 @@ Rows rows_of(const Table& table) {
   return view;
 }
 
-Dataset load_dataset(std::string_view formula, Source& source, const FitOptions& options) {
-  return Loader(formula, source, options).load();
+Dataset load_dataset(Formula formula, Source& source, const FitOptions& options) {
+  return Loader(std::move(formula), source, options).load();
 }
 
 NodeId linear_model(Graph& graph, std::span<const NodeId> coefficients,

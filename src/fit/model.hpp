@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formula/graph.hpp"
+#include "formula/parser.hpp"
 #include "kernel/rows.hpp"
 #include "table/table.hpp"
 #include "talweg/fit.hpp"
@@ -19,8 +19,9 @@ struct Model {
   std::optional<NodeId> sigma;
   std::vector<std::string> parameters;  ///< Without the fixed ones, which have become constants.
   std::vector<std::pair<std::string, double>> fixed;
-  std::vector<std::string> columns;     ///< As the source names the table's first columns.
-  std::vector<std::string> predictors;  ///< As the formula names them.
+  std::vector<std::string> columns;           ///< As the source names the table's first columns.
+  std::vector<std::string> predictors;        ///< As the formula names them.
+  std::map<std::string, DateOrigin> origins;  ///< Of the predictors that are dates.
 };
 
 /// The model with the complete rows of its columns.
@@ -34,8 +35,8 @@ struct Dataset {
 
 Rows rows_of(const Table& table);
 
-/// Parses the model, reads what it needs and checks both. Throws InputError.
-Dataset load_dataset(std::string_view formula, Source& source, const FitOptions& options);
+/// Reads what the model needs, and checks both. Throws InputError.
+Dataset load_dataset(Formula formula, Source& source, const FitOptions& options);
 
 /// What `y ~ .` means: coefficients[0] + coefficients[1] * columns[0] + ..., through the loss's
 /// link.

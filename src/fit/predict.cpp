@@ -13,6 +13,7 @@
 #include "kernel/block_runner.hpp"
 #include "support/linear_algebra.hpp"
 #include "support/text.hpp"
+#include "table/dates.hpp"
 #include "talweg/model.hpp"
 
 namespace talweg {
@@ -58,8 +59,11 @@ class Predictor {
     program_ = compile(formula.graph, outputs, Program::Form::exact);
   }
 
-  Prediction run(Source& source) {
-    const Table table = read(source);
+  template <class Data>
+  Prediction run(const Data& data) {
+    std::vector<std::string> wanted = model_.predictors;
+    wanted.insert(wanted.end(), {model_.sigma, model_.by});
+    const Table table = read(*open_source(data, wanted));
     for (auto* column : {&result_.predicted, &result_.confidence_low, &result_.confidence_high,
                          &result_.prediction_low, &result_.prediction_high}) {
       column->assign(table.row_count, kNaN);
@@ -98,7 +102,24 @@ class Predictor {
       throw InputError(fmt::format("{} has no columns", source.description()));
     // A constant model reads one column only to count the rows.
     if (requests.empty()) requests.push_back({0, ColumnRequest::Kind::numbers_if_possible});
-    return source.load(requests);
+    Table table = source.load(requests);
+    for (std::size_t j = 0; j < model_.predictors.size(); ++j)
+      use_saved_origin(model_.predictors[j], table.columns[j]);
+    return table;
+  }
+
+  /// Plain numbers for a predictor that was a date are taken as days from the saved origin.
+  void use_saved_origin(const std::string& name, NumberColumn& column) {
+    if (!column.origin) return;
+    const auto saved = model_.origins.find(name);
+    if (saved == model_.origins.end() || saved->second.has_date != column.origin->has_date) {
+      throw InputError(fmt::format("column {} holds {}, but it did not when the model was fitted",
+                                   quoted_text(name),
+                                   column.origin->has_date ? "dates" : "times of day"));
+    }
+    for (double& days : column.owned)
+      days += (column.origin->seconds - saved->second.seconds) / kSecondsPerDay;
+    result_.origins.insert(*saved);
   }
 
   /// Rows with a missing predictor or group belong to no curve.
@@ -192,11 +213,11 @@ class Predictor {
 }  // namespace
 
 Prediction predict(const FittedModel& model, const Columns& data) {
-  return Predictor(model).run(*open_source(data));
+  return Predictor(model).run(data);
 }
 
 Prediction predict(const FittedModel& model, const Files& data) {
-  return Predictor(model).run(*open_source(data));
+  return Predictor(model).run(data);
 }
 
 }  // namespace talweg

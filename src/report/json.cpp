@@ -41,6 +41,7 @@ Json fit_json(const FitResult& result) {
   json.update(Json{{"undetermined", result.undetermined},
                    {"fixed", result.fixed},
                    {"columns", result.columns},
+                   {"origins", origins_json(result.model.origins)},
                    {"loss", to_string(result.model.loss)},
                    {"loss_scale", result.loss_scale},
                    {"rss", result.rss},
@@ -64,6 +65,15 @@ Json fit_json(const FitResult& result) {
 
 std::string json_text(const Json& json) {
   return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
+}
+
+Json origins_json(const std::map<std::string, DateOrigin>& origins) {
+  Json json = Json::object();
+  for (const auto& [name, origin] : origins) {
+    json[name] = {
+        {"text", to_string(origin)}, {"seconds", origin.seconds}, {"has_date", origin.has_date}};
+  }
+  return json;
 }
 
 Json result_json(const Result& result) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "talweg/data.hpp"
 #include "talweg/result.hpp"
 
 namespace talweg {
@@ -24,6 +25,8 @@ Json by_name(std::span<const std::string> names, const Range& values) {
 }
 
 Json result_json(const Result& result);
+
+Json origins_json(const std::map<std::string, DateOrigin>& origins);
 
 std::string json_text(const Json& json);
 

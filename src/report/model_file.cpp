@@ -59,6 +59,9 @@ FittedModel read_model(const nlohmann::json& json) {
                     .by = json.at("by")};
   for (const nlohmann::json& curve : json.at("curves"))
     model.curves.push_back(read_curve(curve, model.names));
+  for (const auto& entry : json.at("origins").items()) {
+    model.origins[entry.key()] = {entry.value().at("seconds"), entry.value().at("has_date")};
+  }
   require_sound(!model.curves.empty() && !model.names.empty(), "it has no parameters");
   return model;
 }
@@ -83,6 +86,7 @@ std::string to_json(const FittedModel& model) {
                     {"predictors", model.predictors},
                     {"sigma", model.sigma},
                     {"by", model.by},
+                    {"origins", origins_json(model.origins)},
                     {"curves", std::move(curves)}});
 }
 

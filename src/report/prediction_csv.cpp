@@ -11,7 +11,13 @@ std::ostream& operator<<(std::ostream& out, const Prediction& prediction) {
   out << "predicted,confidence_low,confidence_high,prediction_low,prediction_high\n";
   for (std::size_t row = 0; row < prediction.predicted.size(); ++row) {
     std::string line = prediction.by.empty() ? "" : csv_text(prediction.groups[row]) + ',';
-    for (const std::vector<double>& input : prediction.inputs) line += csv_number(input[row]) + ',';
+    for (std::size_t j = 0; j < prediction.inputs.size(); ++j) {
+      const auto origin = prediction.origins.find(prediction.input_names[j]);
+      const double value = prediction.inputs[j][row];
+      line += (origin == prediction.origins.end() ? csv_number(value)
+                                                  : to_string(origin->second, value)) +
+              ',';
+    }
     for (const auto* column :
          {&prediction.predicted, &prediction.confidence_low, &prediction.confidence_high,
           &prediction.prediction_low, &prediction.prediction_high}) {

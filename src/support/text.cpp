@@ -93,6 +93,13 @@ std::string listed(std::span<const std::string> names) {
   return text;
 }
 
+bool is_valid_utf8(const std::string& text) {
+  bool valid = true;
+  for_each_character(
+      text, [&](utf8proc_int32_t code, std::string_view /*bytes*/) { valid &= code >= 0; });
+  return valid;
+}
+
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   for_each_character(text, [&](utf8proc_int32_t code, std::string_view /*bytes*/) {

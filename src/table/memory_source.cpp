@@ -30,7 +30,8 @@ std::size_t length(const Column& column) {
 }
 
 NumberColumn convert(const Column& column, ColumnRequest::Kind kind) {
-  if (kind == ColumnRequest::Kind::labels) {
+  if (kind == ColumnRequest::Kind::labels ||
+      (kind == ColumnRequest::Kind::numbers_or_labels && !column.texts.empty())) {
     NumberColumn coded;
     LabelCoder coder;
     for (const std::string& text : column.texts) coder.append(text, coded);
@@ -38,8 +39,13 @@ NumberColumn convert(const Column& column, ColumnRequest::Kind kind) {
       coder.append(std::isnan(value) ? "" : fmt::format("{}", value), coded);
     return coded;
   }
-  if (column.texts.empty()) return {.borrowed = column.values};
+  if (column.texts.empty() && !column.holds_dates) return {.borrowed = column.values};
   if (kind == ColumnRequest::Kind::numbers_if_possible) return {.holds_text = true};
+  if (column.holds_dates) {
+    NumberColumn days{.owned = {column.values.begin(), column.values.end()}};
+    count_days_from_earliest(days, true);
+    return days;
+  }
   throw InputError(fmt::format("column {} holds text, not numbers", quoted_text(column.name)));
 }
 
@@ -76,7 +82,8 @@ class MemorySource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const Columns& columns) {
+std::unique_ptr<Source> open_source(const Columns& columns,
+                                    std::span<const std::string> /*wanted*/) {
   return std::make_unique<MemorySource>(columns);
 }
 

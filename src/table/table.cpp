@@ -5,6 +5,7 @@
 
 #include "support/linear_algebra.hpp"
 #include "support/parallel.hpp"
+#include "table/dates.hpp"
 
 namespace talweg {
 namespace {
@@ -30,6 +31,13 @@ void LabelCoder::append(std::string_view label, NumberColumn& column) {
     column.labels.emplace_back(label);
   }
   column.owned.push_back(static_cast<double>(known->second));
+}
+
+void count_days_from_earliest(NumberColumn& column, bool has_date) {
+  double earliest = kInfinity;
+  for (const double seconds : column.owned) earliest = std::fmin(earliest, seconds);
+  for (double& value : column.owned) value = (value - earliest) / kSecondsPerDay;
+  if (std::isfinite(earliest)) column.origin = {earliest, has_date};
 }
 
 SkippedRows drop_incomplete_rows(Table& table) {

@@ -19,7 +19,8 @@ namespace talweg {
 struct NumberColumn {
   std::span<const double> borrowed;
   std::vector<double> owned;
-  std::vector<std::string> labels;  ///< Of a column read as labels; its numbers index these.
+  std::vector<std::string> labels;   ///< Of a column read as labels; its numbers index these.
+  std::optional<DateOrigin> origin;  ///< Of a column of dates.
   bool holds_text = false;  ///< Only where the request allowed it; the column is then empty.
 
   [[nodiscard]] std::span<const double> values() const { return owned.empty() ? borrowed : owned; }
@@ -28,6 +29,7 @@ struct NumberColumn {
 struct Table {
   std::vector<NumberColumn> columns;  ///< In the order of the request.
   std::size_t row_count = 0;
+  std::vector<std::string> notes;  ///< On how the data were read.
   /// Where a row came from, such as "data.csv, line 7".
   std::function<std::string(std::size_t row)> place;
 };
@@ -35,7 +37,8 @@ struct Table {
 struct ColumnRequest {
   enum class Kind {
     numbers,              ///< Text is an error.
-    numbers_if_possible,  ///< Text makes the column `holds_text`.
+    numbers_if_possible,  ///< A column of text or dates is left out, as `holds_text`.
+    numbers_or_labels,    ///< Labels, if the column holds text.
     labels,               ///< Any text; an empty cell is missing.
   };
 
@@ -65,8 +68,12 @@ class Source {
   virtual Table load(std::span<const ColumnRequest> requests) = 0;
 };
 
-std::unique_ptr<Source> open_source(const Columns& columns);
-std::unique_ptr<Source> open_source(const Files& files);
+/// `wanted` are the names that the user wrote, which help to find a file's header.
+std::unique_ptr<Source> open_source(const Files& files, std::span<const std::string> wanted);
+std::unique_ptr<Source> open_source(const Columns& columns, std::span<const std::string> wanted);
+
+/// Turns the column's own seconds into days from the earliest of them.
+void count_days_from_earliest(NumberColumn& column, bool has_date);
 
 struct SkippedRows {
   std::size_t count = 0;

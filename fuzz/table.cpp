@@ -1,0 +1,30 @@
+// Reads a table from a file in memory.
+#include "table/table.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "target.hpp"
+
+void fuzz(std::string_view input) {
+  using namespace talweg;
+  static const int kFile = ::memfd_create("table", 0);
+  if (::ftruncate(kFile, 0) != 0 || ::pwrite(kFile, input.data(), input.size(), 0) < 0)
+    std::abort();
+
+  const std::vector<std::string> wanted{"x", "y"};
+  const auto source = open_source(Files{{"/proc/self/fd/" + std::to_string(kFile)}}, wanted);
+  std::vector<ColumnRequest> requests;
+  for (std::size_t i = 0; i < source->header().size(); ++i) {
+    requests.push_back({i, static_cast<ColumnRequest::Kind>((i + input.size()) % 4)});
+  }
+  Table table = source->load(requests);
+  drop_incomplete_rows(table);
+  for (const NumberColumn& column : table.columns) {
+    if (!column.holds_text && column.values().size() != table.row_count) std::abort();
+    if (column.origin) to_string(*column.origin);
+  }
+  if (table.row_count > 0) table.place(table.row_count - 1);
+}

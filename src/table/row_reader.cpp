@@ -1,0 +1,96 @@
+#include "table/row_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/text.hpp"
+#include "table/text_stream.hpp"
+
+namespace talweg {
+namespace {
+
+void add_run(std::vector<LineRun>& runs, const LineRun& run) {
+  if (runs.empty() || run.line - runs.back().line != run.row - runs.back().row) runs.push_back(run);
+}
+
+}  // namespace
+
+void RowsRead::append(RowsRead& later) {
+  for (std::size_t j = 0; j < columns.size(); ++j) columns[j].append(later.columns[j], lines);
+  for (const LineRun& run : later.runs) add_run(runs, {rows + run.row, lines + run.line});
+  later.runs.clear();
+  rows += std::exchange(later.rows, 0);
+  lines += std::exchange(later.lines, 0);
+}
+
+RowReader::RowReader(const Layout& layout, char line_end, std::span<const std::size_t> places,
+                     std::span<const ColumnReader::Kind> kinds)
+    : layout_(layout), line_end_(line_end), places_(places), splitter_(layout.separator) {
+  for (const ColumnReader::Kind kind : kinds) read.columns.emplace_back(kind);
+}
+
+void RowReader::feed(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = take_line(text, line_end_);
+    ++read.lines;
+    const bool hashed = open_lines_ == 0 && !hash_line(line).empty();
+    if (splitter_.feed(line)) {
+      open_lines_ = 0;
+      if (!hashed || layout_.is_row_despite_hash(splitter_.fields()))
+        add_row(splitter_.fields(), read.lines);
+    } else if (hashed) {
+      splitter_.reset();
+    } else if (++open_lines_; splitter_.pending_bytes() > kLongestLine) {
+      throw RowFault{read.lines + 1 - open_lines_,
+                     {},
+                     fmt::format("a quote opens here, and is not closed within the limit of {} MiB",
+                                 kLongestLine >> 20)};
+    }
+  }
+}
+
+void RowReader::add_row(Fields fields, std::size_t line) {
+  const auto is_filled = [](std::string_view field) { return !field.empty(); };
+  const auto first = std::find_if(fields.begin(), fields.end(), is_filled);
+  if (first == fields.end()) return;
+
+  const std::size_t width = layout_.names.size();
+  const auto column = static_cast<std::size_t>(first - fields.begin());
+  if (first->front() > '9' &&
+      is_total_label(*first, column < width && layout_.contents[column] != Content::text)) {
+    throw RowFault{
+        line, column < width ? std::optional(column) : std::nullopt,
+        fmt::format(
+            "{} marks a row of totals, which is not data; delete the row, or put # before it",
+            quoted_text(*first))};
+  }
+  // A separator at the end of the header, or of a row, makes no column.
+  const bool too_short =
+      fields.size() < width && !(fields.size() + 1 == width && layout_.names.back().empty());
+  if (too_short ||
+      (fields.size() > width &&
+       std::any_of(fields.begin() + static_cast<std::ptrdiff_t>(width), fields.end(), is_filled))) {
+    std::string text;
+    for (const std::string_view field : fields.first(std::min<std::size_t>(fields.size(), 100)))
+      text += std::string(field) + layout_.separator;
+    text.pop_back();
+    throw RowFault{
+        line,
+        {},
+        fmt::format("the row {} has {} field{}, but the table has {} columns", quoted_text(text),
+                    fields.size(), fields.size() == 1 ? "" : "s", width)};
+  }
+
+  for (std::size_t j = 0; j < places_.size(); ++j) {
+    try {
+      read.columns[j].add(places_[j] < fields.size() ? fields[places_[j]] : "", line);
+    } catch (CellFault& fault) {
+      throw RowFault{line, places_[j], std::move(fault.problem)};
+    }
+  }
+  add_run(read.runs, {read.rows++, line});
+}
+
+}  // namespace talweg

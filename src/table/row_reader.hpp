@@ -1,0 +1,58 @@
+// Reads the rows in a stretch of text. Stretches without quotes can be read side by side.
+#pragma once
+
+#include "table/column_reader.hpp"
+#include "table/layout.hpp"
+
+namespace talweg {
+
+/// The first row of a run of rows on consecutive lines.
+struct LineRun {
+  std::size_t row;
+  std::size_t line;
+};
+
+/// What has been read since it was last taken. Lines count from 1 at the start of that.
+struct RowsRead {
+  std::vector<ColumnReader> columns;
+  std::vector<LineRun> runs;
+  std::size_t rows = 0;
+  std::size_t lines = 0;
+
+  /// Moves the rows of `later` to the end of these.
+  void append(RowsRead& later);
+};
+
+/// A fault in a row, and the place of its column in the header if it has one.
+struct RowFault {
+  std::size_t line;
+  std::optional<std::size_t> column;
+  std::string problem;
+};
+
+class RowReader {
+ public:
+  /// `places` are the positions in the layout of the columns to read, and `kinds` how to read each.
+  RowReader(const Layout& layout, char line_end, std::span<const std::size_t> places,
+            std::span<const ColumnReader::Kind> kinds);
+
+  /// Reads whole lines into `read`. Throws RowFault.
+  void feed(std::string_view text);
+
+  [[nodiscard]] bool inside_record() const { return splitter_.inside_record(); }
+  /// How many lines the record that is still open has so far.
+  [[nodiscard]] std::size_t open_lines() const { return open_lines_; }
+
+  RowsRead read;
+
+ private:
+  void add_row(Fields fields, std::size_t line);
+
+  const Layout& layout_;
+  char line_end_;
+  std::span<const std::size_t> places_;
+  RecordSplitter splitter_;
+  std::size_t open_lines_ = 0;
+};
+
+}  // namespace talweg

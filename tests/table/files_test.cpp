@@ -1,0 +1,126 @@
+// Files as the command meets them.
+#include "support/helpers.hpp"
+
+namespace talweg::test {
+namespace {
+
+Outcome fit_file(const std::string& content, const std::string& arguments = "'y ~ a*x'") {
+  const Workspace workspace;
+  workspace.write("d.csv", content);
+  return workspace.run("talweg fit d.csv " + arguments);
+}
+
+TEST(Files, MayBeCompressedEncodedOrSeveral) {
+  const Workspace workspace;
+  workspace.write("a.csv", "x,y\n1,2\n2,4\n");
+  workspace.write("b.csv", "Y;other;X\n6;z;3\n");
+  for (const char* command :
+       {"gzip -k a.csv; talweg fit a.csv.gz b.csv", "gzip <a.csv | talweg fit - b.csv",
+        "for f in a b; do iconv -t UTF-16 $f.csv >$f.txt; done; talweg fit --encoding UTF-16 a.txt "
+        "b.txt"}) {
+    const auto json = workspace.run(std::string(command) + " 'y ~ a*x' --json").json();
+    EXPECT_EQ(json["rows_used"], 3) << command;
+    EXPECT_NEAR(json["parameters"]["a"], 2, 1e-14);
+  }
+  EXPECT_THAT(workspace.run("talweg fit a.txt 'y ~ a*x'").err, HasSubstr("--encoding UTF-16"));
+  EXPECT_THAT(workspace.run("head -c 25 a.csv.gz | talweg fit - 'y ~ a*x'").err,
+              HasSubstr("cut short"));
+}
+
+TEST(Files, MayNameColumnsInAnyScriptOrNormalForm) {
+  const auto json =
+      fit_file("Tempe\u0301rature,ΔV\n1,2\n2,4\n", "'ΔV ~ α*température' --json").json();
+  EXPECT_NEAR(json["parameters"]["α"], 2, 1e-14);
+}
+
+TEST(Files, LoseRowsWithMissingCellsOpenly) {
+  const Outcome outcome = fit_file("x,y,z\n1,2,\n2,,0\nNA,6,0\n4,8,0\n#N/A,1,0\n6,nan,0\n");
+  EXPECT_THAT(outcome.out, HasSubstr("2 rows;"));
+  EXPECT_THAT(outcome.out, HasSubstr("4 rows were left out for a missing value: d.csv, line 3; "
+                                     "d.csv, line 4; d.csv, line 6; d.csv, line 7"));
+}
+
+TEST(Files, KeepTheOriginOfTheirDatesInTheSavedModel) {
+  const Workspace workspace;
+  workspace.write("d.csv", "day,y\n2024-03-29,1\n2024-04-02,9\n2024-03-31,5\n");
+  workspace.write("new.csv", "day\n8 April 2024\n");
+  EXPECT_THAT(
+      workspace
+          .run("TZ=Europe/Berlin LC_ALL=de_DE.UTF-8 talweg fit d.csv 'y ~ a + b*day' --save m.json")
+          .out,
+      HasSubstr("'day' counts days from 2024-03-29"));
+  EXPECT_NEAR(workspace.run("talweg predict m.json new.csv --json").json()["predicted"][0], 21,
+              1e-12);
+  EXPECT_THAT(workspace.run("talweg predict m.json new.csv").out, HasSubstr("\n2024-04-08,2"));
+}
+
+TEST(Files, MayAnswerYesOrNoUnderTheLogisticLoss) {
+  const Outcome outcome = fit_file("x,y\n0,Yes\n0,no\n0,No\n1,yes\n1,yes\n1,no\n1,\n",
+                                   "'y ~ .' --loss logistic --json");
+  EXPECT_NEAR(outcome.json()["parameters"]["x"], std::log(4), 1e-10);
+  EXPECT_THAT(outcome.out, HasSubstr("'Yes' counts as 1"));
+  EXPECT_THAT(fit_file("x,y\n0,yes\n1,no\n2,maybe\n", "'y ~ .' --loss logistic").err,
+              HasSubstr("line 4, column 'y': 'maybe' is a third value"));
+}
+
+TEST(Files, AreNeverMisreadInSilence) {
+  std::string long_file = "x,y\n";
+  for (int i = 0; i < 100'000; ++i) long_file += "1.5,2.5\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"x,y\n1,abc\n2,4\n3,6\n", "d.csv, line 2, column 'y': 'abc'"},
+      {"x,y\n1,2\n2,inf\n", "line 3, column 'y': 'inf'"},
+      {"x,y\n1,2\n2,1e999\n", "'1e999' is not a finite number"},
+      {"x,y\n1,2\n#DIV/0!,4\n3,6\n", "'#DIV/0!'"},
+      {"x,y\n1,2\n2\n3,6\n", "line 3: the row '2' has 1 field,"},
+      {"x,y\n1,2\n2,4,5\n3,6\n", "line 3: the row '2,4,5' has 3 fields"},
+      {"x,y\n1,2\n2,4\nx,y\n3,6\n", "line 4"},
+      {"x,y,y\n1,2,3\n", "two columns for the name 'y'"},
+      {"name,x,y\na,1,2\nb,2,4\nTotal,3,6\n",
+       "line 4, column 'name': 'Total' marks a row of totals"},
+      {"x,y,z\n1,2,\"open\n2,4,0\n3,6,0\n", "line 2: a quote opens here"},
+      {"x,y\n1,2\n2,\x1b[31m\n3,4\n", "'\\x1b[31m'"},
+      {std::string("PK\3\4\0\0", 6), "a workbook"},
+      {"", "is empty"},
+      {"x,y\n", "0 complete rows"},
+      {long_file + "1,?\n", "line 100002, column 'y': '?'"},
+      {"x,y\n" + std::string(17 << 20, '1'), "limit of 16 MiB"},
+      {"x,y" + std::string(100'000, ',') + "z\n1,2" + std::string(100'000, ',') + "3\n",
+       "limit of 100000"},
+  };
+  for (const auto& [content, message] : cases) {
+    const Outcome outcome = fit_file(content);
+    EXPECT_EQ(outcome.exit_code, 2) << content.substr(0, 100);
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+  EXPECT_THAT(fit_file("u,v,y\n1,1,2\n2,?,4\n3,5,1\n4,2,2\n", "'y ~ .'").err,
+              HasSubstr("column 'v': '?'"));
+}
+
+TEST(Files, DoNotLetAMisspeltColumnBecomeAParameter) {
+  const std::string content = "x,pressure,Temp (K),date,y\n1,1,1,1,2\n2,5,2,2,4\n3,2,7,3,1\n";
+  EXPECT_THAT(fit_file(content, "'y ~ a*x + b*presure'").err,
+              HasSubstr("did you mean 'pressure'?"));
+  EXPECT_THAT(fit_file(content, "'y ~ a*x + b*temp'").err, HasSubstr("did you mean `Temp (K)`?"));
+  EXPECT_EQ(fit_file(content, "'y ~ a*x + presure' --start presure=1").exit_code, 0);
+  EXPECT_EQ(fit_file(content, "'y ~ rate*x'").exit_code, 0);
+}
+
+TEST(Files, StayWholeWhenAWriteFails) {
+  const Workspace workspace;
+  workspace.write("m.json", "old");
+  const std::string fit = "talweg fit examples/decay.csv 'y ~ a + b*x' ";
+  const Outcome full =
+      workspace.run("(ulimit -f 0; " + fit + "--save m.json) 2>&1 | cat; exit ${PIPESTATUS[0]}");
+  EXPECT_EQ(full.exit_code, 2);
+  EXPECT_THAT(full.out, HasSubstr("cannot write m.json"));
+  EXPECT_EQ(workspace.read("m.json"), "old");
+  EXPECT_EQ(workspace.run("ls -A | grep -c talweg").out, "0\n");
+  EXPECT_EQ(workspace.run(fit + "--save nowhere/m.json").exit_code, 2);
+  EXPECT_EQ(workspace.run(fit + "--history /dev/full").exit_code, 2);
+  EXPECT_EQ(workspace.run(fit + ">/dev/full").exit_code, 2);
+  EXPECT_THAT(workspace.run(fit + "--save m.json --history ./m.json").err,
+              HasSubstr("two outputs"));
+}
+
+}  // namespace
+}  // namespace talweg::test

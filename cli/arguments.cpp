@@ -8,6 +8,7 @@
 
 #include "command_table.hpp"
 #include "help.hpp"
+#include "reference.hpp"
 
 namespace talweg::cli {
 namespace {
@@ -110,6 +111,14 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   }
   if (asks_for_help(words.front()) || words.front() == "help") {
     std::cout << general_help();
+    return std::nullopt;
+  }
+  if (words.front() == "--generate") {
+    const std::string kind = words.size() == 2 ? words[1] : "";
+    if (kind != "man" && kind != "bash" && kind != "zsh")
+      throw InputError("--generate takes man, bash or zsh");
+    std::cout << (kind == "man" ? man_page()
+                                : (kind == "bash" ? bash_completion() : zsh_completion()));
     return std::nullopt;
   }
   const auto& commands = command_table();

@@ -23,6 +23,7 @@ struct Arguments {
   std::string model_path;
   std::string save_path;
   std::string history_path;
+  std::string plot_path;
   bool json = false;
   bool quiet = false;
   std::vector<std::string> input_paths;  ///< Every file that is read.

@@ -43,7 +43,8 @@ OptionList fit_options() {
       {"--absolute-sigma", "", "Trust sigma as it is, and do not rescale the errors by the scatter",
        [](Arguments& a, Text) { a.fit.absolute_sigma = true; }},
       {"--loss", "NAME", "squared (the default), huber, cauchy, logistic or poisson",
-       [](Arguments& a, Text text) { a.fit.loss = parse_loss(text); }},
+       [](Arguments& a, Text text) { a.fit.loss = parse_loss(text); },
+       "squared huber cauchy logistic poisson"},
       {"--loss-scale", "S",
        "Where huber and cauchy begin to discount (default: from the residuals)",
        [](Arguments& a, Text text) { a.fit.loss_scale = parse_number(text, "--loss-scale"); }},
@@ -75,14 +76,16 @@ OptionList solver_options() {
       {"--global", "", "Search for the lowest of many minima",
        [](Arguments& a, Text) { a.fit.solver.global = true; }},
       {"--method", "NAME,...",
-       "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm; a list compares them",
-       set_methods},
+       "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm; a list compares them", set_methods,
+       "auto gd momentum nesterov adam lbfgs newton lm"},
       {"--rate", "R,...|scan",
-       "A learning rate, for the textbook update; a list compares, scan recommends", set_rates},
+       "A learning rate, for the textbook update; a list compares, scan recommends", set_rates,
+       "scan"},
       {"--momentum", "M", "For momentum and nesterov, and Adam's beta1 (default 0.9)",
        [](Arguments& a, Text text) { a.fit.solver.momentum = parse_number(text, "--momentum"); }},
       {"--schedule", "NAME", "How the rate falls: constant, inverse, exponential or cosine",
-       [](Arguments& a, Text text) { a.fit.solver.schedule = parse_schedule(text); }},
+       [](Arguments& a, Text text) { a.fit.solver.schedule = parse_schedule(text); },
+       "constant inverse exponential cosine"},
       {"--steps", "N", "The most steps to take",
        [](Arguments& a, Text text) { a.fit.solver.steps = parse_count(text, "--steps", 0); }},
       {"--seed", "N", "The seed of everything random (default 0)",
@@ -104,7 +107,8 @@ OptionList diff_options() {
       {"--hessian", "", "Also give the second derivatives",
        [](Arguments& a, Text) { a.order = DiffOrder::hessian; }},
       {"--scheme", "NAME", "exact (the default), forward, central or adaptive",
-       [](Arguments& a, Text text) { a.diff.scheme = parse_scheme(text); }},
+       [](Arguments& a, Text text) { a.diff.scheme = parse_scheme(text); },
+       "exact forward central adaptive"},
       {"--step", "H", "The step of a forward or central difference",
        [](Arguments& a, Text text) { a.diff.step = parse_number(text, "--step"); }},
   };
@@ -119,18 +123,27 @@ OptionList file_options() {
          if (text != "point" && text != "comma" && text != "." && text != ",")
            throw InputError("--decimal takes point or comma");
          a.data.decimal = text == "point" || text == "." ? '.' : ',';
-       }},
+       },
+       "point comma"},
       {"--date-order", "dmy|mdy", "Whether day or month is first, where a column leaves it open",
        [](Arguments& a, Text text) {
          if (text != "dmy" && text != "mdy") throw InputError("--date-order takes dmy or mdy");
          a.data.date_order = text == "dmy" ? DateOrder::day_first : DateOrder::month_first;
-       }},
+       },
+       "dmy mdy"},
   };
 }
 
 OptionList common_options() {
   return {
       {"--json", "", "Print the result as JSON", [](Arguments& a, Text) { a.json = true; }},
+      {"--plot", "FILE",
+       "Draw the result: .png, .svg, .pdf, .gif to animate, or - for the terminal",
+       [](Arguments& a, Text text) {
+         check_plot_path(text);
+         a.plot_path = text;
+         a.fit.solver.figure = true;
+       }},
       {"--threads", "N", "The most threads to use; the result does not depend on it",
        [](Arguments& a, Text text) {
          constexpr std::int64_t kMostThreads = 1 << 16;

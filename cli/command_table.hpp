@@ -15,6 +15,7 @@ struct OptionSpec {
   std::string_view value;  ///< Its placeholder in the help; empty for a flag.
   std::string_view help;
   void (*apply)(Arguments& arguments, const std::string& value);
+  std::string_view choices;  ///< The words that a shell may complete it with.
 };
 
 struct CommandSpec {

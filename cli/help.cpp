@@ -17,6 +17,7 @@ std::string general_help() {
   return text +
          "\n'talweg COMMAND --help' lists a command's options, and 'talweg --version' the "
          "version.\n"
+         "'talweg --generate man|bash|zsh' prints the man page or a shell's completion.\n"
          "Exit code: 0 converged or done, 1 no minimum reached, 2 bad input.\n";
 }
 

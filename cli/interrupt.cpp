@@ -15,12 +15,9 @@ void on_interrupt(int signal) {
 
 }  // namespace
 
-std::function<bool(const Progress&)> stop_on_interrupt() {
-  return [listening = false](const Progress& /*progress*/) mutable {
-    if (!listening) std::signal(SIGINT, on_interrupt);
-    listening = true;
-    return !interrupted;
-  };
+bool is_interrupted() {
+  [[maybe_unused]] static const auto kFormerHandler = std::signal(SIGINT, on_interrupt);
+  return interrupted;
 }
 
 }  // namespace talweg::cli

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <functional>
-
-#include "talweg/options.hpp"
-
 namespace talweg::cli {
 
-/// A callback that stops the run at Ctrl-C, so that the best point so far is printed. Before the
-/// first step there is no such point, and Ctrl-C ends the program as usual; so does a second one.
-std::function<bool(const Progress&)> stop_on_interrupt();
+/// Whether Ctrl-C has been pressed since the first call. Until then there is no best point to
+/// print, and Ctrl-C ends the program as usual; so does a second one.
+bool is_interrupted();
 
 }  // namespace talweg::cli

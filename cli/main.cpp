@@ -1,13 +1,16 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <iostream>
 #include <set>
+#include <sstream>
 
 #include "arguments.hpp"
 #include "interrupt.hpp"
+#include "progress.hpp"
 
 namespace talweg::cli {
 namespace {
@@ -19,8 +22,9 @@ constexpr int kBadInput = 2;
 /// Checked before any work is done.
 void refuse_clashing_outputs(const Arguments& arguments) {
   std::set<std::filesystem::path> outputs;
-  for (const std::string& output : {arguments.history_path, arguments.save_path}) {
-    if (output.empty()) continue;
+  for (const std::string& output :
+       {arguments.history_path, arguments.save_path, arguments.plot_path}) {
+    if (output.empty() || output == "-") continue;
     std::error_code missing;
     for (const std::string& input : arguments.input_paths) {
       if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
@@ -44,17 +48,32 @@ void print(const Printable& result, const Arguments& arguments) {
   }
 }
 
+void plot(const Figure& figure, const Arguments& arguments) {
+  if (arguments.plot_path.empty()) return;
+  std::cout.flush();
+  const std::string picture = render(figure, arguments.plot_path);
+  if (arguments.plot_path != "-") return write_file(arguments.plot_path, picture);
+  // Standard output stays valid JSON or CSV.
+  (arguments.json || arguments.command == Command::predict ? std::cerr : std::cout) << picture;
+}
+
 template <class AnyResult>
 int finish(const AnyResult& result, const Arguments& arguments) {
-  print(result, arguments);
+  std::ostringstream report;
+  if (!arguments.json) report << result;
+  std::string text = arguments.json ? to_json(result) : report.str();
+  const std::string status(to_string(result.status));
+  if (const std::size_t at = text.rfind('\n' + status + ": "); at != std::string::npos) {
+    text.replace(at + 1, status.size(),
+                 coloured(status, result.converged() ? "1;32" : "1;31", STDOUT_FILENO));
+  }
+  std::cout << text;
   if (!arguments.history_path.empty()) write_file(arguments.history_path, history_csv(result));
   return result.converged() ? kDone : kNoMinimum;
 }
 
-int run_fit(const Arguments& arguments) {
-  const FitResult result = fit(arguments.formula, arguments.data, arguments.fit);
-  const int code = finish(result, arguments);
-  if (arguments.save_path.empty()) return code;
+void save_model(const FitResult& result, const Arguments& arguments) {
+  if (arguments.save_path.empty()) return;
   const bool any_sound = std::any_of(result.groups.begin(), result.groups.end(),
                                      [](const FitResult& group) { return group.converged(); });
   // A fit that the user cut short with --steps is what they asked for; a failed one must not
@@ -64,16 +83,58 @@ int run_fit(const Arguments& arguments) {
   } else {
     std::cerr << "talweg: the fit failed, so no model was saved\n";
   }
+}
+
+/// Calls `solve(options)` under a progress line and with Ctrl-C handled.
+template <class Solve>
+auto watched(const Arguments& arguments, const Solve& solve) {
+  ProgressLine progress(arguments.quiet);
+  FitOptions options = arguments.fit;
+  options.solver.heartbeat = [&](const Activity& activity) {
+    progress.show(activity);
+    return activity.phase == Activity::Phase::reading || !is_interrupted();
+  };
+  return solve(options);
+}
+
+int run_fit(const Arguments& arguments) {
+  const FitResult result = watched(arguments, [&](const FitOptions& options) {
+    return fit(arguments.formula, arguments.data, options);
+  });
+  const int code = finish(result, arguments);
+  save_model(result, arguments);
+  plot(result.figure, arguments);
   return code;
+}
+
+int run_minimize(const Arguments& arguments) {
+  const Result result = watched(arguments, [&](const FitOptions& options) {
+    return minimize(arguments.formula, options.start, options.solver);
+  });
+  const int code = finish(result, arguments);
+  plot(result.figure, arguments);
+  return code;
+}
+
+void run_predict(const Arguments& arguments) {
+  const FittedModel model = load(arguments.model_path);
+  const Prediction prediction = predict(model, arguments.data);
+  const Figure figure = arguments.plot_path.empty() ? Figure() : figure_of(model, prediction);
+  print(prediction, arguments);
+  plot(figure, arguments);
 }
 
 void run_diff(const Arguments& arguments) {
   const std::string& formula = arguments.formula;
   if (!arguments.over.empty()) {
-    print(diff_over(formula, arguments.over, arguments.at, arguments.diff, arguments.order),
-          arguments);
+    const DerivativeTable table =
+        diff_over(formula, arguments.over, arguments.at, arguments.diff, arguments.order);
+    print(table, arguments);
+    if (!arguments.plot_path.empty()) plot(figure_of(table), arguments);
     return;
   }
+  if (!arguments.plot_path.empty())
+    throw InputError("--plot needs a range to draw, such as --over x=0:10");
   // A finite difference needs a point, and a formula without names has only a value to show.
   if (arguments.at.empty() && arguments.diff.scheme == Scheme::exact && !arguments.diff.step) {
     const DerivativeFormulas formulas = diff_formulas(formula, arguments.order);
@@ -85,18 +146,13 @@ void run_diff(const Arguments& arguments) {
   print(diff(formula, arguments.at, arguments.diff, arguments.order), arguments);
 }
 
-int run(Arguments arguments) {
-  arguments.fit.solver.callback = stop_on_interrupt();
+int run(const Arguments& arguments) {
   refuse_clashing_outputs(arguments);
   switch (arguments.command) {
     case Command::fit: return run_fit(arguments);
-    case Command::minimize:
-      return finish(minimize(arguments.formula, arguments.fit.start, arguments.fit.solver),
-                    arguments);
+    case Command::minimize: return run_minimize(arguments);
     case Command::diff: run_diff(arguments); break;
-    case Command::predict:
-      print(predict(load(arguments.model_path), arguments.data), arguments);
-      break;
+    case Command::predict: run_predict(arguments); break;
   }
   return kDone;
 }
@@ -116,7 +172,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::cerr << "talweg: out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "talweg: " << error.what() << '\n';
+    std::cerr << coloured("talweg:", "1;31", STDERR_FILENO) << ' ' << error.what() << '\n';
   }
   return kBadInput;
 }

@@ -7,6 +7,12 @@ install(DIRECTORY include/talweg TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 if(TALWEG_CLI)
   install(TARGETS talweg_command)
+  install(FILES ${PROJECT_BINARY_DIR}/cli/talweg.man RENAME talweg.1
+          DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${PROJECT_BINARY_DIR}/cli/talweg.bash RENAME talweg
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  install(FILES ${PROJECT_BINARY_DIR}/cli/talweg.zsh RENAME _talweg
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 endif()
 
 # Before 1.0, each minor version may break the interface.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "talweg/base.hpp"
+#include "talweg/figure.hpp"
 #include "talweg/scheme.hpp"
 
 namespace talweg {
@@ -69,6 +70,9 @@ struct DerivativeTable {
 TALWEG_API DerivativeTable diff_over(std::string_view formula, const std::vector<Sweep>& over,
                                      const Values& at = {}, const DiffOptions& options = {},
                                      DiffOrder order = DiffOrder::gradient);
+
+/// The function and its derivative along one variable, or the downhill arrows over contours in two.
+TALWEG_API Figure figure_of(const DerivativeTable& table);
 
 struct DerivativeFormulas {
   std::vector<std::string> names;

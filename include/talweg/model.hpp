@@ -9,6 +9,7 @@
 
 #include "talweg/base.hpp"
 #include "talweg/data.hpp"
+#include "talweg/figure.hpp"
 
 namespace talweg {
 
@@ -52,6 +53,9 @@ struct Prediction {
 
 TALWEG_API Prediction predict(const FittedModel& model, const Columns& data);
 TALWEG_API Prediction predict(const FittedModel& model, const Files& data);
+
+/// The predictions with their bands, against the one predictor or else the row.
+TALWEG_API Figure figure_of(const FittedModel& model, const Prediction& prediction);
 
 /// The saved form. `parse_fitted_model` and `load` throw an InputError for a damaged or newer one.
 TALWEG_API std::string to_json(const FittedModel& model);

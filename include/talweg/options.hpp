@@ -39,6 +39,16 @@ struct Progress {
   std::span<const double> parameters;
 };
 
+/// What the library is busy with, for a progress display.
+struct Activity {
+  enum class Phase { reading, searching, iterating };
+
+  Phase phase;
+  double done = 0;  ///< The share of the phase, or of its budget, that is over; 0 if unknown.
+  double objective = std::numeric_limits<double>::quiet_NaN();
+  std::int64_t step = 0;
+};
+
 /// Runs side by side from one start: each method with each rate.
 struct Comparison {
   std::vector<Method> methods;
@@ -62,8 +72,11 @@ struct Options {
   std::uint64_t seed = 0;
   int threads = 0;       ///< 0 uses every core, but calls a C++ function from only one.
   bool history = false;  ///< Keep every step in the result.
-  /// Return false to stop the run. Calls may come from any thread, but never two at once.
+  bool figure = false;   ///< Also make a picture of the result.
+  /// After each step. Return false to stop. Calls may come from any thread, but never two at once.
   std::function<bool(const Progress&)> callback;
+  /// Like `callback`, but also while reading and searching. Only an exception stops a read.
+  std::function<bool(const Activity&)> heartbeat;
 };
 
 TALWEG_API std::string_view to_string(Method method);

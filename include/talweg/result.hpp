@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "talweg/base.hpp"
+#include "talweg/figure.hpp"
 #include "talweg/options.hpp"
 #include "talweg/scheme.hpp"
 
@@ -76,6 +77,7 @@ struct TALWEG_API Result : Run {
   std::vector<std::string> notes;      ///< Anything else that the user should know.
   Scheme derivatives = Scheme::exact;  ///< `central` for a function of plain doubles.
   Seconds seconds;
+  Figure figure;  ///< Under `Options::figure`.
 
   /// The value of a parameter. Throws InputError for an unknown name.
   [[nodiscard]] double operator[](std::string_view name) const;

@@ -15,7 +15,9 @@ constexpr std::size_t kMostDerivativeNodes = 2'000'000;
 /// The derivative of a node, given those of all the nodes before it.
 NodeId tangent_of(Graph& graph, NodeId id, const std::vector<NodeId>& tangents, NodeId zero) {
   const Node node = graph[id];
-  const auto [a, b, c] = node.arguments;
+  const NodeId a = node.arguments[0];
+  const NodeId b = node.arguments[1];
+  const NodeId c = node.arguments[2];
   if (node.op == Op::select) return graph.apply(Op::select, a, tangents[b], tangents[c]);
   if (node.op == Op::pow && graph.is_constant(a, 0)) return zero;  // Not 0^b*log(0).
   const auto slope = [&](int which) {

@@ -9,6 +9,7 @@
 #include "fit/single_fit.hpp"
 #include "fit/summary.hpp"
 #include "kernel/block_runner.hpp"
+#include "plot/fit_figure.hpp"
 #include "support/names.hpp"
 #include "support/parallel.hpp"
 #include "support/stopwatch.hpp"
@@ -71,7 +72,7 @@ void describe_model(FitResult& result, std::string_view formula, const Model& mo
 }
 
 FitResult fit_dataset(std::string_view formula, const Dataset& data, const FitOptions& options) {
-  Monitor monitor(options.solver.callback);
+  Monitor monitor(options.solver);
   const Problem problem(data.model, options, monitor);
   FitResult result;
   if (data.group_column) {
@@ -97,10 +98,15 @@ FitResult fit_source(std::string_view formula, const Data& input, const FitOptio
     Formula parsed = parse_model(formula);
     std::vector<std::string> wanted = parsed.name_texts();
     wanted.insert(wanted.end(), {options.sigma, options.by});
-    const Dataset data = load_dataset(std::move(parsed), *open_source(input, wanted), options);
+    const auto source = open_source(input, wanted);
+    if (const auto& heartbeat = options.solver.heartbeat) {
+      source->on_progress = [&](double done) { heartbeat({Activity::Phase::reading, done}); };
+    }
+    const Dataset data = load_dataset(std::move(parsed), *source, options);
     const double read = stopwatch.seconds();
     result = fit_dataset(formula, data, options);
     result.seconds = {read, stopwatch.seconds() - read};
+    if (options.solver.figure) result.figure = fit_figure(result, data, options.solver);
   });
   return result;
 }

@@ -16,26 +16,6 @@
 namespace talweg {
 namespace {
 
-struct Group {
-  std::string label;
-  RowSubset subset;
-
-  [[nodiscard]] const Rows& rows() const { return subset.rows(); }
-};
-
-std::vector<Group> split_into_groups(const Dataset& data) {
-  const NumberColumn& column = data.table.columns[*data.group_column];
-  std::vector<std::vector<std::size_t>> members(column.labels.size());
-  for (std::size_t row = 0; row < data.table.row_count; ++row) {
-    members[static_cast<std::size_t>(column.values()[row])].push_back(row);
-  }
-  const Rows all = rows_of(data.table);
-  std::vector<Group> groups;
-  for (std::size_t g = 0; g < members.size(); ++g)
-    groups.push_back({column.labels[g], {all, members[g]}});
-  return groups;
-}
-
 FitResult unfitted(const Problem& problem, const Group& group, std::string message) {
   const std::size_t size = problem.size();
   FitResult result{result_from(
@@ -222,6 +202,19 @@ class SharedFit {
 };
 
 }  // namespace
+
+std::vector<Group> split_into_groups(const Dataset& data) {
+  const NumberColumn& column = data.table.columns[*data.group_column];
+  std::vector<std::vector<std::size_t>> members(column.labels.size());
+  for (std::size_t row = 0; row < data.table.row_count; ++row) {
+    members[static_cast<std::size_t>(column.values()[row])].push_back(row);
+  }
+  const Rows all = rows_of(data.table);
+  std::vector<Group> groups;
+  for (std::size_t g = 0; g < members.size(); ++g)
+    groups.push_back({column.labels[g], {all, members[g]}});
+  return groups;
+}
 
 FitResult fit_groups(const Problem& problem, const Dataset& data) {
   const std::vector<Group> groups = split_into_groups(data);

@@ -99,7 +99,7 @@ class Loader {
       const Node node = model_.graph[id];
       if (node.op != Op::parameter || !bound[node.index]) continue;
       model_.predictors.push_back(parsed_.names[node.index].text);
-      predictor_columns_.push_back(model_.graph[leaves[node.index]].index);
+      model_.predictor_columns.push_back(model_.graph[leaves[node.index]].index);
     }
   }
 
@@ -112,8 +112,8 @@ class Loader {
       if (!column.labels.empty() && j != data_.group_column)
         data_.notes.push_back(code_classes(data_.table, j, model_.columns[j]));
     }
-    for (std::size_t k = 0; k < predictor_columns_.size(); ++k) {
-      if (const auto origin = data_.table.columns[predictor_columns_[k]].origin)
+    for (std::size_t k = 0; k < model_.predictor_columns.size(); ++k) {
+      if (const auto origin = data_.table.columns[model_.predictor_columns[k]].origin)
         model_.origins[model_.predictors[k]] = *origin;
     }
   }
@@ -145,6 +145,7 @@ class Loader {
       std::swap(data_.table.columns[kept], data_.table.columns[j]);
       model_.columns[kept] = name;
       model_.predictors.push_back(name);
+      model_.predictor_columns.push_back(kept);
       columns.push_back(model_.graph.column(kept++));
       coefficients.push_back(add_parameter(name));
     }
@@ -203,7 +204,6 @@ class Loader {
   Header header_;
   Formula parsed_;
   std::vector<ColumnRequest> requests_;
-  std::vector<std::size_t> predictor_columns_;
   Dataset data_;
   Model& model_ = data_.model;
 };

@@ -19,9 +19,10 @@ struct Model {
   std::optional<NodeId> sigma;
   std::vector<std::string> parameters;  ///< Without the fixed ones, which have become constants.
   std::vector<std::pair<std::string, double>> fixed;
-  std::vector<std::string> columns;           ///< As the source names the table's first columns.
-  std::vector<std::string> predictors;        ///< As the formula names them.
-  std::map<std::string, DateOrigin> origins;  ///< Of the predictors that are dates.
+  std::vector<std::string> columns;            ///< As the source names the table's first columns.
+  std::vector<std::string> predictors;         ///< As the formula names them.
+  std::vector<std::size_t> predictor_columns;  ///< Their places in the table.
+  std::map<std::string, DateOrigin> origins;   ///< Of the predictors that are dates.
 };
 
 /// The model with the complete rows of its columns.

@@ -4,6 +4,7 @@
 
 #include "formula/parser.hpp"
 #include "minimize/formula_objective.hpp"
+#include "plot/descent_figure.hpp"
 #include "solve/solve.hpp"
 #include "support/names.hpp"
 #include "support/parallel.hpp"
@@ -25,11 +26,13 @@ Result minimize(std::string_view formula, const Values& start, const Options& op
   FormulaObjective objective(compiled);
   const Vector x = guess_start(objective, given, box, Random(options.seed));
 
-  Monitor monitor(options.callback);
+  Monitor monitor(options);
+  Options run_options = options;
+  run_options.history |= options.figure;
   Result result;
   with_threads(options.threads, [&] {
     result = solve([&] { return std::make_unique<FormulaObjective>(compiled); }, x,
-                   {box, names, monitor}, options);
+                   {box, names, monitor}, run_options);
   });
   if (std::isnan(result.objective)) {
     const double value = compiled.value(x);
@@ -42,6 +45,11 @@ Result minimize(std::string_view formula, const Values& start, const Options& op
   }
   result.work += objective.work();
   result.seconds.solve = stopwatch.seconds();
+  if (options.figure) {
+    result.figure = descent_figure(
+        formula, result, box, [&](const Vector& at) { return compiled.value(at); },
+        shows_descent(options));
+  }
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "minimize/function_objective.hpp"
+#include "plot/descent_figure.hpp"
 #include "solve/compare.hpp"
 #include "solve/covariance.hpp"
 #include "support/parallel.hpp"
@@ -23,12 +24,14 @@ Result solve_function(const Function& function, Input start, const Options& opti
   };
   check_options(options, make_objective()->traits());
 
-  Monitor monitor(options.callback);
+  Monitor monitor(options);
+  Options run_options = options;
+  run_options.history |= options.figure;
   Result result;
   // The function may not be safe to call from several threads, unless the caller says so.
   const bool parallel = options.global || is_comparison(options.compare);
   with_threads(parallel && options.threads == 0 ? 1 : options.threads, [&] {
-    result = solve(make_objective, to_vector(start), {box, {}, monitor}, options);
+    result = solve(make_objective, to_vector(start), {box, {}, monitor}, run_options);
   });
   if (std::isnan(result.objective))
     throw InputError("the function or its gradient is not finite at the start");
@@ -38,6 +41,12 @@ Result solve_function(const Function& function, Input start, const Options& opti
         "the derivatives are central differences, since the function gives no exact ones");
   }
   result.seconds.solve = stopwatch.seconds();
+  if (options.figure) {
+    const auto objective = make_objective();
+    result.figure = descent_figure(
+        "", result, box, [&](const Vector& x) { return objective->evaluate(x, Need::value).value; },
+        shows_descent(options));
+  }
   return result;
 }
 

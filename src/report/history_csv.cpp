@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "plot/canvas.hpp"
 #include "report/layout.hpp"
 #include "talweg/result.hpp"
 
@@ -14,8 +15,7 @@ std::string history_csv(const Result& result) {
   }
   csv += '\n';
 
-  for (const Run& run : compared ? std::span(result.runs)
-                                 : std::span<const Run>(&static_cast<const Run&>(result), 1)) {
+  for (const Run& run : runs_of(result)) {
     for (std::size_t step = 0; step < run.history.size(); ++step) {
       const Iterate& iterate = run.history[step];
       if (compared)

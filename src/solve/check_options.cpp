@@ -37,6 +37,10 @@ std::vector<Method> methods_of(const Options& options) {
   return {has_rate(options) || options.batch ? Method::gd : Method::automatic};
 }
 
+bool shows_descent(const Options& options) {
+  return methods_of(options).front() != Method::automatic || is_comparison(options.compare);
+}
+
 void refuse_unnamed_bounds(const Options& options) {
   if (options.lower.empty() && options.upper.empty()) return;
   throw InputError(

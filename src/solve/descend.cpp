@@ -149,7 +149,10 @@ class Descent {
     ++run_.iterations;
     record();
     constexpr double kRunaway = 1e100;
-    if (!setting_.monitor.proceed({run_.iterations, point_.value, as_span(point_.x)})) {
+    const double done = follows_recipe_ || plan_.steps ? static_cast<double>(run_.iterations) /
+                                                             static_cast<double>(step_budget(plan_))
+                                                       : 0;
+    if (!setting_.monitor.after_step({run_.iterations, point_.value, as_span(point_.x)}, done)) {
       ending_ = {Status::interrupted, "stopped on request; the best point so far is shown"};
     } else if (point_.value < -kRunaway * kRunaway) {
       ending_ = explain_.ran_away(point_);
@@ -288,7 +291,7 @@ Point descend_roughly(Objective& objective, const Vector& start, const Setting& 
   if (!point.usable()) return point;
   terrain.visit(point);
   double last_gain = 0;
-  for (std::int64_t step = 1; step <= steps; ++step) {
+  for (std::int64_t step = 1; step <= steps && !setting.monitor.stopped(); ++step) {
     const double before = point.value;
     if (stepper->step(point) != StepOutcome::moved) break;
     terrain.visit(point);
@@ -297,7 +300,6 @@ Point descend_roughly(Objective& objective, const Vector& start, const Setting& 
     if (gain <= tolerance * size && gain <= last_gain) break;
     last_gain = gain;
   }
-  setting.monitor.proceed({0, point.value, as_span(point.x)});
   return point;
 }
 

@@ -201,6 +201,7 @@ class GlobalSearch {
       work_ += spent[i];
     }
     descents_ += kDescentsPerRound;
+    setting_.monitor.while_searching(basins_.ranked().empty() ? kNaN : basins_.ranked()[0].value);
     return record;
   }
 

@@ -8,25 +8,36 @@
 
 namespace talweg {
 
-/// The user's callback, shared by all the runs of one call. Once it says stop, they all do.
+/// The user's callbacks, shared by all the runs of one call. Once one says stop, they all do.
 class Monitor {
  public:
-  explicit Monitor(std::function<bool(const Progress&)> callback = {})
-      : callback_(std::move(callback)) {}
+  Monitor() = default;
+  explicit Monitor(const Options& options)
+      : callback_(options.callback), heartbeat_(options.heartbeat) {}
 
-  /// Reports a step, and says whether to go on.
-  bool proceed(const Progress& progress) {
-    if (callback_ && !stopped_) {
-      const std::scoped_lock lock(mutex_);
-      if (!stopped_ && !callback_(progress)) stopped_ = true;
-    }
-    return !stopped_;
+  /// Each says whether to go on.
+  bool after_step(const Progress& progress, double done) {
+    return ask(callback_, progress) && ask(heartbeat_, {Activity::Phase::iterating, done,
+                                                        progress.objective, progress.iteration});
+  }
+  bool while_searching(double best_objective) {
+    return ask(heartbeat_, {.phase = Activity::Phase::searching, .objective = best_objective});
   }
 
   [[nodiscard]] bool stopped() const { return stopped_; }
 
  private:
+  template <class Report>
+  bool ask(const std::function<bool(const Report&)>& listener, const Report& report) {
+    if (listener && !stopped_) {
+      const std::scoped_lock lock(mutex_);
+      if (!stopped_ && !listener(report)) stopped_ = true;
+    }
+    return !stopped_;
+  }
+
   std::function<bool(const Progress&)> callback_;
+  std::function<bool(const Activity&)> heartbeat_;
   std::mutex mutex_;
   std::atomic<bool> stopped_ = false;
 };

@@ -108,7 +108,7 @@ Plan plan_from(const Options& options) {
           .steps = options.steps,
           .batch = options.batch,
           .seed = options.seed,
-          .history = options.history};
+          .history = options.history || (options.figure && shows_descent(options))};
 }
 
 Result result_from(Run run, const Setting& setting) {

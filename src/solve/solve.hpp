@@ -21,6 +21,9 @@ using PartialStart = std::vector<std::optional<double>>;
 /// The methods to run. A rate or a batch size alone asks for gd, and a momentum for momentum.
 std::vector<Method> methods_of(const Options& options);
 
+/// Whether the user chose how to descend, and so wants to see the descent in a figure.
+bool shows_descent(const Options& options);
+
 /// Throws an InputError for options that are invalid, or that do not suit the objective.
 void check_options(const Options& options, const Objective::Traits& traits);
 

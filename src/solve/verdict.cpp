@@ -28,7 +28,8 @@ class Judge {
     const Objective::Traits& traits = terrain_.traits();
     build_model(traits.has_factor ? Need::factor : Need::hessian);
     if (!model_.scale.allFinite() || !model_.slopes.allFinite()) return {Kind::sloping};
-    const double remaining = model_.decrement(point_.gradient);
+    const bool concave = (model_.curvatures.array() < -model_.resolution).any();
+    const double remaining = concave ? kNaN : model_.decrement(point_.gradient);
 
     Verdict verdict = test_stationary();
     // Gauss-Newton misses curvature that comes from large residuals.

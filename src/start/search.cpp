@@ -124,6 +124,7 @@ class Search {
     ++rounds_;
     const double record = pool_.empty() ? kInfinity : pool_[0].rank;
     for (const Candidate& end : ends) admit(end);
+    problem_.monitor.while_searching(pool_.empty() ? kNaN : pool_[0].value);
     if (pool_.empty()) return false;
     const bool improved = pool_[0].rank < record * (1 - 1e-5);
     if (improved) {

@@ -149,8 +149,12 @@ class FileSource final : public Source {
     const std::size_t rows_before = all_.rows;
     read_stretch(file, text, places, readers);
     reserve_for(file, all_.rows - rows_before);
-    for (text = file.stream.next(); !text.empty(); text = file.stream.next())
+    for (text = file.stream.next(); !text.empty(); text = file.stream.next()) {
       read_stretch(file, text, places, readers);
+      const auto files_done = static_cast<double>(index_.files.size() - 1);
+      if (on_progress)
+        on_progress((files_done + file.stream.done()) / static_cast<double>(files_.paths.size()));
+    }
     if (readers[0].inside_record())
       refuse(
           {all_.lines + 1 - readers[0].open_lines(), {}, "a quote opens here and is never closed"},

@@ -66,6 +66,10 @@ class Source {
 
   /// May be called once. Throws an InputError that names the place of a bad cell.
   virtual Table load(std::span<const ColumnRequest> requests) = 0;
+
+  /// If set, `load` calls it now and then with the share that has been read, or 0 if that is
+  /// unknown.
+  std::function<void(double)> on_progress;
 };
 
 /// `wanted` are the names that the user wrote, which help to find a file's header.

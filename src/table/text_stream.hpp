@@ -25,6 +25,12 @@ class TextStream {
   [[nodiscard]] char line_end() const { return line_end_; }
   /// The file's size in bytes, or 0 if that is not known.
   [[nodiscard]] std::size_t size_hint() const { return size_hint_; }
+  /// The share of the file that has been read, or 0 if that is not known.
+  [[nodiscard]] double done() const {
+    return size_hint_ > 0
+               ? static_cast<double>(gzoffset(file_.get())) / static_cast<double>(size_hint_)
+               : 0;
+  }
 
  private:
   struct Close {

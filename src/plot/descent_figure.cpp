@@ -1,0 +1,182 @@
+#include "plot/descent_figure.hpp"
+
+#include <algorithm>
+
+#include "plot/canvas.hpp"
+#include "plot/contours.hpp"
+
+namespace talweg {
+namespace {
+
+using SeriesKind = Series::Kind;
+
+/// All of the first steps, and then ever fewer, with the last.
+std::vector<std::size_t> steps_shown(const Run& run) {
+  std::vector<std::size_t> steps;
+  for (std::size_t k = 0; k + 1 < run.history.size(); k += 1 + k / 400) steps.push_back(k);
+  if (!run.history.empty()) steps.push_back(run.history.size() - 1);
+  return steps;
+}
+
+Panel history_panel(const Result& result, double Iterate::*measure, const std::string& name,
+                    const std::string& step_name) {
+  Panel panel;
+  std::vector<double> lengths{0, 1};
+  std::vector<double> heights;
+  for (const Run& run : runs_of(result)) {
+    Series curve = styled(run.history.size() <= 40 ? SeriesKind::path : SeriesKind::line,
+                          panel.series.size(), run_label(result, run));
+    for (const std::size_t step : steps_shown(run)) {
+      curve.x.push_back(static_cast<double>(step));
+      curve.y.push_back(run.history[step].*measure);
+    }
+    lengths.insert(lengths.end(), curve.x.begin(), curve.x.end());
+    heights.insert(heights.end(), curve.y.begin(), curve.y.end());
+    panel.series.push_back(std::move(curve));
+  }
+  panel.x = linear_axis(step_name, lengths, 0.02);
+  if (heights.empty()) return panel;
+
+  // A run that diverges leaves through the top, and one that reaches zero through the bottom.
+  const double first = heights.front();
+  const double lowest = *std::min_element(heights.begin(), heights.end());
+  const double highest = *std::max_element(heights.begin(), heights.end());
+  const bool log = lowest >= 0 && first > 0 && (first > 30 * lowest || highest > 30 * first);
+  const double ceiling =
+      log ? 1000 * first : first + 2 * (first > lowest ? first - lowest : std::abs(first) + 1);
+  for (double& height : heights) height = std::clamp(height, log ? 1e-24 * first : lowest, ceiling);
+  panel.y = log ? log_axis(name, heights) : linear_axis(name, heights);
+  for (Series& curve : panel.series) {
+    for (double& height : curve.y)
+      height = log ? std::clamp(height, panel.y.low / 10, 1e3 * ceiling) : height;
+  }
+  return panel;
+}
+
+/// The stretch of one variable that the runs and the minima cover, or its bounds after a global
+/// search.
+Axis variable_axis(const Result& result, const Box& box, Index variable) {
+  constexpr std::size_t kDivergingSteps = 3;
+  const std::string name =
+      result.names.empty() ? "x[" + std::to_string(variable) + "]" : result.names[variable];
+  const std::array limits{box.low_of(variable), box.high_of(variable)};
+  const bool enclosed = std::isfinite(limits[1] - limits[0]);
+  if (enclosed && !result.minima.empty()) return linear_axis(name, limits, 0);
+
+  std::vector<double> values;
+  const auto runs = runs_of(result);
+  const bool any_sound = std::any_of(runs.begin(), runs.end(),
+                                     [](const Run& run) { return run.status != Status::diverged; });
+  for (const Run& run : runs) {
+    const bool wild = run.status == Status::diverged || run.status == Status::unbounded;
+    const std::size_t most =
+        wild ? (run.status == Status::diverged && any_sound ? 1 : kDivergingSteps)
+             : run.history.size();
+    for (const Iterate& iterate :
+         std::span(run.history).first(std::min(most, run.history.size()))) {
+      if (values.empty() ||
+          std::abs(iterate.parameters[variable]) < 1e6 * (1 + std::abs(values[0])) || !wild)
+        values.push_back(iterate.parameters[variable]);
+    }
+  }
+  for (const Minimum& minimum : result.minima) values.push_back(minimum.parameters[variable]);
+  Axis axis = linear_axis(name, values, 0.35);
+  if (limits[0] < limits[1]) {
+    const double rim = 0.02 * (axis.high - axis.low);
+    axis.low = std::max(axis.low, limits[0] - rim);
+    axis.high = std::min(axis.high, limits[1] + rim);
+  }
+  return axis;
+}
+
+/// The variable that runs across: the first in the alphabet, so that x and y lie as expected.
+Index across(const Result& result) {
+  return result.names.size() == 2 && result.names[1] < result.names[0] ? 1 : 0;
+}
+
+void add_runs_and_minima(Panel& panel, const Result& result) {
+  const auto add_point = [&](Series& series, const std::vector<double>& parameters,
+                             double objective) {
+    series.x.push_back(parameters[across(result)]);
+    series.y.push_back(parameters.size() > 1 ? parameters[1 - across(result)] : objective);
+  };
+  const auto runs = runs_of(result);
+  for (std::size_t i = 0; i < runs.size() && result.minima.empty(); ++i) {
+    Series path = styled(SeriesKind::path, i, run_label(result, runs[i]));
+    for (const std::size_t step : steps_shown(runs[i]))
+      add_point(path, runs[i].history[step].parameters, runs[i].history[step].objective);
+    panel.series.push_back(std::move(path));
+  }
+  const auto add_marks = [&](const char* label, const char* colour) -> Series& {
+    return panel.series.emplace_back(
+        Series{.kind = SeriesKind::marks, .label = label, .colour = colour});
+  };
+  if (result.minima.size() > 1) {
+    Series& others = add_marks("other minima", "#56b4e9");
+    for (const Minimum& minimum : std::span(result.minima).subspan(1))
+      add_point(others, minimum.parameters, minimum.objective);
+  }
+  if (result.minima.empty() && !result.history.empty())
+    add_point(add_marks("start", "#999999"), result.history[0].parameters,
+              result.history[0].objective);
+  const char* end = result.minima.empty() ? "minimum" : "lowest minimum";
+  if (result.converged() || result.status == Status::step_limit ||
+      result.status == Status::stalled) {
+    add_point(add_marks(result.converged() ? end : "end", "#000000"), result.parameters,
+              result.objective);
+  }
+}
+
+Panel landscape_panel(const Result& result, const Box& box,
+                      const std::function<double(const Vector&)>& f) {
+  const auto inside = [&](const Vector& x) { return box.project(x) == x ? f(x) : kNaN; };
+  Panel panel{.x = variable_axis(result, box, across(result))};
+  if (result.parameters.size() == 2) {
+    panel.y = variable_axis(result, box, 1 - across(result));
+    panel.series.push_back(contours(panel, [&](double x, double y) {
+      return inside(across(result) == 0 ? Eigen::Vector2d(x, y) : Eigen::Vector2d(y, x));
+    }));
+  } else {
+    Series curve{.colour = kDataColour, .x = along(panel.x, 800)};
+    for (const double x : curve.x) curve.y.push_back(inside(Vector::Constant(1, x)));
+    // Walls far above anything that the runs met would flatten the rest.
+    std::vector<double> heights = curve.y;
+    if (result.minima.empty() && !result.history.empty() &&
+        result.history[0].objective > result.objective) {
+      const double first = result.history[0].objective;
+      for (double& height : heights)
+        height = std::min(height, first + 3 * (first - result.objective));
+    }
+    panel.y = linear_axis("objective", heights);
+    panel.series.push_back(std::move(curve));
+  }
+  add_runs_and_minima(panel, result);
+  return panel;
+}
+
+}  // namespace
+
+Panel cost_panel(const Result& result, const std::string& step_name) {
+  return history_panel(result, &Iterate::objective, "objective", step_name);
+}
+
+Figure descent_figure(std::string_view formula, const Result& result, const Box& box,
+                      const std::function<double(const Vector&)>& f, bool with_cost) {
+  Figure figure{.title = title_from(formula)};
+  if (result.parameters.size() > 2) {
+    figure.panels = {cost_panel(result, "step"), history_panel(result, &Iterate::gradient_norm,
+                                                               "length of the gradient", "step")};
+  } else {
+    figure.panels = {landscape_panel(result, box, f)};
+    if (with_cost && result.minima.empty()) figure.panels.push_back(cost_panel(result, "step"));
+  }
+  if (figure.panels.size() == 2) {
+    figure.width = 10;
+    figure.height = 4;
+    figure.panels[0].place.width = 0.5;
+    figure.panels[1].place = {.left = 0.5, .width = 0.5};
+  }
+  return figure;
+}
+
+}  // namespace talweg

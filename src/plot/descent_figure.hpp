@@ -1,0 +1,21 @@
+// Pictures of runs that kept their history.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "solve/box.hpp"
+#include "talweg/figure.hpp"
+#include "talweg/result.hpp"
+
+namespace talweg {
+
+/// The objective against the step, with one labelled curve for each run.
+Panel cost_panel(const Result& result, const std::string& step_name);
+
+/// For one or two variables, the landscape of f with each run's path; for more, the objective and
+/// the gradient's length. `with_cost` adds the cost panel to a landscape.
+Figure descent_figure(std::string_view formula, const Result& result, const Box& box,
+                      const std::function<double(const Vector&)>& f, bool with_cost);
+
+}  // namespace talweg

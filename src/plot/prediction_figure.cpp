@@ -1,0 +1,48 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "plot/canvas.hpp"
+#include "talweg/model.hpp"
+
+namespace talweg {
+
+Figure figure_of(const FittedModel& model, const Prediction& prediction) {
+  constexpr std::size_t kMostPoints = 4000;
+  const bool one_predictor = prediction.inputs.size() == 1;
+  std::vector<double> x(prediction.predicted.size());
+  std::map<std::string, std::vector<std::size_t>> rows_of_group;
+  for (std::size_t row = 0; row < x.size(); ++row) {
+    x[row] = one_predictor ? prediction.inputs[0][row] : static_cast<double>(row + 1);
+    if (std::isfinite(prediction.predicted[row]))
+      rows_of_group[prediction.by.empty() ? "predicted" : prediction.groups[row]].push_back(row);
+  }
+
+  Panel panel{.x = fitting_axis(one_predictor ? prediction.input_names[0] : "row", x, false)};
+  std::vector<double> heights = prediction.predicted;
+  std::vector<Series> curves;
+  for (auto& [group, rows] : rows_of_group) {
+    std::sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
+    const bool joined = one_predictor && rows.size() >= 10;
+    Series band{.kind = joined ? Series::Kind::band : Series::Kind::error_bars,
+                .label = "95% confidence",
+                .colour = joined ? "#d9d9d9" : "#8c8c8c"};
+    for (std::size_t k = 0; k < rows.size(); k += 1 + rows.size() / kMostPoints) {
+      band.x.push_back(x[rows[k]]);
+      band.y.push_back(prediction.predicted[rows[k]]);
+      band.u.push_back(prediction.confidence_low[rows[k]]);
+      band.v.push_back(prediction.confidence_high[rows[k]]);
+      heights.insert(heights.end(), {band.u.back(), band.v.back()});
+    }
+    Series& curve = curves.emplace_back(
+        styled(joined ? Series::Kind::line : Series::Kind::points, curves.size(), group));
+    curve.x = band.x;
+    curve.y = band.y;
+    panel.series.push_back(std::move(band));
+  }
+  panel.y = linear_axis("predicted", heights);
+  panel.series.insert(panel.series.end(), curves.begin(), curves.end());
+  return {.title = title_from(model.formula), .panels = {panel}};
+}
+
+}  // namespace talweg

@@ -21,15 +21,19 @@ gtest_discover_tests(talweg_tests DISCOVERY_MODE PRE_TEST)
 function(talweg_add_example name source)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE talweg::talweg talweg_settings)
+  target_compile_options(${name} PRIVATE -O0)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
 talweg_add_example(example_network ${PROJECT_SOURCE_DIR}/examples/network.cpp)
 
-set(page ${PROJECT_SOURCE_DIR}/docs/library.md)
 set(extract ${PROJECT_SOURCE_DIR}/cmake/ExtractCode.cmake)
-add_custom_command(OUTPUT library_page.cpp DEPENDS ${page} ${extract} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DPAGE=${page} -DSOURCE=library_page.cpp -P ${extract})
-talweg_add_example(example_library_page ${CMAKE_CURRENT_BINARY_DIR}/library_page.cpp)
-# Its source exists only after a build, so clang-tidy cannot read it.
-set_target_properties(example_library_page PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+foreach(page README docs/library)
+  get_filename_component(name ${page} NAME)
+  set(path ${PROJECT_SOURCE_DIR}/${page}.md)
+  add_custom_command(OUTPUT ${name}_page.cpp DEPENDS ${path} ${extract} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${path} -DSOURCE=${name}_page.cpp -P ${extract})
+  talweg_add_example(example_${name}_page ${CMAKE_CURRENT_BINARY_DIR}/${name}_page.cpp)
+  # Its source exists only after a build, so clang-tidy cannot read it.
+  set_target_properties(example_${name}_page PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()

@@ -43,9 +43,9 @@ Problem settle_loss_scale(
   return wanted ? problem.with_loss_scale(scale) : problem;
 }
 
-FitResult fit_rows(const Problem& given, const Rows& rows) {
+Estimate estimate_with_errors(const Problem& given, const Rows& rows) {
   const Joint joint(given, {rows}, {}, std::vector<bool>(given.size(), true));
-  FitResult result{estimate(given, rows)};
+  Result result = estimate(given, rows);
   // Outliers can lead least squares into the wrong basin, so the first robust fit starts afresh.
   const Problem problem = settle_loss_scale(
       given, joint, result, [&](const Problem& rescaled, const Vector& from, bool first) {
@@ -53,10 +53,19 @@ FitResult fit_rows(const Problem& given, const Rows& rows) {
       });
   report_separation(problem, rows, result);
 
-  const Uncertainty uncertainty = assess_uncertainty(problem, joint, result);
+  Uncertainty uncertainty = assess_uncertainty(problem, joint, result);
   result.work += uncertainty.work;
-  add_uncertainty(result, uncertainty, joint.places(0));
-  add_statistics(result, problem, joint, to_vector(result.parameters), uncertainty.rank);
+  return {std::move(result), std::move(uncertainty), problem.loss_scale};
+}
+
+FitResult fit_rows(const Problem& given, const Rows& rows) {
+  Estimate found = estimate_with_errors(given, rows);
+  const Problem problem =
+      found.loss_scale == given.loss_scale ? given : given.with_loss_scale(found.loss_scale);
+  const Joint joint(problem, {rows}, {}, std::vector<bool>(given.size(), true));
+  FitResult result{std::move(found.result)};
+  add_uncertainty(result, found.uncertainty, joint.places(0));
+  add_statistics(result, problem, joint, to_vector(result.parameters), found.uncertainty.rank);
   return result;
 }
 

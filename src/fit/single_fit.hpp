@@ -2,9 +2,17 @@
 
 #include <functional>
 
-#include "fit/joint.hpp"
+#include "fit/uncertainty.hpp"
 
 namespace talweg {
+
+struct Estimate {
+  Result result;
+  Uncertainty uncertainty;
+  double loss_scale;
+};
+
+Estimate estimate_with_errors(const Problem& given, const Rows& rows);
 
 /// The estimate, errors and statistics for one set of rows. Fixed parameters are not yet added.
 FitResult fit_rows(const Problem& given, const Rows& rows);

@@ -79,7 +79,9 @@ std::optional<double> DateParser::read_time(std::string text) {
   text = std::string(trimmed_cell(text));
   if (!text.empty() && text != "Z" && text != "UTC" && text != "GMT") {
     date::fields<std::chrono::seconds> unused;
-    const bool signed_offset = text[0] == '+' || text[0] == '-';
+    // The library negates a minus sign's offset even if it has failed to read one.
+    const bool signed_offset = (text[0] == '+' || text[0] == '-') && text.size() >= 3 &&
+                               text.find_first_not_of("0123456789", 1) >= 3;
     if (!signed_offset ||
         !read(text.find(':') == std::string::npos ? "%z" : "%Ez", unused, &offset) || !text.empty())
       return std::nullopt;

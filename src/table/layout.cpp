@@ -233,7 +233,9 @@ class Reading {
           record.fields.size() + 1 >= width_ &&
           record.fields.size() >= std::min<std::size_t>(width_, 2) &&
           among_values(record, Content::empty) <= (record.fields.size() < width_ ? 1 : 0);
-      if (record.commented || !full || record.fields.size() > width_ + 1 || record.values() > 0)
+      if (record.commented || !full ||
+          record.fields.size() > width_ + (record.fields.back().empty() ? 1 : 0) ||
+          record.values() > 0)
         break;
       header_ = i - 1;
     }

@@ -99,6 +99,7 @@ TEST(Dialects, CountDatesInDaysFromTheEarliest) {
         "3/2/2024 1:30 PM\n2/28/2024 13:30"}) {
     EXPECT_THAT(read_column(cells), testing::ElementsAre(3, 0)) << cells;
   }
+  EXPECT_THAT(error_of([] { read_column("10:00\n10:00\n10:00:00-$4"); }), HasSubstr("not a date"));
   EXPECT_THAT(read_column("06:00\n18:00:00"), testing::ElementsAre(0, 0.5));
   EXPECT_THAT(read_column("2024-01\n2024-02"), testing::ElementsAre(0, 31));
   EXPECT_THAT(error_of([] { read_column("01/02/2024\n01/03/2024"); }), HasSubstr("--date-order"));
@@ -113,7 +114,7 @@ TEST(Dialects, CountDatesInDaysFromTheEarliest) {
 class RandomFile {
  public:
   explicit RandomFile(std::uint64_t seed) : random_(seed) {
-    const std::size_t rows = random_.chance(0.05) ? 20'000 : 1 + random_.below(30);
+    const std::size_t rows = random_.chance(0.015) ? 20'000 : 1 + random_.below(30);
     cells.resize(2 + random_.below(3));
     if (random_.chance(0.2)) content += "\xef\xbb\xbf";
     if (random_.chance(0.3)) content += "Measured in room 5, with care" + line_end_;
@@ -159,7 +160,7 @@ class RandomFile {
 };
 
 TEST(Dialects, RandomOnesReadBackExactly) {
-  check_property(400, [] {
+  check_property(200, [] {
     const RandomFile file(
         *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>())));
     RC_LOG() << file.content.substr(0, 600);

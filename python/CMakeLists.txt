@@ -1,0 +1,27 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+get_filename_component(nanobind_folder ${nanobind_ROOT} DIRECTORY)
+
+# Keywords go through the command's table of options, so both take the same and say the same.
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NOMINSIZE ${sources} ../cli/command_table.cpp ../cli/option_values.cpp)
+target_include_directories(_core PRIVATE ../cli ../src)
+target_include_directories(_core SYSTEM PRIVATE ${nanobind_folder}/include)
+target_link_libraries(_core PRIVATE talweg_objects talweg_settings fmt::fmt FastFloat::fast_float)
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION talweg COMPONENT python)
+  install(TARGETS talweg_command DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+else()
+  # A package that can be imported from this build folder.
+  set(package ${CMAKE_CURRENT_BINARY_DIR}/talweg)
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB modules CONFIGURE_DEPENDS talweg/*.py)
+  foreach(module ${modules})
+    get_filename_component(name ${module} NAME)
+    file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+  endforeach()
+endif()

@@ -1,0 +1,29 @@
+"""Differentiate a function, find its minimum, and fit models to data."""
+
+from talweg._core import version as __version__
+from talweg._curve_fit import curve_fit
+from talweg._derivatives import derivative, gradient, hessian, jacobian
+from talweg._fit import fit
+from talweg._many import ManyFits, fit_many
+from talweg._minimize import minimize, scipy_method
+from talweg._model import Model, Prediction, load
+from talweg._results import FitResult, Result
+
+__all__ = [
+    "FitResult",
+    "ManyFits",
+    "Model",
+    "Prediction",
+    "Result",
+    "__version__",
+    "curve_fit",
+    "derivative",
+    "fit",
+    "fit_many",
+    "gradient",
+    "hessian",
+    "jacobian",
+    "load",
+    "minimize",
+    "scipy_method",
+]

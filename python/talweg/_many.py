@@ -1,0 +1,96 @@
+"""One model fitted to each of many series."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talweg import _core
+from talweg._fit import split_arguments
+from talweg._inputs import Array, floats, words_of
+from talweg._traced import trace_model
+
+
+@dataclass(frozen=True)
+class ManyFits:
+    """Arrays with an entry for each series; NaN where a value does not exist."""
+
+    parameters: dict[str, Array]
+    stderr: dict[str, Array]
+    rss: Array
+    status: NDArray[np.str_]
+
+    @property
+    def converged(self) -> NDArray[np.bool_]:
+        return np.asarray(self.status == "converged")
+
+    def __getitem__(self, name: str) -> Array:
+        return self.parameters[name]
+
+
+def fit_many(
+    model: str | Callable[..., Any],
+    x: Any,
+    y: Any,
+    start: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> ManyFits:
+    """Fit one model to each row of `y`, in parallel.
+
+    Args:
+        model: A formula such as "y ~ a*exp(-b*x)", or a function of x that can be traced.
+        x: The predictor, or a dict of predictors and a sigma, common to all series.
+        y: The series, along the last axis. NaN marks a missing value.
+        start: For each parameter one value, or one for each series. Without it each series gets its
+            own search, which takes far longer than the fit.
+        **options: As for `fit`.
+    """
+    y = floats(y)
+    table = {
+        name: floats(values) for name, values in (x if isinstance(x, Mapping) else {"x": x}).items()
+    }
+    if y.ndim < 2 or any(values.shape != y.shape[-1:] for values in table.values()):
+        raise ValueError("y must have one series in each row, as long as x")
+    traced = None
+    if not isinstance(model, str):
+        predictors, names, call = split_arguments(model, list(table))
+        traced = trace_model(call, {name: table[name] for name in predictors}, names)
+        if traced is None or not traced.matches(
+            [float(np.ravel((start or {}).get(name, 1))[0]) for name in names]
+        ):
+            raise ValueError("fit_many needs a formula or a function that can be traced")
+        model, table = f"y ~ {traced.expression}", table | traced.captured
+
+    shape = y.shape[:-1]
+    starts = {name: floats(np.broadcast_to(value, shape)) for name, value in (start or {}).items()}
+    columns = [(name, values, list[str](), False) for name, values in table.items()]
+    response = model.replace("=", "~").partition("~")[0].strip(" `")
+    fits = _core.fit_many(model, columns, response, y, starts, words_of(options))
+
+    def by_name(key: str) -> dict[str, Array]:
+        return dict(
+            zip(
+                fits["names"],
+                np.moveaxis(fits[key].reshape(*shape, len(fits["names"])), -1, 0),
+                strict=True,
+            )
+        )
+
+    result = ManyFits(
+        by_name("parameters"),
+        by_name("stderr"),
+        fits["rss"].reshape(shape),
+        np.reshape(fits["status"], shape),
+    )
+    if traced:
+        fitted = np.flatnonzero(result.converged)
+        ends = [
+            {name: values.flat[index] for name, values in result.parameters.items()}
+            | options.get("fix", {})
+            for index in fitted[:: 1 + len(fitted) // 16]
+        ]
+        if ends and not traced.matches(*([end[name] for name in traced.names] for end in ends)):
+            raise ValueError("the function differs from its trace; write it as a formula")
+    return result

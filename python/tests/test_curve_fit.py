@@ -1,0 +1,98 @@
+import math
+
+import numpy as np
+import pytest
+import scipy.optimize
+import scipy.special
+
+import talweg
+
+X = np.linspace(0.1, 4, 40)
+Y = 2.5 * np.exp(-1.3 * X) + 0.02 * np.random.default_rng(1).normal(size=X.size)
+SIGMA = 0.01 + X / 100
+TIGHT = {"ftol": 1e-15, "xtol": 1e-15, "gtol": 1e-15}
+
+
+def decay(x, a, b):
+    return a * np.exp(-b * x)
+
+
+def opaque_decay(x, a, b):
+    return np.array([a * math.exp(-b * each) for each in x])
+
+
+@pytest.mark.parametrize("function", [decay, opaque_decay])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"sigma": SIGMA},
+        {"sigma": SIGMA, "absolute_sigma": True},
+        {"sigma": np.diag(SIGMA**2) + 1e-4},
+        {"bounds": (0, [2, 5])},
+        {"jac": lambda x, a, b: np.transpose([np.exp(-b * x), -a * x * np.exp(-b * x)])},
+    ],
+)
+def test_answers_are_scipys(function, options):
+    expected = scipy.optimize.curve_fit(decay, X, Y, [1, 1], **options, **TIGHT)
+    popt, pcov = talweg.curve_fit(function, X, Y, [1, 1], **options)
+    assert popt == pytest.approx(expected[0], rel=1e-6)
+    assert pcov == pytest.approx(expected[1], rel=1e-4)
+
+
+@pytest.mark.parametrize("loss", ["soft_l1", "huber", "cauchy", "arctan"])
+def test_losses_are_scipys(loss):
+    options = {"loss": loss, "f_scale": 0.02, "method": "trf"}
+    expected = scipy.optimize.curve_fit(decay, X, Y, [2, 1], **options, **TIGHT)[0]
+    assert talweg.curve_fit(decay, X, Y, [2, 1], **options)[0] == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("function", "way"),
+    [
+        (lambda x, a, b: np.where(x > 1, a * scipy.special.erf(b * x), a * x**b), "traced"),
+        (lambda x, a, b: np.polyval([a, b], x) * SIGMA, "traced"),
+        (lambda x, a, b: a * (x - x.mean()) + b, "finite differences"),
+        (lambda x, a, b: a * x + b if a > 0 else b * x, "finite differences"),
+        # These trace without complaint, but as another model than the real one.
+        (lambda x, a, b: a * x + b * (1 if isinstance(b, float) else 2), "finite differences"),
+        (lambda x, a, b: a * ((x > 1) + (x > 2)) + b, "finite differences"),
+    ],
+)
+def test_the_real_function_is_always_the_one_fitted(function, way):
+    popt, _, details, _, _ = talweg.curve_fit(function, X, function(X, 2.0, 0.5), full_output=True)
+    assert details["derivatives"] == way
+    assert popt == pytest.approx([2, 0.5])
+
+
+def test_captured_values_are_read_afresh():
+    power = [1]
+
+    def model(x, a):
+        return a * x ** power[0]
+
+    assert talweg.curve_fit(model, X, 3 * X)[0] == pytest.approx([3])
+    power[0] = 2
+    assert talweg.curve_fit(model, X, 3 * X**2)[0] == pytest.approx([3])
+
+
+def test_several_predictors_need_no_start():
+    def spot(xy, height, center):
+        x, y = xy
+        return (height * np.exp(-((x - center) ** 2) - y**2)).ravel()
+
+    grid = np.meshgrid(np.linspace(500, 540, 60), np.linspace(-2, 2, 9))
+    assert talweg.curve_fit(spot, grid, spot(grid, 7, 531))[0] == pytest.approx([7, 531])
+
+
+def test_failures_are_scipys():
+    gappy = np.where(X > 3, np.nan, Y)
+    with pytest.raises(ValueError, match="infs or NaNs"):
+        talweg.curve_fit(decay, X, gappy)
+    assert talweg.curve_fit(decay, X, gappy, nan_policy="omit")[0] == pytest.approx(
+        [2.5, 1.3], 0.03
+    )
+    with pytest.raises(RuntimeError, match="Optimal parameters not found"):
+        talweg.curve_fit(decay, X, Y, [9, 9], maxfev=1)
+    with pytest.warns(scipy.optimize.OptimizeWarning):
+        assert np.isinf(talweg.curve_fit(lambda x, a, b: a * b * x, X, Y)[1]).all()

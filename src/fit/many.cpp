@@ -1,0 +1,108 @@
+#include "talweg/many.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fit/single_fit.hpp"
+#include "support/names.hpp"
+#include "support/parallel.hpp"
+#include "support/text.hpp"
+
+namespace talweg {
+namespace {
+
+/// The model and its predictors are prepared once, beside a stand-in for the response.
+Dataset load_predictors(std::string_view model, Columns columns, const ManySeries& series,
+                        std::span<const double> stand_in, FitOptions options) {
+  for (const auto& entry : series.starts) options.start[entry.first] = 0;
+  Formula formula = parse_model(model);
+  if (formula.graph[*formula.response].op != Op::parameter ||
+      formula.names[0].text != series.name) {
+    throw InputError(
+        fmt::format("the response, left of '~', must be just {}", quoted_text(series.name)));
+  }
+  columns.push_back({series.name, stand_in});
+  Dataset data = load_dataset(std::move(formula), *open_source(columns, {}), options);
+  if (data.skipped.count > 0)
+    throw InputError(fmt::format("a predictor has no value at {}", data.skipped.first_places[0]));
+  return data;
+}
+
+void fit_series(const Problem& problem, Rows rows, std::size_t index, ManyFits& fits) {
+  const Loss loss = problem.options.loss;
+  const std::span<const double> y = rows.column(problem.model.graph[problem.model.response].index);
+  const auto is_invalid = [loss](double value) {
+    return std::isinf(value) || (is_likelihood(loss) && value < 0) ||
+           (loss == Loss::logistic && value > 1);
+  };
+  if (std::any_of(y.begin(), y.end(), is_invalid)) return;
+  std::optional<RowSubset> complete;
+  if (std::any_of(y.begin(), y.end(), [](double value) { return std::isnan(value); })) {
+    std::vector<std::size_t> kept;
+    for (std::size_t row = 0; row < y.size(); ++row) {
+      if (!std::isnan(y[row])) kept.push_back(row);
+    }
+    rows = complete.emplace(rows, kept).rows();
+  }
+  if (rows.count < problem.size()) return;
+
+  const Estimate found = estimate_with_errors(problem, rows);
+  fits.statuses[index] = found.result.status;
+  if (!std::isfinite(found.result.objective)) return;
+  const auto first = static_cast<std::ptrdiff_t>(index * problem.size());
+  std::copy(found.result.parameters.begin(), found.result.parameters.end(),
+            fits.parameters.begin() + first);
+  std::copy(found.uncertainty.standard_errors.begin(), found.uncertainty.standard_errors.end(),
+            fits.standard_errors.begin() + first);
+  const bool plain = problem.options.loss == Loss::squared && !problem.is_penalised();
+  fits.rss[index] =
+      plain ? 2 * static_cast<double>(rows.count) * found.result.objective
+            : to_vector(problem.residuals(rows, to_vector(found.result.parameters))).squaredNorm();
+}
+
+}  // namespace
+
+ManyFits fit_many(std::string_view model, const Columns& predictors, const ManySeries& series,
+                  const FitOptions& options) {
+  const std::size_t length = predictors.empty() ? 0 : predictors[0].values.size();
+  if (length == 0 || series.values.size() % length != 0)
+    throw InputError("each series must be as long as the predictors");
+  if (!options.by.empty())
+    throw InputError("each series is a group already, so --by does not apply");
+  const std::size_t count = series.values.size() / length;
+  const std::vector<double> stand_in(length, 1);
+  const Dataset data = load_predictors(model, predictors, series, stand_in, options);
+  Monitor monitor(options.solver);
+  const Problem common(data.model, options, monitor);
+  std::vector<std::pair<std::size_t, std::span<const double>>> starts;
+  for (const auto& [name, values] : series.starts) {
+    if (values.size() != count)
+      throw InputError(fmt::format("there are {} starts for {}, but {} series", values.size(),
+                                   quoted_text(name), count));
+    starts.emplace_back(NameIndex(data.model.parameters).at(name, "--start"), values);
+  }
+
+  const std::vector<double> unknown(count * common.size(), kNaN);
+  ManyFits fits{data.model.parameters, unknown, unknown, std::vector(count, kNaN),
+                std::vector(count, Status::stalled)};
+  with_threads(options.solver.threads, [&] {
+    parallel_for(count, [&](std::size_t index) {
+      if (monitor.stopped()) {
+        fits.statuses[index] = Status::interrupted;
+        return;
+      }
+      Rows rows = rows_of(data.table);
+      rows.columns[data.model.graph[data.model.response].index] = &series.values[index * length];
+      if (starts.empty()) return fit_series(common, std::move(rows), index, fits);
+      Problem own = common;
+      for (const auto& [parameter, values] : starts) {
+        if (std::isfinite(values[index])) own.given[parameter] = values[index];
+      }
+      fit_series(own, std::move(rows), index, fits);
+    });
+  });
+  return fits;
+}
+
+}  // namespace talweg

@@ -1,4 +1,4 @@
-"""The same NumPy function through talweg.curve_fit and fit_many, tracing included, against SciPy."""
+"""One NumPy function through the Python package, tracing included, against SciPy."""
 
 import sys
 from collections.abc import Iterator

@@ -97,7 +97,8 @@ def curve_fit(
     xdata, ydata, sigma = _read_data(xdata, ydata, sigma, check_finite, nan_policy)
     if as_lm and 1 < ydata.size < count:
         raise TypeError(
-            f"The number of func parameters={count} must not exceed the number of data points={ydata.size}"
+            f"The number of func parameters={count} must not exceed "
+            f"the number of data points={ydata.size}"
         )
 
     limit = kwargs.pop("maxfev", None) or kwargs.pop("max_nfev", None)
@@ -180,10 +181,10 @@ def _read_bounds(bounds: Any, count: int, p0: Array | None) -> tuple[Array, Arra
 def _read_data(
     xdata: Any, ydata: Any, sigma: Any, check_finite: bool | None, nan_policy: str | None
 ) -> tuple[Any, Array, Array]:
+    if nan_policy == "propagate":
+        raise ValueError("`nan_policy='propagate'` is not supported by this function.")
     if nan_policy not in (None, "raise", "omit"):
-        raise ValueError(
-            "`nan_policy='propagate'` is not supported; nan_policy must be one of {None, 'raise', 'omit'}"
-        )
+        raise ValueError("nan_policy must be one of {None, 'raise', 'omit'}")
     # As in SciPy, any other kind of xdata reaches the function as it is.
     x_is_array = isinstance(xdata, list | tuple | np.ndarray)
     xdata, ydata = floats(xdata) if x_is_array else xdata, floats(ydata)

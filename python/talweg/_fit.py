@@ -91,7 +91,7 @@ def split_arguments(
     parameters = [name for name in names if name not in columns]
     if not predictors or not parameters:
         raise ValueError(
-            f"the function's arguments {names} must include a column of {list(columns)} and a parameter"
+            f"the arguments {names} must include one of {list(columns)} and a parameter"
         )
 
     def call(data: Sequence[Any], values: Sequence[Any]) -> Any:

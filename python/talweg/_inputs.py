@@ -18,8 +18,8 @@ def floats(values: Any) -> Array:
     if np.iscomplexobj(values):
         raise ValueError("complex numbers cannot be fitted; split them into their two parts")
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
-    return np.require(values, float, "CAE")
+        values = np.ma.filled(values.astype(float), np.nan)
+    return np.require(values, float, ["C", "A", "E"])
 
 
 def quietly(function: Callable[[Array], Any]) -> Callable[[Array], Array]:

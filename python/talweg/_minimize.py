@@ -112,12 +112,14 @@ def _minimize_function(
         value = quietly(lambda x: function(x.reshape(start.shape)[()]))
         slopes = quietly(lambda x: jac(x.reshape(start.shape)[()])) if jac else None
         box = ([], []) if bounds is None else (lower, upper)
+        words = [*words_of(options), *extra]
         return _core.minimize_function(
             value,
             slopes,
             start.ravel().tolist(),
-            *box,
-            [*words_of(options), *extra],
+            box[0],
+            box[1],
+            words,
             None if extra else callback,
         )
 
@@ -148,7 +150,7 @@ def scipy_method(
 ) -> Any:
     """For `scipy.optimize.minimize(f, x0, method=talweg.scipy_method)`.
 
-    `options` are those of `talweg.minimize`. Tolerances and Hessians are not needed, and are ignored.
+    `options` are those of `talweg.minimize`. Tolerances and Hessians are ignored.
     """
     from scipy.optimize import OptimizeResult
 

@@ -12,7 +12,7 @@ LONGEST_FORMULA = 1 << 20
 
 
 class Untraceable(BaseException):
-    """The function did something that no formula can. Its own `except Exception` must not see this."""
+    """The function did what no formula can. Its own `except Exception` must not see this."""
 
 
 _SAME_NAME = "sqrt exp expm1 log log1p log2 log10 sin cos tan sinh cosh tanh sign erf erfc"
@@ -23,7 +23,8 @@ _UFUNCS = {name: f"{name}({{0}})" for name in _SAME_NAME.split()} | {
     "conjugate": "{0}", "square": "({0}^2)", "reciprocal": "(1/{0})", "exp2": "(2^{0})",
     "exp10": "(10^{0})", "absolute": "abs({0})", "fabs": "abs({0})", "hypot": "sqrt({0}^2+{1}^2)",
     "cbrt": "(sign({0})*abs({0})^(1/3))", "minimum": "min({0},{1})", "maximum": "max({0},{1})",
-    "arcsin": "asin({0})", "arccos": "acos({0})", "arctan": "atan({0})", "arctan2": "atan2({0},{1})",
+    "arcsin": "asin({0})", "arccos": "acos({0})", "arctan": "atan({0})",
+    "arctan2": "atan2({0},{1})",
     "arcsinh": "asinh({0})", "arccosh": "acosh({0})", "arctanh": "atanh({0})",
     "deg2rad": "({0}*(pi/180))", "radians": "({0}*(pi/180))", "rad2deg": "({0}*(180/pi))",
     "degrees": "({0}*(180/pi))", "heaviside": "if({0}==0,{1},{0}>0)",
@@ -147,7 +148,7 @@ for _ufunc in _UFUNCS:
 
 
 def attempt(work: Callable[[], Any]) -> Any:
-    """The result of a traced call, or None. A real fault shows again when the function is called."""
+    """The result of a traced call, or None. A real fault shows again in a real call."""
     try:
         with np.errstate(all="ignore"):
             return work()

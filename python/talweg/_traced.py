@@ -43,7 +43,7 @@ class TracedModel:
                 f"response~{self.expression}", self.columns(rows), self.names, points
             )
             return all(
-                agree(values, self.call([array[rows] for array in arrays], np.array(point)))
+                agree(values, self.call([array[rows] for array in arrays], list(np.array(point))))
                 for point, values in zip(points, traced.reshape(len(points), -1), strict=True)
             )
 

@@ -66,6 +66,12 @@ std::optional<double> DateParser::read_time(std::string text) {
     text = rest_of(text);
     return true;
   };
+  // The library would overflow on seconds of many digits.
+  for (std::size_t colon = text.find(':'); colon != std::string::npos;
+       colon = text.find(':', colon + 1)) {
+    if (std::min(text.find_first_not_of("0123456789", colon + 1), text.size()) != colon + 3)
+      return std::nullopt;
+  }
   date::fields<std::chrono::nanoseconds> clock;
   std::replace(text.begin(), text.end(), ',', '.');
   const bool twelve_hours = text.ends_with('M') || text.ends_with('m');

@@ -100,6 +100,8 @@ TEST(Dialects, CountDatesInDaysFromTheEarliest) {
     EXPECT_THAT(read_column(cells), testing::ElementsAre(3, 0)) << cells;
   }
   EXPECT_THAT(error_of([] { read_column("10:00\n10:00\n10:00:00-$4"); }), HasSubstr("not a date"));
+  EXPECT_THAT(error_of([] { read_column("10:00\n10:00\n2:30:555555555555"); }),
+              HasSubstr("not a date"));
   EXPECT_THAT(read_column("06:00\n18:00:00"), testing::ElementsAre(0, 0.5));
   EXPECT_THAT(read_column("2024-01\n2024-02"), testing::ElementsAre(0, 31));
   EXPECT_THAT(error_of([] { read_column("01/02/2024\n01/03/2024"); }), HasSubstr("--date-order"));

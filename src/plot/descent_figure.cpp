@@ -61,7 +61,7 @@ Axis variable_axis(const Result& result, const Box& box, Index variable) {
       result.names.empty() ? "x[" + std::to_string(variable) + "]" : result.names[variable];
   const std::array limits{box.low_of(variable), box.high_of(variable)};
   const bool enclosed = std::isfinite(limits[1] - limits[0]);
-  if (enclosed && !result.minima.empty()) return linear_axis(name, limits, 0);
+  if (enclosed && !result.minima.empty()) return linear_axis(name, limits, 0.02);
 
   std::vector<double> values;
   const auto runs = runs_of(result);

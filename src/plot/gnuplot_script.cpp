@@ -24,20 +24,24 @@ std::string style_of(const Series& series, PlotFormat format) {
   const std::string colour = fmt::format("lc rgb {}", literal(series.colour));
   const bool text = format == PlotFormat::text;
   const bool crowded = series.x.size() > 1000;
+  // The SVG terminal draws larger points than the others, and has no option to scale them.
+  const double point = format == PlotFormat::svg ? 0.65 : 1;
   switch (series.kind) {
     case Series::Kind::points:
-      return text ? "points pt 'o'"
-                  : fmt::format("points pt 7 ps {} {}", crowded ? 0.25 : 0.55, colour);
+      return text
+                 ? "points pt 'o'"
+                 : fmt::format("points pt 7 ps {:.2f} {}", point * (crowded ? 0.25 : 0.55), colour);
     case Series::Kind::error_bars: return "yerrorbars pt -1 lw 1 " + colour;
     case Series::Kind::band: return "filledcurves fs solid 1 noborder " + colour;
     case Series::Kind::guide: return text ? "dots" : "lines lw 0.9 " + colour;
     case Series::Kind::marks:
       return text ? fmt::format("points pt {}", literal(series.label.substr(0, 1)))
-                  : "points pt 13 ps 1.5 " + colour;
+                  : fmt::format("points pt 13 ps {:.2f} {}", point * 1.5, colour);
     case Series::Kind::arrows: return "vectors head filled size character 0.5,22 lw 1.1 " + colour;
     case Series::Kind::path:
       if (!text)
-        return fmt::format("linespoints pt 7 ps 0.45 lw 1.6 dt {} {}", series.dash + 1, colour);
+        return fmt::format("linespoints pt 7 ps {:.2f} lw 1.6 dt {} {}", point * 0.45,
+                           series.dash + 1, colour);
       [[fallthrough]];
     case Series::Kind::line:
       return text ? "lines" : fmt::format("lines lw 2 dt {} {}", series.dash + 1, colour);
@@ -71,9 +75,7 @@ class ScriptWriter {
 
   std::string write() {
     set_terminal();
-    add("set encoding utf8\nset tics nomirror out scale {}\nset border 3 lc rgb '#333333'",
-        is_text() ? 0 : 0.6);
-    add("set clip two\nset errorbars 0");
+    add("set encoding utf8\nset clip two\nset errorbars 0");
     // Frames come at ever longer intervals, since most of a descent happens early.
     const std::size_t longest = format_ == PlotFormat::gif ? longest_path() : 0;
     for (std::size_t steps = 1; steps < longest; steps += 1 + steps / 8) draw_page(steps);
@@ -137,6 +139,7 @@ class ScriptWriter {
 
   void draw_page(std::size_t path_steps) {
     add("set multiplot\nunset key");
+    add("set tics nomirror out scale {}\nset border 3 lc rgb '#333333'", is_text() ? 0 : 0.6);
     for (const Panel& panel : figure_.panels) draw_panel(panel, path_steps);
     draw_title_and_legend();
     add("unset multiplot");
@@ -166,12 +169,15 @@ class ScriptWriter {
     } else {
       const double size = std::max(std::abs(axis.low), std::abs(axis.high));
       const int digits = static_cast<int>(std::log10(size / (axis.high - axis.low))) + 4;
-      const double step =
-          round_step((axis.high - axis.low) / (digits > 6 && name == 'x' ? wanted / 1.6 : wanted));
+      const double span = axis.high - axis.low;
+      double step = round_step(span / (digits > 6 && name == 'x' ? wanted / 1.6 : wanted));
+      // One tick alone gives no scale.
+      if (std::floor(axis.high / step) - std::ceil(axis.low / step) < 1)
+        step = round_step(step / 2.2);
       for (double k = std::ceil(axis.low / step); k * step <= axis.high; ++k)
         add_tick(k * step + 0.0, tick_text(k * step + 0.0, digits));
     }
-    add("set {}tics ({})", name, fmt::join(ticks, ", "));
+    add("set {}tics nomirror out ({})", name, fmt::join(ticks, ", "));
   }
 
   static double round_step(double step) {
@@ -276,7 +282,6 @@ class ScriptWriter {
                                     literal(series->label)));
     }
     add("plot [0:1][0:1] {}", fmt::join(entries, ", "));
-    add("set tics nomirror\nset border 3");
   }
 
   const Figure& figure_;

@@ -23,7 +23,9 @@ bool has_free_hand(const Options& options) {
 class Estimator {
  public:
   Estimator(const Problem& problem, const Rows& rows)
-      : problem_(problem), options_(problem.options.solver), data_(*problem.compiled, rows) {
+      : problem_(problem),
+        options_(problem.options.solver),
+        data_(*problem.compiled, rows, problem.one_of_many) {
     options_.global = false;
   }
 

@@ -6,15 +6,15 @@
 namespace talweg {
 namespace {
 
-/// From here on, a fit stops at a small fraction of its standard errors, not at the last digit.
 constexpr std::size_t kManyRows = 50'000;
 
 }  // namespace
 
-FitRows::FitRows(const CompiledModel& model, Rows view)
+FitRows::FitRows(const CompiledModel& model, Rows view, bool one_of_many)
     : rows(std::move(view)),
       magnitude(std::sqrt(sum_rows(model.magnitude(), rows, {}, {}).squares /
-                          static_cast<double>(rows.count))) {}
+                          static_cast<double>(rows.count))),
+      thrifty(one_of_many || rows.count >= kManyRows) {}
 
 FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
     : Residuals({.size = model.size(),
@@ -22,7 +22,7 @@ FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
                  .has_hessian = true,
                  .has_factor = true,
                  .quadratic = model.is_linear() && model.is_least_squares(),
-                 .expensive = data.rows.count >= kExpensiveRows}),
+                 .expensive = data.thrifty || data.rows.count >= kExpensiveRows}),
       model_(model),
       data_(data) {}
 
@@ -66,7 +66,7 @@ void FitObjective::compute(Point& point, Need need) {
     point.hessian = (sums->square / rows).selfadjointView<Eigen::Lower>();
   } else if (need == Need::factor && constant_factor_.size() == 0) {
     sums = sum_with_factor(point.x);
-    point.factor = sums->square / std::sqrt(rows);
+    point.factor = std::move(sums->square /= std::sqrt(rows));
     if (traits().quadratic && point.factor.allFinite() && std::isfinite(value_of(*sums))) {
       constant_factor_ = point.factor;
     }
@@ -82,7 +82,7 @@ void FitObjective::compute(Point& point, Need need) {
     sums = sum(data_.rows, point.x, order, Square::none);
   }
   point.value = value_of(*sums);
-  point.gradient = sums->gradient / rows;
+  point.gradient = std::move(sums->gradient /= rows);
 
   // Each residual is off by about epsilon times the terms that cancel in it, and no point is
   // nearer to the minimum than the last bits of the parameters allow.
@@ -93,16 +93,17 @@ void FitObjective::compute(Point& point, Need need) {
 }
 
 double FitObjective::term_size(const Point& point) const {
-  Vector influence = Vector::Zero(point.x.size());
-  if (point.has(Need::factor)) {
-    influence = column_norms(point.factor);
-  } else if (point.has(Need::hessian)) {
-    influence = point.hessian.diagonal().cwiseAbs().cwiseSqrt();
-  } else if (point.has(Need::gradient) && point.value > 0) {
-    influence = point.gradient.cwiseAbs() / std::sqrt(2 * point.value);
+  const auto influence = [&point](Index j) {
+    if (point.has(Need::factor)) return length_of(point.factor.col(j));
+    if (point.has(Need::hessian)) return std::sqrt(std::abs(point.hessian(j, j)));
+    return point.has(Need::gradient) ? std::abs(point.gradient(j)) / std::sqrt(2 * point.value) : 0;
+  };
+  double size = data_.magnitude;
+  for (Index j = 0; j < point.x.size(); ++j) {
+    const double term = influence(j) * std::abs(point.x(j));
+    size += std::isfinite(term) ? term : 0;
   }
-  influence = influence.array().isFinite().select(influence, 0);
-  return data_.magnitude + influence.dot(point.x.cwiseAbs());
+  return size;
 }
 
 double FitObjective::working_epsilon() const {
@@ -112,7 +113,7 @@ double FitObjective::working_epsilon() const {
 bool FitObjective::sharpen(const Point& point) {
   constexpr std::size_t kMostOperations = 1'000'000;
   constexpr double kWantedAccuracy = 1e-11;
-  if (sharp_ || !point.has(Need::factor)) return false;
+  if (sharp_ || data_.thrifty || !point.has(Need::factor)) return false;
   const Program& program = model_.pass(Order::first, caller_.form).program;
   if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostOperations)
     return false;
@@ -127,7 +128,7 @@ bool FitObjective::sharpen(const Point& point) {
 
 double FitObjective::negligible_decrease(const Point& point) const {
   const double rounding = std::pow(working_epsilon() * term_size(point), 2);
-  if (row_count() < kManyRows && !sampled_) return rounding;
+  if (!data_.thrifty && !sampled_) return rounding;
   // A step of k standard errors lowers the objective by k^2 * objective / rows.
   const double k = sampled_ ? 1e-2 : 1e-4;
   return rounding + k * k * point.value / static_cast<double>(row_count());

@@ -12,10 +12,12 @@ inline constexpr std::size_t kExpensiveRows = 2'000;
 
 /// Rows, with what is worked out once about them.
 struct FitRows {
-  FitRows(const CompiledModel& model, Rows view);
+  FitRows(const CompiledModel& model, Rows view, bool one_of_many = false);
 
   Rows rows;
   double magnitude;  ///< The root mean square of LossTerms::magnitude.
+  /// Whether to stop at a small fraction of the standard errors, and not at the last digit.
+  bool thrifty;
 };
 
 class FitObjective final : public Residuals {

@@ -74,7 +74,8 @@ ManyFits fit_many(std::string_view model, const Columns& predictors, const ManyS
   const std::vector<double> stand_in(length, 1);
   const Dataset data = load_predictors(model, predictors, series, stand_in, options);
   Monitor monitor(options.solver);
-  const Problem common(data.model, options, monitor);
+  Problem common(data.model, options, monitor);
+  common.one_of_many = true;
   std::vector<std::pair<std::size_t, std::span<const double>>> starts;
   for (const auto& [name, values] : series.starts) {
     if (values.size() != count)

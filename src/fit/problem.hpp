@@ -30,6 +30,7 @@ struct Problem {
   Box box;
   Vector penalised;  ///< 1 for each parameter that --l1 and --l2 act on, and 0 for an intercept.
   double loss_scale = 0;
+  bool one_of_many = false;  ///< Of thousands, so that digits without meaning are not worth a pass.
   std::shared_ptr<const CompiledModel> compiled;
   std::shared_ptr<const CompiledModel> squares;
 };

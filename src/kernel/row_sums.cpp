@@ -113,8 +113,9 @@ class Pass {
     sums.gradient = column_scales.cwiseProduct(residual_scale * cores.dots.head(width_));
     sums.squares = residual_scale * (residual_scale * cores.dots(width_));
     if (request_.square == Square::gram) {
-      sums.square = cores.square.topLeftCorner(width_, width_).selfadjointView<Eigen::Upper>();
-      sums.square = column_scales.asDiagonal() * sums.square * column_scales.asDiagonal();
+      sums.square = Matrix::NullaryExpr(width_, width_, [&](Index i, Index j) {
+        return column_scales(i) * cores.square(std::min(i, j), std::max(i, j)) * column_scales(j);
+      });
     } else if (request_.square == Square::factor) {
       sums.square = cores.square * column_scales.asDiagonal();
     }

@@ -3,6 +3,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernel/simd_steps.cpp"
+
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -20,6 +21,11 @@ HWY_INLINE Vec one_where(Mask mask) {
 /// standard library for some functions.
 HWY_INLINE bool within(Vec a, double limit) {
   return hn::AllTrue(Tag(), hn::Le(hn::Abs(a), hn::Set(Tag(), limit)));
+}
+
+/// Highway's is inlined, so that rows overlap in the processor; SLEEF's covers the whole range.
+HWY_INLINE Vec exponential(Vec a) {
+  return HWY_LIKELY(within(a, 706)) ? hn::Exp(Tag(), a) : vector_exp(a);
 }
 
 template <Op op>
@@ -47,7 +53,7 @@ HWY_INLINE Vec compute(Vec a, Vec b, Vec c) {
     case Op::abs: return hn::Abs(a);
     case Op::sign: return hn::IfThenElse(hn::Gt(hn::Abs(a), zero), hn::CopySign(one, a), a);
     case Op::sqrt: return hn::Sqrt(a);
-    case Op::exp: return vector_exp(a);
+    case Op::exp: return exponential(a);
     case Op::expm1: return vector_expm1(a);
     case Op::log: return vector_log(a);
     case Op::log1p: return within(a, 1e307) ? vector_log1p(a) : by_lane(op, a, a);
@@ -67,10 +73,10 @@ HWY_INLINE Vec compute(Vec a, Vec b, Vec c) {
     case Op::atanh: return vector_atanh(a);
     case Op::erf: return vector_erf(a);
     case Op::erfc: return vector_erfc(a);
-    case Op::sigmoid: return hn::Div(one, hn::Add(one, vector_exp(hn::Neg(a))));
+    case Op::sigmoid: return hn::Div(one, hn::Add(one, exponential(hn::Neg(a))));
     case Op::softplus:
       return hn::Add(hn::IfThenElseZero(hn::Gt(a, zero), a),
-                     vector_log1p(vector_exp(hn::Neg(hn::Abs(a)))));
+                     vector_log1p(exponential(hn::Neg(hn::Abs(a)))));
     default: return by_lane(op, a, b);
   }
 }

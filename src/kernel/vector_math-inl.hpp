@@ -6,6 +6,7 @@
 #define TALWEG_VECTOR_MATH_INL
 #endif
 
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include "talweg/detail/operations.hpp"

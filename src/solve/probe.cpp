@@ -9,8 +9,8 @@ using Finding = Probe::Finding;
 double Prober::reach(const Vector& direction) const {
   const Vector scaled = model_.scale.cwiseProduct(direction);
   const Vector sizes = model_.scale.cwiseProduct(terrain_.lengths(origin_.x));
-  const double length = scaled.stableNorm();
-  return (scaled / length).cwiseProduct(sizes).stableNorm() / length;
+  const double length = length_of(scaled);
+  return length_of((scaled / length).cwiseProduct(sizes)) / length;
 }
 
 Point Prober::valley_floor(const Vector& x, Index first_stiff) {

@@ -20,9 +20,9 @@ Vector QuadraticModel::newton_step(const Vector& gradient, Index first) const {
 }
 
 Vector natural_scale(const Terrain& terrain, const Point& point) {
-  const Vector lengths = terrain.lengths(point.x);
   Vector scale;
   if (point.has(Need::hessian)) {
+    const Vector lengths = terrain.lengths(point.x);
     const Vector bend = (lengths.array() > 0).select(point.gradient.cwiseQuotient(lengths), 0);
     scale = point.hessian.diagonal().cwiseAbs().cwiseMax(bend.cwiseAbs()).cwiseSqrt();
     // Variables with little curvature of their own, as in x*y, are scaled by their coupling.
@@ -36,6 +36,8 @@ Vector natural_scale(const Terrain& terrain, const Point& point) {
   } else {
     scale = column_norms(point.factor);
   }
+
+  if ((scale.array() > 1e-300).all()) return scale;
 
   // What is left gets the weight of the heaviest variable.
   const Vector sizes = terrain.positive_lengths(point.x);

@@ -39,15 +39,18 @@ class TrustRegion final : public Stepper {
   StepOutcome step(Point& point) override {
     update_scale(point);
     free_ = terrain_.free_variables(point);
-    model_ = dense_model(terrain_, point, scale_, free_);
-    if (model_.curvatures.size() == 0 || is_settled(point)) return StepOutcome::settled;
+    model_.reset();
+    newton_ = is_plain_triangle(point) ? back_substitute(point)
+                                       : model(point).newton_step(point.gradient);
+    if ((model_ && model_->curvatures.size() == 0) || is_settled(point))
+      return StepOutcome::settled;
     if (radius_ == 0) radius_ = first_radius(point);
 
     constexpr int kMostBlindTrials = 3;
     for (int trials = 0, blind_trials = 0; trials < 80 && blind_trials < kMostBlindTrials;
          ++trials) {
       const Vector step = propose(point);
-      const double length = scale_.cwiseProduct(step).stableNorm();
+      const double length = scaled_length(step);
       const double predicted = -predicted_change(point, step);
       if (!(length > 0) || terrain_.is_rounding(step, point.x)) break;
 
@@ -77,8 +80,10 @@ class TrustRegion final : public Stepper {
       short_steps_ = fell_short && (interior || gain > 0.99) ? short_steps_ + 1 : 0;
       if (short_steps_ >= 3) trial = terrain_.extend(point.x, std::move(trial), need_);
       last_step_blind_ = blind;
-      const bool tiny = (step.array().abs() <= 1e-9 * terrain_.lengths(point.x).array()).all();
-      tiny_steps_ = tiny && model_.first_firm() > 0 ? tiny_steps_ + 1 : 0;
+      const bool unguided = model_ && model_->first_firm() > 0;
+      const bool tiny =
+          unguided && (step.array().abs() <= 1e-9 * terrain_.lengths(point.x).array()).all();
+      tiny_steps_ = tiny ? tiny_steps_ + 1 : 0;
       point = std::move(trial);
       return StepOutcome::moved;
     }
@@ -89,27 +94,51 @@ class TrustRegion final : public Stepper {
   /// The scale follows growth at once and shrinks slowly, which keeps a parameter that loses its
   /// influence from running off.
   void update_scale(const Point& point) {
-    const Vector now = natural_scale(terrain_, point);
-    scale_ = scale_.size() == 0 ? now : now.cwiseMax(kScaleMemory * scale_);
+    Vector now = natural_scale(terrain_, point);
+    if (scale_.size() > 0) now = now.cwiseMax(kScaleMemory * scale_);
+    scale_ = std::move(now);
+  }
+
+  /// Most steps of a fit are plain Gauss-Newton steps, which need no decomposition.
+  [[nodiscard]] bool is_plain_triangle(const Point& point) const {
+    const Matrix& factor = point.factor;
+    return need_ == Need::factor && std::ssize(free_) == point.x.size() &&
+           factor.rows() == factor.cols() && factor.isUpperTriangular(0) &&
+           (factor.diagonal().array().abs() > 1e-3 * scale_.array()).all();
+  }
+
+  static Vector back_substitute(const Point& point) {
+    Vector step = -point.gradient;
+    point.factor.transpose().triangularView<Eigen::Lower>().solveInPlace(step);
+    point.factor.triangularView<Eigen::Upper>().solveInPlace(step);
+    return step;
+  }
+
+  const QuadraticModel& model(const Point& point) {
+    if (!model_) model_ = dense_model(terrain_, point, scale_, free_);
+    return *model_;
   }
 
   bool is_settled(const Point& point) {
-    const Vector newton = model_.newton_step(point.gradient);
-    const double decrement = -point.gradient.dot(newton) / 2;
+    const double decrement = -point.gradient.dot(newton_) / 2;
     constexpr int kMostIdleSteps = 3;
     idle_steps_ = last_step_blind_ && decrement >= 0.95 * least_decrement_ ? idle_steps_ + 1 : 0;
     least_decrement_ = last_step_blind_ ? std::min(least_decrement_, decrement) : decrement;
     if (std::max(idle_steps_, tiny_steps_) >= kMostIdleSteps) return true;
 
-    const bool convex = need_ == Need::factor || model_.first_firm() == 0;
+    const bool convex = need_ == Need::factor || model(point).first_firm() == 0;
     return convex && (decrement <= terrain_.objective().negligible_decrease(point) ||
-                      terrain_.is_rounding(newton, point.x));
+                      terrain_.is_rounding(newton_, point.x));
+  }
+
+  [[nodiscard]] double scaled_length(const Vector& step) const {
+    return length_of(scale_.cwiseProduct(step));
   }
 
   [[nodiscard]] double first_radius(const Point& point) const {
-    const double newton = scale_.cwiseProduct(model_.newton_step(point.gradient)).stableNorm();
-    const double size = scale_.cwiseProduct(point.x).stableNorm();
-    const double gradient = model_.slopes.stableNorm();
+    const double newton = scaled_length(newton_);
+    const double size = scaled_length(point.x);
+    const double gradient = length_of(point.gradient.cwiseQuotient(scale_)(free_));
     if (terrain_.traits().quadratic) return 2 * newton;
     return std::max({size, gradient, size + gradient > 0 ? 0.0 : 1.0});
   }
@@ -135,9 +164,15 @@ class TrustRegion final : public Stepper {
   }
 
   /// The step as it will be taken: inside the box, and rounded.
-  [[nodiscard]] Vector propose(const Point& point) const {
+  Vector propose(const Point& point) {
     const Box& box = terrain_.box();
-    Vector step = unbounded_step(model_, point);
+    Vector step = !model_ && scaled_length(newton_) <= radius_
+                      ? newton_
+                      : unbounded_step(model(point), point);
+    if (!box.bounded()) {
+      step = (point.x + step) - point.x;
+      return step;
+    }
     std::vector<Index> moving = free_;
     while (std::erase_if(moving, [&](Index i) { return box.blocks(point.x, i, step(i)); }) > 0) {
       step = unbounded_step(dense_model(terrain_, point, scale_, moving), point);
@@ -157,7 +192,8 @@ class TrustRegion final : public Stepper {
   Need need_;
   Vector scale_;
   std::vector<Index> free_;
-  QuadraticModel model_;
+  std::optional<QuadraticModel> model_;  ///< Built only when the step needs it.
+  Vector newton_;
   double radius_ = 0;
   int short_steps_ = 0;
   bool last_step_blind_ = false;

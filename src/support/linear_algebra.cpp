@@ -34,9 +34,10 @@ std::optional<Matrix> cholesky_factor(const Matrix& gram, double least_pivot) {
   // Sums of squares this small have lost digits to underflow.
   constexpr double kLeastDiagonal = 1e-280;
   if (!gram.allFinite() || (gram.diagonal().array() < kLeastDiagonal).any()) return std::nullopt;
-  const Eigen::LLT<Matrix> cholesky(gram);
-  if (cholesky.info() != Eigen::Success) return std::nullopt;
-  Matrix factor = cholesky.matrixU();
+  Matrix factor = gram;
+  if (Eigen::LLT<Eigen::Ref<Matrix>, Eigen::Upper>(factor).info() != Eigen::Success)
+    return std::nullopt;
+  factor.triangularView<Eigen::StrictlyLower>().setZero();
   if ((factor.diagonal().array().square() < least_pivot * gram.diagonal().array()).any()) {
     return std::nullopt;
   }
@@ -49,10 +50,7 @@ Vector solve_least_squares(const Matrix& a, const Vector& b) {
 
 Vector column_norms(const Matrix& matrix) {
   Vector norms(matrix.cols());
-  for (Index j = 0; j < matrix.cols(); ++j) {
-    norms(j) = matrix.col(j).norm();
-    if (!(norms(j) > 1e-140 && norms(j) < 1e140)) norms(j) = matrix.col(j).stableNorm();
-  }
+  for (Index j = 0; j < matrix.cols(); ++j) norms(j) = length_of(matrix.col(j));
   return norms;
 }
 

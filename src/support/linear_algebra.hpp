@@ -28,6 +28,13 @@ inline Vector to_vector(std::span<const double> x) {
 /// As Eigen's allFinite, but vectorised.
 inline bool all_finite(const Vector& x) { return (x.array() * 0).sum() == 0; }
 
+/// The Euclidean length, by the slow way only where squares would overflow or underflow.
+template <class Expression>
+double length_of(const Expression& vector) {
+  const double length = vector.norm();
+  return length > 1e-140 && length < 1e140 ? length : vector.stableNorm();
+}
+
 /// A symmetric matrix as vectors * diag(values) * vectors', with the values ascending.
 struct Spectrum {
   Vector values;

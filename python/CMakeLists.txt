@@ -6,9 +6,9 @@ get_filename_component(nanobind_folder ${nanobind_ROOT} DIRECTORY)
 
 # Keywords go through the command's table of options, so both take the same and say the same.
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(_core NOMINSIZE ${sources} ../cli/command_table.cpp ../cli/option_values.cpp)
+nanobind_add_module(_core NOMINSIZE NOSTRIP ${sources} ../cli/command_table.cpp ../cli/option_values.cpp)
 target_include_directories(_core PRIVATE ../cli ../src)
-target_include_directories(_core SYSTEM PRIVATE ${nanobind_folder}/include)
+target_include_directories(_core SYSTEM PRIVATE ${nanobind_folder}/include ${Python_INCLUDE_DIRS})
 target_link_libraries(_core PRIVATE talweg_objects talweg_settings fmt::fmt FastFloat::fast_float)
 
 if(SKBUILD)

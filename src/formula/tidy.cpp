@@ -1,5 +1,6 @@
 #include "formula/tidy.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace talweg {
@@ -21,9 +22,10 @@ class GuardedProduct {
     guard_if_needed(b, a);
     guard_if_needed(a, b);
     Scaled result = terms_.product(a, b);
-    for (auto guard = guards_.rbegin(); guard != guards_.rend(); ++guard) {
-      result = terms_.call(Op::select, {guard->condition, guard->wanted ? result : Scaled{},
-                                        guard->wanted ? Scaled{} : result});
+    std::reverse(guards_.begin(), guards_.end());
+    for (const auto& guard : guards_) {
+      result = terms_.call(Op::select, {guard.condition, guard.wanted ? result : Scaled{},
+                                        guard.wanted ? Scaled{} : result});
     }
     return result;
   }

@@ -9,7 +9,7 @@ namespace talweg {
 
 /// A least-squares model with its parameters split in two. Threads may share one.
 struct SeparableModel {
-  SeparableModel(const Model& model, const CompiledModel& least_squares, const Box& box);
+  SeparableModel(const Model& model, const CompiledModel& least_squares, const Box& bounds);
 
   std::vector<bool> is_linear;
   std::vector<Index> linear;

@@ -137,8 +137,8 @@ class Reading {
     for (std::size_t i = 0; i < records_.size(); ++i) {
       const Record& record = records_[i];
       const double weight = (record.values() > 0 ? 1 : 0.01) * (record.commented ? 1e-6 : 1);
-      weight_of_width[record.fields.size()] +=
-          weight * static_cast<double>(i + records_.size() / 4 + 1);
+      const std::size_t lateness = i + records_.size() / 4 + 1;
+      weight_of_width[record.fields.size()] += weight * static_cast<double>(lateness);
     }
     for (const auto& [width, weight] : weight_of_width) {
       if (width_ == 0 || weight > weight_of_width[width_]) width_ = width;

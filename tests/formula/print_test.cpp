@@ -129,7 +129,7 @@ TEST(Print, HandlesLongSums) {
 
 TEST(Print, RefusesWhatIsTooLong) {
   std::string formula = "x";
-  for (int depth = 0; depth < 900; ++depth) formula = "sin(" + formula + ")";
+  for (int depth = 0; depth < 900; ++depth) formula = fmt::format("sin({})", formula);
   EXPECT_THAT(error_of([&] { diff_formulas(formula); }), HasSubstr("limit of 1 MiB"));
 }
 

@@ -140,13 +140,14 @@ class Judge {
     for (Index k = 0; k < std::min(weak.cols(), kMostWeakProbes) && !found_.lower; ++k) {
       probe_weak(prober, weak.col(k), first_firm, k < std::ssize(model_.dead));
     }
-    if (weak.cols() > 1) probe_mixtures(prober, weak);
+    if (weak.cols() > 1) probe_mixtures(prober, weak, first_firm);
     if (first_firm > 0 && model_.curvatures(0) < -model_.resolution) {
       probe_negative(prober, model_.directions.col(0));
     }
     const Index last = std::min(model_.curvatures.size(), first_firm + kMostFirmProbes);
     for (Index k = first_firm; k < last && !found_.lower; ++k) probe_firm(prober, k);
     if (!found_.lower && !point_.has(Need::hessian)) probe_residual_curvature(prober);
+    if (!found_.lower) probe_between_kinks(prober);
 
     if (!found_.lower && broke_promise_ && stationary != Kind::on_kink &&
         terrain_.traits().may_have_kinks) {
@@ -223,16 +224,66 @@ class Judge {
     if (valley.kind != Kind::minimum) found_ = std::move(valley);
   }
 
-  /// x*y*z is level along every axis through the origin, yet falls between them.
-  void probe_mixtures(Prober& prober, const Matrix& weak) {
-    constexpr int kMixtures = 3;
-    Random random(weak.cols());
-    for (int i = 0; i < kMixtures && !found_.lower; ++i) {
-      Vector weights(weak.cols());
-      for (double& weight : weights) weight = random.normal();
-      note(prober.walk(weak * weights, model_.first_firm()));
-      if (!found_.lower) note(prober.walk(-weak * weights, model_.first_firm()));
+  /// Shortens the axes until the objective rises equally along them, so that units do not matter.
+  /// Two steps along each give the power of its rise.
+  Matrix balanced(Matrix axes) {
+    constexpr Index kMostAxes = 16;
+    const auto rise = [&](const Vector& step) {
+      return terrain_.evaluate(terrain_.box().project(point_.x + step), Need::value).value -
+             point_.value;
+    };
+    Vector rises = Vector::Constant(std::min(axes.cols(), kMostAxes), kInfinity);
+    Vector powers(rises.size());
+    for (Index k = 0; k < rises.size(); ++k) {
+      const double near = rise(axes.col(k));
+      powers(k) = std::log2(rise(2 * axes.col(k)) / near);
+      if (near > 100 * point_.noise && powers(k) > 0.4 && powers(k) < 20) rises(k) = near;
     }
+    for (Index k = 0; k < rises.size(); ++k) {
+      if (rises(k) < kInfinity) axes.col(k) *= std::pow(rises.minCoeff() / rises(k), 1 / powers(k));
+    }
+    return axes;
+  }
+
+  /// x*y*z is level along every axis through the origin, yet falls between them.
+  void probe_mixtures(Prober& prober, Matrix axes, Index first_stiff) {
+    const auto walk_both_ways = [&](const Vector& direction) {
+      for (const double sign : {1, -1}) {
+        // What points out of the box is turned to point into it.
+        const Vector allowed = terrain_.box().unblocked(point_.x, sign * direction);
+        if (!found_.lower) note(prober.walk(2 * allowed - sign * direction, first_stiff));
+      }
+    };
+    const Objective::Traits& traits = terrain_.traits();
+    const bool thorough =
+        !traits.has_factor && !traits.expensive && (traits.may_have_kinks || !has_left_start());
+    // The power changes with the length of the step, so one round is not enough.
+    for (int round = 0; thorough && round < 3; ++round) axes = balanced(axes);
+    const Index paired = thorough ? std::min<Index>(axes.cols(), 5) : 0;
+    for (Index i = 0; i < paired; ++i) {
+      for (Index j = 0; j < i; ++j) {
+        walk_both_ways(axes.col(i) + axes.col(j));
+        walk_both_ways(axes.col(i) - axes.col(j));
+      }
+    }
+    Random random(axes.cols());
+    for (int i = 0; i < (thorough ? 12 : 3) && !found_.lower; ++i) {
+      Vector weights(axes.cols());
+      for (double& weight : weights) weight = random.normal();
+      walk_both_ways(axes * weights);
+    }
+  }
+
+  /// A variable that is zero, or has never moved, may hide a term such as abs(x*y) from the
+  /// Hessian.
+  void probe_between_kinks(Prober& prober) {
+    const Objective::Traits& traits = terrain_.traits();
+    const Index size = point_.x.size();
+    const bool at_zero = (point_.x.array().abs() <= 1e-9 * terrain_.travel().array()).any();
+    if (!traits.may_have_kinks || traits.has_factor || size < 2 || size > kDenseVariables ||
+        (!at_zero && has_left_start()))
+      return;
+    probe_mixtures(prober, model_.scale.cwiseInverse().asDiagonal(), model_.curvatures.size());
   }
 
   void probe_negative(Prober& prober, const Vector& direction) {

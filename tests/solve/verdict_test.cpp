@@ -32,6 +32,15 @@ const std::vector<Case>& verdict_cases() {
       {"(x^2 + y^2 - 1)^2", {{"x", 0}, {"y", 0}}, converged},
       {"x^2 - abs(x)", {{"x", 0}}, converged, -0.25},
       {"x^6 - x^4", {{"x", 0}}, converged, -4.0 / 27},
+      // Saddles that fall only between the axes.
+      {"x^4 + y^4 - 3*x^2*y^2 + (x^2 + y^2)^3", {{"x", 0}, {"y", 0}}, converged, -1.0 / 432},
+      {"x^2 + y^2 - 3*abs(x*y)", {{"x", 1}, {"y", 0}}, unbounded},
+      {"abs(x) + abs(y) - 3*min(abs(x), abs(y))", {{"x", 0}, {"y", 0}}, unbounded},
+      {"-x*y*z",
+       {{"x", 0}, {"y", 0}, {"z", 0}},
+       converged,
+       -1,
+       {{"x", {0, 1}}, {"y", {0, 1}}, {"z", {0, 1}}}},
       // Kinks.
       {"abs(x - 1) + 2*abs(y + 2) + 0.1*(x - y)^2", {{"x", 5}, {"y", 3}}, converged, 0.9},
       {"10*abs(y - x^2) + abs(1 - x)", {{"x", -1.2}, {"y", 1}}, converged},

@@ -122,6 +122,13 @@ bool is_total_label(std::string_view text, bool wider) {
   return is_one_of(text, kTotals) || (wider && is_one_of(text, kSummaries));
 }
 
+bool is_statistic_label(std::string_view text) {
+  constexpr std::array<std::string_view, 12> kWords{
+      "sd",  "std", "stdev", "std dev", "standard deviation", "se", "sem", "variance",
+      "min", "max", "count", "n"};
+  return is_total_label(text, true) || is_one_of(text, kWords);
+}
+
 std::optional<CellNumber> parse_cell_number(std::string_view text) {
   const std::optional<double> value = plain_number(text);
   if (!value) return styled_number(text);

@@ -15,6 +15,9 @@ bool is_missing(std::string_view text);
 /// "Total" and the like. `wider` adds words such as "Mean", which may also be plain labels.
 bool is_total_label(std::string_view text, bool wider);
 
+/// Any word that may head a row of the statistics below a table, such as "SD".
+bool is_statistic_label(std::string_view text);
+
 struct CellNumber {
   /// What the cell shows about its column's decimal mark.
   enum class Evidence {

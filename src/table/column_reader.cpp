@@ -11,6 +11,24 @@
 
 namespace talweg {
 
+namespace {
+
+/// Whether times of day rise from row to row, but for steps of a usual size across midnight.
+bool passes_midnight(const std::vector<double>& seconds) {
+  double longest_step = 0;
+  double longest_crossing = 0;
+  double last = kNaN;
+  for (const double time : seconds) {
+    if (std::isnan(time)) continue;
+    if (time > last) longest_step = std::max(longest_step, time - last);
+    if (time < last) longest_crossing = std::max(longest_crossing, time + kSecondsPerDay - last);
+    last = time;
+  }
+  return longest_crossing > 0 && longest_crossing <= std::min(3 * longest_step, kSecondsPerDay / 3);
+}
+
+}  // namespace
+
 void ColumnReader::note(Clue clue, std::string_view text, std::size_t line) {
   std::optional<Witness>& first = witnesses_[static_cast<std::size_t>(clue)];
   if (!first) first = {line, std::string(text)};
@@ -132,6 +150,12 @@ void ColumnReader::settle_dates(DateOrder order) {
   if (order == DateOrder::month_first)
     std::copy(month_first_.begin(), month_first_.end(), column_.owned.begin());
 
+  if (const auto& first = witness(Clue::time_alone); first && passes_midnight(column_.owned)) {
+    throw CellFault{first->line,
+                    fmt::format("the times from {} on pass midnight, and have no dates to show the "
+                                "day; add the dates, or write the times as numbers",
+                                quoted_text(first->text))};
+  }
   count_days_from_earliest(column_, witness(Clue::date).has_value());
 }
 

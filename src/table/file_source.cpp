@@ -91,7 +91,8 @@ class FileSource final : public Source {
     table.row_count = all_.rows;
     for (std::size_t j = 0; j < requests.size(); ++j) {
       try {
-        table.columns.push_back(all_.columns[j].finish(files_, first_->layout.has_decimal_commas));
+        table.columns.push_back(
+            all_.columns[j].finish(files_, first_->layout.suggests_decimal_commas));
       } catch (const CellFault& fault) {
         refuse({fault.line, requests[j].index, fault.problem}, first_->layout);
       }

@@ -24,6 +24,7 @@ struct Record {
   std::vector<Content> kinds;
   std::size_t last_line = 0;
   bool commented = false;
+  bool starts_quoted = false;
 
   [[nodiscard]] std::size_t count(Content kind) const {
     return std::count(kinds.begin(), kinds.end(), kind);
@@ -77,12 +78,8 @@ class Reading {
       layout.lines_before_data = first_row_ > 0 ? records_[first_row_ - 1].last_line : 0;
     }
     layout.contents.resize(layout.names.size(), Content::empty);
-    for (const Record& record : data()) {
-      for (const std::string& field : record.fields) {
-        const auto number = record.commented ? std::nullopt : parse_cell_number(field);
-        layout.has_decimal_commas |= number && number->evidence == CellNumber::Evidence::comma;
-      }
-    }
+    layout.suggests_decimal_commas = suggests_decimal_commas();
+    layout.has_summaries_as_labels = has_summaries_as_labels();
     return layout;
   }
 
@@ -109,7 +106,8 @@ class Reading {
         if (commented) splitter.reset();
         continue;
       }
-      Record record{.last_line = number, .commented = commented};
+      Record record{
+          .last_line = number, .commented = commented, .starts_quoted = line.starts_with('"')};
       for (const std::string_view field : splitter.fields()) {
         record.fields.emplace_back(field);
         record.kinds.push_back(classify(field, dates));
@@ -251,18 +249,43 @@ class Reading {
     find_contents(first_row_);
   }
 
-  /// R leaves the column of row names out of the header; those are text, or count up.
+  /// R leaves the column of row names out of the header; those are text, or quoted. Bare numbers
+  /// may as well be data, with the name of the last column missing.
   [[nodiscard]] bool has_row_names() const {
-    double last = 0;
+    const auto is_named = [](const Record& record) {
+      return record.commented || record.kind(0) == Content::text ||
+             (record.starts_quoted &&
+              record.fields[0].find_first_not_of("0123456789") == std::string::npos);
+    };
+    return std::all_of(data().begin(), data().end(), is_named);
+  }
+
+  /// "Average" may be a grade. It is a summary if only other statistics come after it.
+  [[nodiscard]] bool has_summaries_as_labels() const {
+    std::set<std::string> seen;
     for (const Record& record : data()) {
-      if (record.commented || record.kind(0) == Content::text) continue;
-      const auto number = parse_cell_number(record.fields[0]);
-      if (!number || number->value <= last || number->value != std::floor(number->value) ||
-          (last == 0 && number->value > 2))
-        return false;
-      last = number->value;
+      if (record.commented) continue;
+      const std::string& label = record.fields[0];
+      if (!seen.empty() && (!is_statistic_label(label) || seen.contains(label))) return true;
+      if (is_total_label(label, true)) {
+        if (&record == &data().front()) return true;
+        seen.insert(label);
+      }
     }
-    return true;
+    return false;
+  }
+
+  /// Semicolons between the fields are a sign of them, unless a decimal point shows.
+  [[nodiscard]] bool suggests_decimal_commas() const {
+    bool has_points = false;
+    for (const Record& record : data()) {
+      for (const std::string& field : record.fields) {
+        const auto number = record.commented ? std::nullopt : parse_cell_number(field);
+        if (number && number->evidence == CellNumber::Evidence::comma) return true;
+        has_points |= number && number->evidence == CellNumber::Evidence::point;
+      }
+    }
+    return separator_ == ';' && width_ > 1 && !has_points;
   }
 
   [[nodiscard]] std::vector<std::string> header_names() const {

@@ -18,7 +18,8 @@ struct Layout {
   std::vector<std::string> names;
   std::vector<Content> contents;
   std::size_t lines_before_data = 0;
-  bool has_decimal_commas = false;  ///< In some column.
+  bool suggests_decimal_commas = false;  ///< By some column, or by its semicolons.
+  bool has_summaries_as_labels = false;  ///< "Average" in the first column is an ordinary label.
   std::vector<std::string> notes;
 
   /// Whether a line that begins with '#' is a row after all, as "#N/A,3" or "#12,0.5" may be.

@@ -58,8 +58,9 @@ void RowReader::add_row(Fields fields, std::size_t line) {
 
   const std::size_t width = layout_.names.size();
   const auto column = static_cast<std::size_t>(first - fields.begin());
-  if (first->front() > '9' &&
-      is_total_label(*first, column < width && layout_.contents[column] != Content::text)) {
+  const bool among_values = column < width && layout_.contents[column] != Content::text;
+  const bool may_be_summary = among_values || (column == 0 && !layout_.has_summaries_as_labels);
+  if (first->front() > '9' && is_total_label(*first, may_be_summary)) {
     throw RowFault{
         line, column < width ? std::optional(column) : std::nullopt,
         fmt::format(

@@ -91,6 +91,19 @@ TEST(Dialects, DecideTheDecimalMarkFromTheWholeColumn) {
               HasSubstr("--decimal"));
 }
 
+TEST(Dialects, RefuseWhatHasTwoReadings) {
+  const auto refusal = [](const char* content) {
+    return error_of([&] { read_columns(content, {"x", "y"}); });
+  };
+  EXPECT_THAT(refusal("x,y\n1,2,0.1\n2,4.1,0.1\n3,6,0.2\n"), HasSubstr("has 3 fields"));
+  EXPECT_THAT(refusal("x;y\n1;998\n2;1.204\n"), HasSubstr("--decimal"));
+  EXPECT_THAT(refusal("x,y\n23:58,1\n23:59,2\n00:00,3\n"), HasSubstr("midnight"));
+  EXPECT_THAT(refusal("id,x,y\na,1,1\nb,2,3\nAverage,1.5,2\nSD,0.7,1.4\n"), HasSubstr("totals"));
+  EXPECT_EQ(read_columns("grade,y\nGood,3\nAverage,2\nPoor,1\n", {"y"}), (Cells{{3, 2, 1}}));
+  EXPECT_EQ(read_columns("x;y\n0.5;1.204\n", {"y"}), (Cells{{1.204}}));
+  EXPECT_THAT(read_column("06:00\n12:00\n18:00\n06:00"), testing::ElementsAre(0, 0.25, 0.5, 0));
+}
+
 TEST(Dialects, CountDatesInDaysFromTheEarliest) {
   for (const char* cells :
        {"2024-03-02\n2024-02-28", "2024/3/2\n2024/2/28", "02.03.2024\n28.02.2024",

@@ -45,9 +45,11 @@ class Estimator {
     if (missing == 0 || convex) {
       Result local = descend_from(start);
       if (missing == 0 && std::isnan(local.objective)) return counted(std::move(local));
-      if (!std::isnan(local.objective))
-        return counted(convex ? std::move(local)
-                              : second_opinion(with_signs_of(start, std::move(local))));
+      if (!std::isnan(local.objective)) {
+        if (convex) return counted(std::move(local));
+        const bool blind = local.converged() && left_a_plateau(start, to_vector(local.parameters));
+        return counted(second_opinion(with_signs_of(start, std::move(local)), blind));
+      }
     }
     const bool watched =
         options_.rate || !options_.compare.rates.empty() || options_.compare.scan_rates;
@@ -114,17 +116,31 @@ class Estimator {
     return mirrored.converged() ? mirrored : result;
   }
 
-  /// If the user's start led nowhere, a free search takes over.
-  Result second_opinion(Result first) {
-    if (first.converged() || first.status == Status::interrupted || !has_free_hand(options_))
+  /// Whether a parameter ended far from a start where it had no effect. Where it landed is chance.
+  bool left_a_plateau(const Vector& start, const Vector& end) {
+    const Eigen::ArrayXd size = start.array().abs();
+    const auto far = ((end - start).array().abs() > 5 * size && size > 0).eval();
+    if (!far.any() || problem_.one_of_many || !has_free_hand(options_)) return false;
+    FitObjective objective(*problem_.compiled, data_);
+    const Point point = objective.evaluate(start, Need::gradient);
+    work_ += objective.work();
+    return point.usable() &&
+           (far && point.gradient.array().abs() * size < kEpsilon * point.value).any();
+  }
+
+  /// If the user's start led nowhere, or was `blind`, a free search takes over.
+  Result second_opinion(Result first, bool blind = false) {
+    if ((first.converged() && !blind) || first.status == Status::interrupted ||
+        !has_free_hand(options_))
       return first;
     Result second = search({.given = PartialStart(problem_.size())});
-    const double margin = second.converged() ? 1e-9 : -1e-9;
+    if (first.converged() && !second.converged()) return first;
+    const double margin = second.converged() && !first.converged() ? 1e-9 : -1e-9;
     if (!std::isnan(first.objective) && !(second.objective < first.objective * (1 + margin)))
       return first;
     second.notes.push_back(fmt::format(
-        "the descent from your start ended as {}, so a search for starting values took over",
-        to_string(first.status)));
+        "the descent from your start {}, so a search for starting values took over",
+        blind ? "began on a plateau" : fmt::format("ended as {}", to_string(first.status))));
     return second;
   }
 

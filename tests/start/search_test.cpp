@@ -116,6 +116,18 @@ TEST(StartSearch, HonoursBoundsAndAPartialStart) {
   EXPECT_NEAR(fit(kOneBump, data.columns(), {.start = {{"m", 14.5}, {"s", 1}}})["m"], 15, 0.01);
 }
 
+TEST(StartSearch, DoesNotSettleForWhereAJumpFromAPlateauLands) {
+  std::vector<double> x;
+  std::vector<double> y;
+  for (int i = 0; i < 300; ++i) {
+    x.push_back(400 + i);
+    y.push_back(1 + 5 * std::exp(-std::pow((i - 150) / 10.0, 2) / 2) + 0.02 * std::sin(i * i));
+  }
+  const FitResult result = fit("y ~ a*exp(-(x - m)^2/(2*s^2)) + c", {{"x", x}, {"y", y}},
+                               {.start = {{"a", 1}, {"m", 1}, {"s", 1}, {"c", 1}}});
+  EXPECT_NEAR(result["m"], 550, 0.1);
+}
+
 TEST(StartSearch, FollowsAFullStartAndTakesOverOnlyIfItFails) {
   const Data data = two_bumps();
   const FitResult local =

@@ -119,7 +119,8 @@ def curve_fit(
     slopes = quietly(transposed_jacobian) if callable(jac) else None
     end = _solve_traced(problem) or _solve_directly(problem, slopes)
     if end["status"] != "converged":
-        raise RuntimeError(f"Optimal parameters not found: {end['message']}")
+        reason = end["message"].replace("--start", "p0").replace("--bounds", "bounds")
+        raise RuntimeError(f"Optimal parameters not found: {reason}")
 
     popt, pcov = end["parameters"], end.get("covariance")
     if pcov is None or full_output:
@@ -185,6 +186,8 @@ def _read_data(
         raise ValueError("`nan_policy='propagate'` is not supported by this function.")
     if nan_policy not in (None, "raise", "omit"):
         raise ValueError("nan_policy must be one of {None, 'raise', 'omit'}")
+    if nan_policy != "omit" and (np.ma.is_masked(xdata) or np.ma.is_masked(ydata)):
+        raise ValueError("the data have masked values; nan_policy='omit' leaves those rows out")
     # As in SciPy, any other kind of xdata reaches the function as it is.
     x_is_array = isinstance(xdata, list | tuple | np.ndarray)
     xdata, ydata = floats(xdata) if x_is_array else xdata, floats(ydata)

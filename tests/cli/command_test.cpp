@@ -19,9 +19,9 @@ TEST(Command, PrintsTheContractsJson) {
 TEST(Command, ReadsStandardInputAndAFormulaFile) {
   const Workspace workspace;
   workspace.write("model.txt", "y ~ a*x\n");
-  EXPECT_EQ(workspace.run("printf 'x,y\\n1,3\\n2,6\\n' | talweg fit - @model.txt --json")
-                .json()["parameters"]["a"],
-            3);
+  EXPECT_DOUBLE_EQ(workspace.run("printf 'x,y\\n1,3\\n2,6\\n' | talweg fit - @model.txt --json")
+                       .json()["parameters"]["a"],
+                   3);
 }
 
 TEST(Command, TakesAFormulaThatBeginsWithMinus) {

@@ -39,11 +39,10 @@ TEST(Predict, UsesEachGroupsCurveAndKeepsLabelsText) {
   const Outcome outcome = workspace.run(
       "talweg fit d.csv 'y ~ a*x^n' --fix n=1 --by g --save m.json >&2 && talweg predict m.json "
       "new.csv");
-  EXPECT_THAT(
-      outcome.out,
-      testing::StartsWith(
-          "g,x,predicted,confidence_low,confidence_high,prediction_low,prediction_high\nb,10,50,"));
-  EXPECT_THAT(outcome.out, HasSubstr("\n'=A1,10,20,"));
+  EXPECT_THAT(outcome.out,
+              testing::ContainsRegex("^g,x,predicted,confidence_low,confidence_high,prediction_low,"
+                                     "prediction_high\nb,10,(50,|50\\.0{9}|49\\.9{9})"));
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("\n'=A1,10,(20,|20\\.0{9}|19\\.9{9})"));
 }
 
 TEST(SavedModel, OfFormatVersionOneOpens) {

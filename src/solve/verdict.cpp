@@ -267,7 +267,7 @@ class Judge {
       }
     }
     Random random(axes.cols());
-    for (int i = 0; i < (thorough ? 12 : 3) && !found_.lower; ++i) {
+    for (int i = 0; i < (thorough ? 5 : 3) && !found_.lower; ++i) {
       Vector weights(axes.cols());
       for (double& weight : weights) weight = random.normal();
       walk_both_ways(axes * weights);

@@ -1,6 +1,7 @@
 // Collects the cells of one column, and decides from all of them how they are to be read.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -27,6 +28,13 @@ class ColumnReader {
 
   /// Throws CellFault.
   void add(std::string_view text, std::size_t line);
+
+  /// As `add`, for a finite number in C's notation whose value is known.
+  void add_plain(double value, std::string_view text, std::size_t line) {
+    const bool tells_nothing =
+        witness(Clue::point) || std::find(text.begin(), text.end(), '.') == text.end();
+    tells_nothing ? column_.owned.push_back(value) : add_number(text, line);
+  }
 
   /// Takes over the cells of a reader whose lines were counted from `first_line`, and empties it.
   void append(ColumnReader& later, std::size_t first_line);

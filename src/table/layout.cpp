@@ -63,6 +63,11 @@ class Reading {
     return total / std::max(rows, 1.0) + (header_ && !header_fits() ? header / 2 : header);
   }
 
+  /// All values, under a header with several of the user's names: no other separator can do better.
+  [[nodiscard]] bool is_perfect() const {
+    return names_matched_ > 1 && score() >= 2 + static_cast<double>(names_matched_);
+  }
+
   [[nodiscard]] bool is_empty() const { return records_.empty(); }
 
   [[nodiscard]] Layout layout(const std::set<std::string>& wanted) const {
@@ -362,6 +367,7 @@ Layout detect_layout(std::string_view text, char line_end, std::span<const std::
   for (const char separator : separators_to_try(text, line_end)) {
     Reading reading(text, line_end, separator, folded);
     if (!best || reading.score() > best->score() + 1e-9) best = std::move(reading);
+    if (best->is_perfect()) break;
   }
   if (best->is_empty()) throw InputError(fmt::format("{} is empty", file));
   Layout layout = best->layout(folded);

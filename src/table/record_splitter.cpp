@@ -31,7 +31,23 @@ void RecordSplitter::on_record(int /*terminator*/, void* self) {
   static_cast<RecordSplitter*>(self)->completed_ = true;
 }
 
+void RecordSplitter::split_plain(std::string_view line) {
+  fields_.clear();
+  while (fields_.size() <= kMostColumns) {
+    const std::size_t end = line.find(separator_);
+    fields_.push_back(trimmed_cell(line.substr(0, end)));
+    if (end == std::string_view::npos) break;
+    line.remove_prefix(end + 1);
+  }
+}
+
 bool RecordSplitter::feed(std::string_view line) {
+  // Most lines have no quotes, and libcsv would take as long over them as all the other work.
+  if (!inside_record() && separator_ != kSpaces && line.find('"') == std::string_view::npos &&
+      line.find('\r') == std::string_view::npos) {
+    split_plain(line);
+    return true;
+  }
   if (!inside_record()) ends_.clear();
   if (separator_ == kSpaces) {
     line_ = line;

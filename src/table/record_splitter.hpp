@@ -39,6 +39,7 @@ class RecordSplitter {
   void reset();
 
  private:
+  void split_plain(std::string_view line);
   static void on_field(void* text, std::size_t size, void* self);
   static void on_record(int terminator, void* self);
 

@@ -1,8 +1,10 @@
 #include "table/row_reader.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "support/text.hpp"
@@ -29,10 +31,41 @@ RowReader::RowReader(const Layout& layout, char line_end, std::span<const std::s
                      std::span<const ColumnReader::Kind> kinds)
     : layout_(layout), line_end_(line_end), places_(places), splitter_(layout.separator) {
   for (const ColumnReader::Kind kind : kinds) read.columns.emplace_back(kind);
+  const auto all_are = [](const auto& range, auto value) {
+    return std::count(range.begin(), range.end(), value) == std::ssize(range);
+  };
+  // Where most columns are unused, it is quicker not to parse them.
+  if (all_are(kinds, ColumnReader::Kind::numbers) && all_are(layout.contents, Content::numbers) &&
+      layout.names.size() <= 2 * places.size()) {
+    cells_.resize(layout.names.size());
+  }
+}
+
+[[gnu::flatten]] bool RowReader::take_plain_row(std::string_view& text) {
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  for (PlainCell& cell : cells_) {
+    auto [stop, error] = fast_float::from_chars(at, end, cell.value);
+    if (error != std::errc() || !std::isfinite(cell.value) || stop == end) return false;
+    cell.text = {at, stop};
+    const bool last = &cell == &cells_.back();
+    if (last && *stop == '\r' && line_end_ == '\n' && stop + 1 != end) ++stop;
+    if (*stop != (last ? line_end_ : layout_.separator)) return false;
+    at = stop + 1;
+  }
+  text = {at, end};
+  ++read.lines;
+  for (std::size_t j = 0; j < places_.size(); ++j) {
+    const PlainCell& cell = cells_[places_[j]];
+    read.columns[j].add_plain(cell.value, cell.text, read.lines);
+  }
+  add_run(read.runs, {read.rows++, read.lines});
+  return true;
 }
 
 void RowReader::feed(std::string_view text) {
   while (!text.empty()) {
+    if (!cells_.empty() && open_lines_ == 0 && take_plain_row(text)) continue;
     const std::string_view line = take_line(text, line_end_);
     ++read.lines;
     const bool hashed = open_lines_ == 0 && !hash_line(line).empty();

@@ -46,6 +46,13 @@ class RowReader {
   RowsRead read;
 
  private:
+  struct PlainCell {
+    double value = 0;
+    std::string_view text;
+  };
+
+  /// Reads the next line in one pass if it is nothing but plain numbers, and says whether it was.
+  bool take_plain_row(std::string_view& text);
   void add_row(Fields fields, std::size_t line);
 
   const Layout& layout_;
@@ -53,6 +60,7 @@ class RowReader {
   std::span<const std::size_t> places_;
   RecordSplitter splitter_;
   std::size_t open_lines_ = 0;
+  std::vector<PlainCell> cells_;  ///< Empty unless the table is all numbers.
 };
 
 }  // namespace talweg

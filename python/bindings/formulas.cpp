@@ -55,14 +55,19 @@ nb::dict fit_many_series(const std::string& formula, const ColumnArguments& pred
   for (const auto& [name, start] : starts) series.starts[name] = span_of(start);
   const ManyFits fits = without_gil(
       [&] { return fit_many(formula, columns_from(predictors), series, arguments.fit); });
-  std::vector<std::string> statuses;
-  for (const Status status : fits.statuses) statuses.emplace_back(to_string(status));
+  // Codes and one list of names, since a Python string for each series would take long.
+  std::vector<double> codes;
+  for (const Status status : fits.statuses) codes.push_back(static_cast<int>(status));
+  std::vector<std::string> status_names;
+  for (int code = 0; code <= static_cast<int>(Status::interrupted); ++code)
+    status_names.emplace_back(to_string(static_cast<Status>(code)));
   nb::dict answer;
   answer["names"] = fits.names;
   answer["parameters"] = to_numpy(fits.parameters);
   answer["stderr"] = to_numpy(fits.standard_errors);
   answer["rss"] = to_numpy(fits.rss);
-  answer["status"] = statuses;
+  answer["status_codes"] = to_numpy(codes);
+  answer["status_names"] = status_names;
   return answer;
 }
 

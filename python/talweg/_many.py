@@ -82,7 +82,7 @@ def fit_many(
         by_name("parameters"),
         by_name("stderr"),
         fits["rss"].reshape(shape),
-        np.reshape(fits["status"], shape),
+        np.array(fits["status_names"])[fits["status_codes"].astype(int)].reshape(shape),
     )
     if traced:
         fitted = np.flatnonzero(result.converged)

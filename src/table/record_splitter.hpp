@@ -1,4 +1,4 @@
-// Lines to records of fields, through libcsv.
+// Lines to records of fields, through libcsv where they have quotes.
 #pragma once
 
 #include <csv.h>

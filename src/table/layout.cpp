@@ -150,15 +150,19 @@ class Reading {
   }
 
   void find_contents(std::size_t first) {
+    std::vector<std::array<double, 4>> all_votes(width_);
+    for (const Record& record : std::span(records_).subspan(first)) {
+      const bool counts = !record.commented &&
+                          (first > 0 || (record.values() > 0 && record.fields.size() == width_));
+      for (std::size_t column = 0; counts && column < std::min(width_, record.kinds.size());
+           ++column) {
+        if (record.kind(column) != Content::empty)
+          ++all_votes[column].at(static_cast<std::size_t>(record.kind(column)));
+      }
+    }
     contents_.assign(width_, Content::empty);
     for (std::size_t column = 0; column < width_; ++column) {
-      std::array<double, 4> votes{};
-      for (const Record& record : std::span(records_).subspan(first)) {
-        const bool counts = !record.commented &&
-                            (first > 0 || (record.values() > 0 && record.fields.size() == width_));
-        if (counts && record.kind(column) != Content::empty)
-          ++votes.at(static_cast<std::size_t>(record.kind(column)));
-      }
+      const auto& votes = all_votes[column];
       contents_[column] =
           static_cast<Content>(std::max_element(votes.begin(), votes.end()) - votes.begin());
     }

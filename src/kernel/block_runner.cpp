@@ -52,17 +52,34 @@ BlockRunner::BlockRunner(const Program& program, const Rows& rows, std::span<con
   }
 }
 
+void BlockRunner::read_window(std::size_t begin, std::size_t end) {
+  window_begin_ = begin;
+  window_end_ = std::min(end, begin + kChunkRows);
+  scratch_.window.resize(program_.columns.size() * kChunkRows + simd::kWidestVector);
+  for (std::size_t k = 0; k < program_.columns.size(); ++k) {
+    rows_.stored[program_.columns[k].index]->read(
+        rows_.first_stored + begin, {&scratch_.window[k * kChunkRows], window_end_ - begin});
+  }
+}
+
+const double* BlockRunner::column_at(std::size_t k, std::size_t begin) const {
+  return rows_.in_memory() ? rows_.columns[program_.columns[k].index] + begin
+                           : &scratch_.window[k * kChunkRows + begin - window_begin_];
+}
+
 std::size_t BlockRunner::run(std::size_t begin, std::size_t end) {
   const std::size_t count = std::min(block_rows_, end - begin);
   const bool overruns = begin + simd::padded(count) > rows_.count;
+  if (!rows_.in_memory() && (begin < window_begin_ || begin + count > window_end_))
+    read_window(begin, end);
   double* copy = staging_;
-  for (const Program::Input& input : program_.columns) {
-    const double* source = rows_.columns[input.index] + begin;
+  for (std::size_t k = 0; k < program_.columns.size(); ++k) {
+    const double* source = column_at(k, begin);
     if (overruns) {
       std::fill(std::copy_n(source, count, copy), copy + simd::padded(count), source[count - 1]);
     }
     // No instruction writes to a column's register.
-    scratch_.registers[input.target] = overruns ? copy : const_cast<double*>(source);
+    scratch_.registers[program_.columns[k].target] = overruns ? copy : const_cast<double*>(source);
     copy += block_rows_;
   }
   simd::run_steps(program_.row_steps, scratch_.registers.data(), program_.scalar_count(),

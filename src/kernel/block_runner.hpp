@@ -29,14 +29,21 @@ class BlockRunner {
     std::vector<double> cells;
     std::vector<double*> registers;
     std::vector<const double*> cores;
+    std::vector<double> window;  ///< A chunk of each column, for rows that are in a file.
   };
   static Scratch& thread_scratch();
+
+  /// Where the program's k-th column has the row `begin`. A block of rows follows it.
+  [[nodiscard]] const double* column_at(std::size_t k, std::size_t begin) const;
+  void read_window(std::size_t begin, std::size_t end);
 
   const Program& program_;
   const Rows& rows_;
   Scratch& scratch_;
   std::size_t block_rows_;
   double* staging_ = nullptr;  ///< Padded copies of the columns, for a ragged last block.
+  std::size_t window_begin_ = 0;
+  std::size_t window_end_ = 0;
 };
 
 /// Writes every output on every row to `results`, one output after another.

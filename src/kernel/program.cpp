@@ -145,7 +145,7 @@ template <class T>
 void run_row(const Program& program, const Rows& rows, std::size_t row, std::vector<T>& registers) {
   registers.resize(program.register_count);
   for (const Program::Input& input : program.columns) {
-    registers[input.target] = rows.columns[input.index][row];
+    registers[input.target] = rows.cell(row, input.index);
   }
   interpret<T>(program.row_steps, registers);
 }

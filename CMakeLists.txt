@@ -4,6 +4,7 @@ project(talweg VERSION 0.1.0 LANGUAGES CXX
 
 option(TALWEG_CLI "Build the command" ${PROJECT_IS_TOP_LEVEL})
 option(TALWEG_INSTALL "Add rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
+option(TALWEG_MPI "Let the command divide a fit among the ranks of mpirun" OFF)
 option(TALWEG_TESTS "Build the tests" OFF)
 option(TALWEG_BENCHMARKS "Build the C++ side of the benchmarks" OFF)
 option(TALWEG_PYTHON "Build the Python module" OFF)

@@ -64,6 +64,9 @@ OptionList fit_options() {
        [](Arguments& a, Text text) { a.save_path = text; }},
       {"--batch", "N", "Descend on shuffled batches of N rows; --steps then counts epochs",
        [](Arguments& a, Text text) { a.fit.solver.batch = parse_count(text, "--batch", 1); }},
+      {"--memory", "SIZE",
+       "Stream larger data from a temporary file, as 256M or 4G (default: half of what is free)",
+       [](Arguments& a, Text text) { a.fit.memory = parse_size(text, "--memory"); }},
   };
 }
 

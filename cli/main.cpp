@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "arguments.hpp"
 #include "interrupt.hpp"
 #include "progress.hpp"
+#include "team.hpp"
 
 namespace talweg::cli {
 namespace {
@@ -97,13 +99,15 @@ auto watched(const Arguments& arguments, const Solve& solve) {
   return solve(options);
 }
 
-int run_fit(const Arguments& arguments) {
-  const FitResult result = watched(arguments, [&](const FitOptions& options) {
-    return fit(arguments.formula, arguments.data, options);
+int run_fit(const Arguments& arguments, Team* team) {
+  const std::optional<FitResult> result = watched(arguments, [&](const FitOptions& options) {
+    return team != nullptr ? fit(arguments.formula, arguments.data, options, *team)
+                           : fit(arguments.formula, arguments.data, options);
   });
-  const int code = finish(result, arguments);
-  save_model(result, arguments);
-  plot(result.figure, arguments);
+  if (!result) return kDone;  // Rank 0 reports.
+  const int code = finish(*result, arguments);
+  save_model(*result, arguments);
+  plot(result->figure, arguments);
   return code;
 }
 
@@ -146,10 +150,9 @@ void run_diff(const Arguments& arguments) {
   print(diff(formula, arguments.at, arguments.diff, arguments.order), arguments);
 }
 
-int run(const Arguments& arguments) {
-  refuse_clashing_outputs(arguments);
+int run(const Arguments& arguments, Team* team) {
   switch (arguments.command) {
-    case Command::fit: return run_fit(arguments);
+    case Command::fit: return run_fit(arguments, team);
     case Command::minimize: return run_minimize(arguments);
     case Command::diff: run_diff(arguments); break;
     case Command::predict: run_predict(arguments); break;
@@ -164,14 +167,20 @@ int main(int argc, char** argv) {
   using namespace talweg::cli;
   // A write past the size limit must fail like any other, and not end the program.
   std::signal(SIGXFSZ, SIG_IGN);
+  std::unique_ptr<talweg::Team> team;
   try {
-    const auto arguments = parse_arguments({argv + 1, argv + argc});
-    const int code = arguments ? run(*arguments) : kDone;
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    const auto arguments = parse_arguments(words);
+    if (arguments) refuse_clashing_outputs(*arguments);
+    if (arguments && arguments->command == Command::fit)
+      team = join_team(fmt::format("{}", fmt::join(words, "\n")));
+    const int code = arguments ? run(*arguments, team.get()) : kDone;
     if (!std::cout.flush()) throw talweg::InputError("cannot write to standard output");
     return code;
   } catch (const std::bad_alloc&) {
     std::cerr << "talweg: out of memory\n";
   } catch (const std::exception& error) {
+    if (team && team->rank() > 0) return kBadInput;
     std::cerr << coloured("talweg:", "1;31", STDERR_FILENO) << ' ' << error.what() << '\n';
   }
   return kBadInput;

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
+#include <cctype>
 #include <cmath>
 
 namespace talweg::cli {
@@ -74,6 +75,22 @@ std::int64_t parse_count(std::string_view text, std::string_view option, std::in
         fmt::format("{} needs a whole number from {} to 2^53, but has '{}'", option, least, text));
   }
   return static_cast<std::int64_t>(value);
+}
+
+std::size_t parse_size(std::string_view text, std::string_view option) {
+  double count = 0;
+  const auto parsed = fast_float::from_chars(text.data(), text.data() + text.size(), count);
+  std::string unit;
+  for (const char c : trimmed(text.substr(parsed.ptr - text.data())))
+    unit += static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  double bytes = unit.empty() || unit == "B" ? count : 0;
+  for (const std::string prefix : {"K", "M", "G", "T"}) {
+    count *= 1024;
+    if (unit == prefix || unit == prefix + "B" || unit == prefix + "IB") bytes = count;
+  }
+  if (parsed.ec != std::errc() || !(bytes >= 1 && bytes < 0x1p63))
+    throw InputError(fmt::format("{} needs a size such as 256M or 4G, but has '{}'", option, text));
+  return static_cast<std::size_t>(bytes);
 }
 
 void add_values(Values& values, std::string_view text, std::string_view option) {

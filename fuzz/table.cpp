@@ -1,5 +1,5 @@
 // Reads a table from a file in memory.
-#include "table/table.hpp"
+#include "table/rearrange.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -23,7 +23,7 @@ void fuzz(std::string_view input) {
   Table table = source->load(requests);
   drop_incomplete_rows(table);
   for (const NumberColumn& column : table.columns) {
-    if (!column.holds_text && column.values().size() != table.row_count) std::abort();
+    if (!column.holds_text && column.values.size() != table.row_count) std::abort();
     if (column.origin) to_string(*column.origin);
   }
   if (table.row_count > 0) table.place(table.row_count - 1);

@@ -28,6 +28,9 @@ struct FitOptions {
   std::vector<std::string> shared;   ///< Parameters common to all groups.
   bool profile = false;
   Options solver;
+  /// Files whose columns need over half this many bytes are streamed from a temporary file. By
+  /// default it is half of what the process may use.
+  std::optional<std::size_t> memory;
 };
 
 /// A value that does not exist, such as the standard error of a fixed parameter, is NaN.
@@ -59,6 +62,13 @@ struct FitResult : Result {
   std::string group;
 
   FittedModel model;  ///< For `predict` and `save`.
+
+  /// What the processes of a Team exchanged.
+  struct Ranks {
+    std::size_t count = 1;
+    std::size_t passes = 0;
+    std::size_t bytes_per_pass = 0;  ///< The most that a rank received and sent for a pass's sums.
+  } ranks;
 };
 
 /// Fits a model such as "y ~ a*exp(-b*x)". Names that are not columns are parameters.

@@ -5,3 +5,4 @@
 #include "talweg/fit.hpp"
 #include "talweg/functions.hpp"
 #include "talweg/minimize.hpp"
+#include "talweg/team.hpp"

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cmath>
 #include <set>
 
+#include "support/messages.hpp"
 #include "support/text.hpp"
 #include "talweg/base.hpp"
 
@@ -31,12 +30,13 @@ std::string code_classes(Table& table, std::size_t column, const std::string& na
     const std::string& label = response.labels[code];
     classes.emplace(class_rank(case_folded(label)), label);
     if (classes.size() <= 2) continue;
-    const auto row =
-        std::find(response.owned.begin(), response.owned.end(), static_cast<double>(code)) -
-        response.owned.begin();
-    throw InputError(fmt::format(
-        "{}, column {}: {} is a third value, and the logistic loss needs a response of two",
-        table.place(row), quoted_text(name), quoted_text(label)));
+    const auto is_third = [code](double cell) { return cell == static_cast<double>(code); };
+    if (const auto row = response.values.find(is_third)) {
+      throw InputError(fmt::format(
+          "{}, column {}: {} is a third value, and the logistic loss needs a response of two",
+          table.place(*row), quoted_text(name), quoted_text(label)));
+    }
+    share(table.team, {});  // Another rank has the row, and this throws its error.
   }
   if (classes.size() < 2) {
     throw InputError(
@@ -48,8 +48,7 @@ std::string code_classes(Table& table, std::size_t column, const std::string& na
   std::vector<double> values;
   for (const std::string& label : response.labels)
     values.push_back(case_folded(label) == one_rank.second ? 1 : 0);
-  for (double& cell : response.owned)
-    cell = std::isnan(cell) ? cell : values[static_cast<std::size_t>(cell)];
+  recode(response.values, values);
   response.labels.clear();
   return fmt::format("in {}, {} counts as 1 and {} as 0", quoted_text(name), quoted_text(one),
                      quoted_text(classes.begin()->second));

@@ -35,11 +35,11 @@ const CompiledModel::Pass& CompiledModel::pass(Order order, Program::Form form) 
   return lazy.get(graph_mutex_, [&] { return build(order, form); });
 }
 
-RowSums CompiledModel::sum(const Rows& rows, const Vector& x, Order order,
+RowSums CompiledModel::sum(const RowSet& rows, const Vector& x, Order order,
                            SumRequest::Square square, Caller& caller) const {
   const auto run = [&](Program::Form form) {
     const Pass& chosen = pass(order, form);
-    return sum_rows(chosen.program, rows, as_span(x), {chosen.plain_count, square});
+    return rows.sum(chosen.program, as_span(x), {chosen.plain_count, square});
   };
   RowSums sums = run(caller.form);
   if (caller.form == Program::Form::exact || is_finite(sums)) return sums;

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "fit/loss.hpp"
-#include "kernel/row_sums.hpp"
+#include "rows/row_set.hpp"
 #include "support/lazy.hpp"
 #include "support/linear_algebra.hpp"
 
@@ -35,7 +35,7 @@ class CompiledModel {
   };
 
   /// One pass, repeated in the exact form if the fast one is not finite.
-  [[nodiscard]] RowSums sum(const Rows& rows, const Vector& x, Order order,
+  [[nodiscard]] RowSums sum(const RowSet& rows, const Vector& x, Order order,
                             SumRequest::Square square, Caller& caller) const;
 
   [[nodiscard]] const Program& magnitude() const { return magnitude_; }

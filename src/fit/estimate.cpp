@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "fit/fit_objective.hpp"
-#include "fit/sample.hpp"
+#include "rows/sample.hpp"
 #include "solve/compare.hpp"
 #include "start/search.hpp"
 
@@ -22,7 +22,7 @@ bool has_free_hand(const Options& options) {
 
 class Estimator {
  public:
-  Estimator(const Problem& problem, const Rows& rows)
+  Estimator(const Problem& problem, const RowSet& rows)
       : problem_(problem),
         options_(problem.options.solver),
         data_(*problem.compiled, rows, problem.one_of_many) {
@@ -85,12 +85,13 @@ class Estimator {
     const CompiledModel& model = *problem_.compiled;
     const std::size_t count = std::max<std::size_t>(8192, 100 * problem_.size());
     const bool direct = model.is_linear() && model.is_least_squares();
-    if (data_.rows.count < 8 * count || direct || !has_free_hand(options_) || options_.history ||
+    if (data_.rows.count() < 8 * count || direct || !has_free_hand(options_) || options_.history ||
         problem_.is_penalised())
       return start;
     Random random(options_.seed);
-    const RowSubset sample(data_.rows, stratified_sample(data_.rows.count, count, random));
-    const FitRows sample_data(model, sample.rows());
+    const RowSubset sample = data_.rows.take(stratified_sample(data_.rows.count(), count, random));
+    const LocalRows sample_rows(sample.rows());
+    const FitRows sample_data(model, sample_rows);
     FitObjective objective(model, sample_data);
     const Run run = descend(objective, start, problem_.setting(), {.steps = 200});
     work_ += run.work;
@@ -159,7 +160,7 @@ class Estimator {
 
     // The sample may have ranked near ties wrongly, and the best may not be a true minimum.
     constexpr std::size_t kMostFinished = 3;
-    const bool sampled = found.rows_searched < data_.rows.count;
+    const bool sampled = found.rows_searched < data_.rows.count();
     Result best = descend_from(to_vector(found.minima[0].parameters));
     for (std::size_t i = 1;
          i < std::min(found.minima.size(), kMostFinished) && has_free_hand(options_); ++i) {
@@ -183,7 +184,7 @@ class Estimator {
     if (!objective.traits().expensive || !best.converged()) return true;
     const Point point = descend_roughly(objective, x, problem_.setting(), 4, 1e-7);
     work_ += objective.work();
-    return point.value < best.objective * (1 + 1 / static_cast<double>(data_.rows.count));
+    return point.value < best.objective * (1 + 1 / static_cast<double>(data_.rows.count()));
   }
 
   Result list_minima(const std::vector<Minimum>& rough) {
@@ -216,9 +217,11 @@ class Estimator {
 
 }  // namespace
 
-Result estimate(const Problem& problem, const Rows& rows) { return Estimator(problem, rows).run(); }
+Result estimate(const Problem& problem, const RowSet& rows) {
+  return Estimator(problem, rows).run();
+}
 
-Result estimate_from(const Problem& problem, const Rows& rows, const Vector& start) {
+Result estimate_from(const Problem& problem, const RowSet& rows, const Vector& start) {
   Estimator estimator(problem, rows);
   return estimator.counted(estimator.descend_from(start));
 }

@@ -10,11 +10,11 @@ constexpr std::size_t kManyRows = 50'000;
 
 }  // namespace
 
-FitRows::FitRows(const CompiledModel& model, Rows view, bool one_of_many)
-    : rows(std::move(view)),
-      magnitude(std::sqrt(sum_rows(model.magnitude(), rows, {}, {}).squares /
-                          static_cast<double>(rows.count))),
-      thrifty(one_of_many || rows.count >= kManyRows) {}
+FitRows::FitRows(const CompiledModel& model, const RowSet& all, bool one_of_many)
+    : rows(all),
+      magnitude(std::sqrt(rows.sum(model.magnitude(), {}, {}).squares /
+                          static_cast<double>(rows.count()))),
+      thrifty(one_of_many || rows.count() >= kManyRows) {}
 
 FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
     : Residuals({.size = model.size(),
@@ -22,11 +22,11 @@ FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
                  .has_hessian = true,
                  .has_factor = true,
                  .quadratic = model.is_linear() && model.is_least_squares(),
-                 .expensive = data.thrifty || data.rows.count >= kExpensiveRows}),
+                 .expensive = data.thrifty || data.rows.count() >= kExpensiveRows}),
       model_(model),
       data_(data) {}
 
-RowSums FitObjective::sum(const Rows& rows, const Vector& x, Order order, Square square) {
+RowSums FitObjective::sum(const RowSet& rows, const Vector& x, Order order, Square square) {
   RowSums sums = model_.sum(rows, x, order, square, caller_);
   count({.evaluations = std::exchange(caller_.repeats, 0)});
   return sums;
@@ -77,7 +77,8 @@ void FitObjective::compute(Point& point, Need need) {
   if (sharp_) {
     if (sums) count({.evaluations = 1});
     const CompiledModel::Pass& pass = model_.pass(order, Program::Form::exact);
-    sums = sum_rows_precisely(pass.program, data_.rows, as_span(point.x), pass.plain_count);
+    sums = data_.rows.sum_precisely(pass.program, as_span(point.x), pass.plain_count)
+               .rounded(pass.plain_count);
   } else if (!sums) {
     sums = sum(data_.rows, point.x, order, Square::none);
   }
@@ -135,8 +136,8 @@ double FitObjective::negligible_decrease(const Point& point) const {
 }
 
 Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {
-  const RowSubset batch(data_.rows, rows);
-  return sum(batch.rows(), x, Order::first, Square::none).gradient /
+  const RowSubset batch = data_.rows.take(rows);
+  return sum(LocalRows(batch.rows()), x, Order::first, Square::none).gradient /
          static_cast<double>(rows.size());
 }
 
@@ -144,10 +145,14 @@ Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t
 bool FitObjective::saturates_at(const Vector& x) {
   constexpr std::size_t kRowsTried = 200;
   const Program& program = model_.pass(Order::first, Program::Form::exact).program;
-  for (std::size_t row = 0; row < row_count(); row += 1 + row_count() / kRowsTried) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t row = 0; row < row_count(); row += 1 + row_count() / kRowsTried)
+    chosen.push_back(row);
+  const RowSubset tried = data_.rows.take(chosen);
+  for (std::size_t row = 0; row < chosen.size(); ++row) {
     std::feclearexcept(FE_UNDERFLOW | FE_OVERFLOW);
     std::vector<double> registers = program.scalars<double>(as_span(x));
-    run_row<double>(program, data_.rows, row, registers);
+    run_row<double>(program, tried.rows(), row, registers);
     if (std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) == 0) return false;
   }
   return true;

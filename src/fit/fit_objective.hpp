@@ -2,7 +2,6 @@
 #pragma once
 
 #include "fit/compiled_model.hpp"
-#include "kernel/row_sums.hpp"
 #include "solve/objective.hpp"
 
 namespace talweg {
@@ -12,9 +11,10 @@ inline constexpr std::size_t kExpensiveRows = 2'000;
 
 /// Rows, with what is worked out once about them.
 struct FitRows {
-  FitRows(const CompiledModel& model, Rows view, bool one_of_many = false);
+  FitRows(const CompiledModel& model, const RowSet& all, bool one_of_many = false);
+  FitRows(const CompiledModel& model, RowSet&& temporary) = delete;
 
-  Rows rows;
+  const RowSet& rows;
   double magnitude;  ///< The root mean square of LossTerms::magnitude.
   /// Whether to stop at a small fraction of the standard errors, and not at the last digit.
   bool thrifty;
@@ -24,7 +24,7 @@ class FitObjective final : public Residuals {
  public:
   FitObjective(const CompiledModel& model, const FitRows& data);
 
-  [[nodiscard]] std::size_t row_count() const override { return data_.rows.count; }
+  [[nodiscard]] std::size_t row_count() const override { return data_.rows.count(); }
   Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;
   void expect_sampling_noise() override { sampled_ = true; }
   bool sharpen(const Point& point) override;
@@ -36,7 +36,7 @@ class FitObjective final : public Residuals {
   using Square = SumRequest::Square;
 
   void compute(Point& point, Need need) override;
-  RowSums sum(const Rows& rows, const Vector& x, Order order, Square square);
+  RowSums sum(const RowSet& rows, const Vector& x, Order order, Square square);
   RowSums sum_with_factor(const Vector& x);
   [[nodiscard]] double value_of(const RowSums& sums) const;
   [[nodiscard]] double term_size(const Point& point) const;

@@ -6,9 +6,9 @@
 #include <numeric>
 
 #include "fit/estimate.hpp"
-#include "fit/sample.hpp"
 #include "fit/single_fit.hpp"
 #include "fit/summary.hpp"
+#include "rows/median.hpp"
 #include "support/names.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -21,7 +21,7 @@ FitResult unfitted(const Problem& problem, const Group& group, std::string messa
   FitResult result{result_from(
       {.message = std::move(message), .parameters = std::vector(size, kNaN), .objective = kNaN},
       problem.setting())};
-  result.rows_used = static_cast<std::int64_t>(group.rows().count);
+  result.rows_used = static_cast<std::int64_t>(group.rows->count());
   result.standard_errors.assign(size, kNaN);
   result.intervals.assign(size, {kNaN, kNaN});
   result.correlations.assign(size, result.standard_errors);
@@ -31,15 +31,15 @@ FitResult unfitted(const Problem& problem, const Group& group, std::string messa
 
 FitResult too_small(const Problem& problem, const Group& group) {
   return unfitted(problem, group,
-                  fmt::format("its {} complete rows are too few", group.rows().count));
+                  fmt::format("its {} complete rows are too few", group.rows->count()));
 }
 
 FitResult fit_separately(const Problem& problem, const std::vector<Group>& groups) {
   FitResult total;
   total.groups.resize(groups.size());
   parallel_for(groups.size(), [&](std::size_t g) {
-    const bool enough = groups[g].rows().count >= (problem.is_penalised() ? 1 : problem.size());
-    total.groups[g] = enough ? fit_rows(problem, groups[g].rows()) : too_small(problem, groups[g]);
+    const bool enough = groups[g].rows->count() >= (problem.is_penalised() ? 1 : problem.size());
+    total.groups[g] = enough ? fit_rows(problem, *groups[g].rows) : too_small(problem, groups[g]);
   });
   total.status = Status::converged;
   total.message = fmt::format("all {} groups converged", groups.size());
@@ -77,12 +77,12 @@ class SharedFit {
   FitResult run() {
     choose_starts();
     std::vector<std::size_t> members;
-    std::vector<Rows> rows;
+    std::vector<const RowSet*> rows;
     std::vector<std::string> labels;
     for (std::size_t g = 0; g < groups_.size(); ++g) {
       if (starts_[g].size() == 0) continue;
       members.push_back(g);
-      rows.push_back(groups_[g].rows());
+      rows.push_back(groups_[g].rows.get());
       labels.push_back(groups_[g].label);
     }
     if (members.empty()) throw InputError("the model cannot be fitted to any group");
@@ -113,8 +113,8 @@ class SharedFit {
   std::vector<Result> fit_each(const Problem& problem, std::size_t least_rows) {
     std::vector<Result> fits(groups_.size(), {{.objective = kNaN}});
     parallel_for(groups_.size(), [&](std::size_t g) {
-      if (groups_[g].rows().count >= std::max<std::size_t>(least_rows, 1))
-        fits[g] = estimate(problem, groups_[g].rows());
+      if (groups_[g].rows->count() >= std::max<std::size_t>(least_rows, 1))
+        fits[g] = estimate(problem, *groups_[g].rows);
     });
     for (const Result& fit : fits) work_ += fit.work;
     return fits;
@@ -134,7 +134,7 @@ class SharedFit {
       for (std::size_t g = 0; g < alone.size(); ++g) {
         if (!std::isfinite(alone[g].objective)) continue;
         all.push_back(alone[g].parameters[i]);
-        if (alone[g].converged() && groups_[g].rows().count >= shared_.size())
+        if (alone[g].converged() && groups_[g].rows->count() >= shared_.size())
           sound.push_back(all.back());
       }
       if (all.empty()) return;
@@ -178,7 +178,7 @@ class SharedFit {
     add_statistics(total, problem, joint, x, uncertainty.rank);
 
     for (const Group& group : groups_) {
-      total.groups.push_back(group.rows().count < own_count_
+      total.groups.push_back(group.rows->count() < own_count_
                                  ? too_small(problem, group)
                                  : unfitted(problem, group, "the model is not finite on its rows"));
     }
@@ -203,21 +203,7 @@ class SharedFit {
 
 }  // namespace
 
-std::vector<Group> split_into_groups(const Dataset& data) {
-  const NumberColumn& column = data.table.columns[*data.group_column];
-  std::vector<std::vector<std::size_t>> members(column.labels.size());
-  for (std::size_t row = 0; row < data.table.row_count; ++row) {
-    members[static_cast<std::size_t>(column.values()[row])].push_back(row);
-  }
-  const Rows all = rows_of(data.table);
-  std::vector<Group> groups;
-  for (std::size_t g = 0; g < members.size(); ++g)
-    groups.push_back({column.labels[g], {all, members[g]}});
-  return groups;
-}
-
-FitResult fit_groups(const Problem& problem, const Dataset& data) {
-  const std::vector<Group> groups = split_into_groups(data);
+FitResult fit_groups(const Problem& problem, const std::vector<Group>& groups) {
   FitResult total = problem.options.shared.empty() ? fit_separately(problem, groups)
                                                    : SharedFit(problem, groups).run();
   total.model.curves.clear();

@@ -20,8 +20,8 @@ class JointObjective final : public Residuals {
                    .expensive = joint.row_count() >= kExpensiveRows}),
         joint_(joint) {
     data_.reserve(joint.groups().size());
-    for (const Rows& rows : joint.groups()) {
-      parts_.push_back(std::make_unique<FitObjective>(model, data_.emplace_back(model, rows)));
+    for (const RowSet* rows : joint.groups()) {
+      parts_.push_back(std::make_unique<FitObjective>(model, data_.emplace_back(model, *rows)));
     }
   }
 
@@ -84,7 +84,7 @@ class JointObjective final : public Residuals {
 
 }  // namespace
 
-Joint::Joint(const Problem& problem, std::vector<Rows> groups,
+Joint::Joint(const Problem& problem, std::vector<const RowSet*> groups,
              const std::vector<std::string>& labels, const std::vector<bool>& shared)
     : groups_(std::move(groups)), places_(groups_.size(), std::vector<Index>(problem.size())) {
   std::vector<Index> origins;
@@ -95,7 +95,7 @@ Joint::Joint(const Problem& problem, std::vector<Rows> groups,
     origins.push_back(i);
   }
   for (std::size_t g = 0; g < groups_.size(); ++g) {
-    row_count_ += groups_[g].count;
+    row_count_ += groups_[g]->count();
     for (Index i = 0; i < std::ssize(shared); ++i) {
       if (shared[i]) continue;
       places_[g][i] = std::ssize(names_);
@@ -104,6 +104,18 @@ Joint::Joint(const Problem& problem, std::vector<Rows> groups,
     }
   }
   if (problem.box.bounded()) box_ = {problem.box.low(origins), problem.box.high(origins)};
+}
+
+Vector Joint::sum_terms(Graph& graph, std::vector<NodeId> terms, const Vector& x) const {
+  const Index count = std::ssize(terms);
+  terms.push_back(terms.back());  // In the residual's place.
+  const Program program = compile(graph, terms, Program::Form::exact);
+  Vector totals = Vector::Zero(count);
+  for (std::size_t g = 0; g < groups_.size(); ++g) {
+    const Vector own = x.size() == 0 ? x : x(places_[g]);
+    totals += groups_[g]->sum(program, as_span(own), {count}).plain;
+  }
+  return totals;
 }
 
 std::unique_ptr<Residuals> Joint::objective(const CompiledModel& model) const {

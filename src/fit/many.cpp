@@ -47,7 +47,8 @@ void fit_series(const Problem& problem, Rows rows, std::size_t index, ManyFits& 
   }
   if (rows.count < problem.size()) return;
 
-  const Estimate found = estimate_with_errors(problem, rows);
+  const LocalRows series(std::move(rows));
+  const Estimate found = estimate_with_errors(problem, series);
   fits.statuses[index] = found.result.status;
   if (!std::isfinite(found.result.objective)) return;
   const auto first = static_cast<std::ptrdiff_t>(index * problem.size());
@@ -56,9 +57,8 @@ void fit_series(const Problem& problem, Rows rows, std::size_t index, ManyFits& 
   std::copy(found.uncertainty.standard_errors.begin(), found.uncertainty.standard_errors.end(),
             fits.standard_errors.begin() + first);
   const bool plain = problem.options.loss == Loss::squared && !problem.is_penalised();
-  fits.rss[index] =
-      plain ? 2 * static_cast<double>(rows.count) * found.result.objective
-            : to_vector(problem.residuals(rows, to_vector(found.result.parameters))).squaredNorm();
+  fits.rss[index] = plain ? 2 * static_cast<double>(series.count()) * found.result.objective
+                          : series.sum(problem.residual(), found.result.parameters, {}).squares;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "fit/classes.hpp"
 #include "fit/prepare.hpp"
 #include "solve/terrain.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
@@ -56,8 +57,11 @@ class Loader {
       check_model();
     }
     data_.skipped = drop_incomplete_rows(data_.table);
+    data_.total_rows = share_total(data_.table.team, data_.table.row_count);
     check_row_count();
     prepare_columns(data_, options_.loss);
+    data_.part_sizes = data_.group_column ? sort_by_label(data_.table, *data_.group_column)
+                                          : std::vector{data_.table.row_count};
     return std::move(data_);
   }
 
@@ -136,8 +140,9 @@ class Loader {
     std::size_t kept = first_other;
     for (std::size_t j = first_other; j < requests_.size(); ++j) {
       const std::string name = model_.columns[j];
-      const std::span<const double> values = data_.table.columns[j].values();
-      if (std::all_of(values.begin(), values.end(), [](double v) { return std::isnan(v); })) {
+      const bool has_numbers =
+          data_.table.columns[j].values.find([](double v) { return !std::isnan(v); }).has_value();
+      if (share_total(data_.table.team, has_numbers ? 1 : 0) == 0) {
         left_out.push_back(name);
         continue;
       }
@@ -193,10 +198,10 @@ class Loader {
 
   void check_row_count() const {
     const bool penalised = options_.l1 > 0 || options_.l2 > 0;
-    if (data_.table.row_count >= (penalised ? 1 : model_.parameters.size())) return;
+    if (data_.total_rows >= (penalised ? 1 : model_.parameters.size())) return;
     throw InputError(fmt::format("{} has {} complete rows, too few for the {} parameters {}",
-                                 source_.description(), data_.table.row_count,
-                                 model_.parameters.size(), listed(model_.parameters)));
+                                 source_.description(), data_.total_rows, model_.parameters.size(),
+                                 listed(model_.parameters)));
   }
 
   Source& source_;
@@ -212,8 +217,25 @@ class Loader {
 
 Rows rows_of(const Table& table) {
   Rows view{.count = table.row_count};
-  for (const NumberColumn& column : table.columns) view.columns.push_back(column.values().data());
+  for (const NumberColumn& column : table.columns) {
+    if (column.values.file()) {
+      view.stored.push_back(&column.values);
+    } else {
+      view.columns.push_back(column.values.in_memory().data());
+    }
+  }
   return view;
+}
+
+std::vector<Rows> parts_of(const Dataset& data) {
+  const Rows all = rows_of(data.table);
+  std::vector<Rows> parts;
+  std::size_t first = 0;
+  for (const std::size_t size : data.part_sizes) {
+    parts.push_back(all.slice(first, size));
+    first += size;
+  }
+  return parts;
 }
 
 Dataset load_dataset(Formula formula, Source& source, const FitOptions& options) {

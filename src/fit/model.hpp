@@ -7,7 +7,7 @@
 
 #include "formula/parser.hpp"
 #include "kernel/rows.hpp"
-#include "table/table.hpp"
+#include "table/rearrange.hpp"
 #include "talweg/fit.hpp"
 
 namespace talweg {
@@ -30,11 +30,16 @@ struct Dataset {
   Model model;
   Table table;
   SkippedRows skipped;
+  std::size_t total_rows = 0;  ///< On all ranks.
   std::optional<std::size_t> group_column;
+  std::vector<std::size_t> part_sizes;  ///< How many of the table's rows each group has, in order.
   std::vector<std::string> notes;
 };
 
 Rows rows_of(const Table& table);
+
+/// The table's rows of each group, or all of them as one part if there are no groups.
+std::vector<Rows> parts_of(const Dataset& data);
 
 /// Reads what the model needs, and checks both. Throws InputError.
 Dataset load_dataset(Formula formula, Source& source, const FitOptions& options);

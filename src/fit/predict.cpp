@@ -102,6 +102,8 @@ class Predictor {
       throw InputError(fmt::format("{} has no columns", source.description()));
     // A constant model reads one column only to count the rows.
     if (requests.empty()) requests.push_back({0, ColumnRequest::Kind::numbers_if_possible});
+    // The predictions are held in memory, and are larger than the columns.
+    source.settings.memory = std::numeric_limits<std::size_t>::max();
     Table table = source.load(requests);
     for (std::size_t j = 0; j < model_.predictors.size(); ++j)
       use_saved_origin(model_.predictors[j], table.columns[j]);
@@ -117,8 +119,8 @@ class Predictor {
                                    quoted_text(name),
                                    column.origin->has_date ? "dates" : "times of day"));
     }
-    for (double& days : column.owned)
-      days += (column.origin->seconds - saved->second.seconds) / kSecondsPerDay;
+    const double shift = (column.origin->seconds - saved->second.seconds) / kSecondsPerDay;
+    column.values.transform([shift](double days) { return days + shift; });
     result_.origins.insert(*saved);
   }
 
@@ -132,10 +134,10 @@ class Predictor {
     for (std::size_t row = 0; row < table.row_count; ++row) {
       bool complete = true;
       for (std::size_t j = 0; j < model_.predictors.size(); ++j)
-        complete &= !std::isnan(table.columns[j].values()[row]);
+        complete &= !std::isnan(table.columns[j].values[row]);
       std::size_t curve = 0;
       if (!model_.by.empty()) {
-        const double code = table.columns.back().values()[row];
+        const double code = table.columns.back().values[row];
         result_.groups.push_back(
             std::isnan(code) ? "" : table.columns.back().labels[static_cast<std::size_t>(code)]);
         if (std::isnan(code)) continue;

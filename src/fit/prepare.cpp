@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "kernel/block_runner.hpp"
 #include "support/names.hpp"
@@ -13,27 +14,35 @@ namespace {
 
 NodeId add_computed_column(Dataset& data, NodeId expression) {
   Graph& graph = data.model.graph;
-  data.table.columns.push_back(
-      {.owned = evaluate_rows(graph, expression, rows_of(data.table), {})});
+  const Program program = compile(graph, {&expression, 1}, Program::Form::exact);
+  const Rows rows = rows_of(data.table);
+  Store<double> computed;
+  computed.move_to(data.table.columns.front().values.file());
+  computed.reserve(rows.count);
+  std::vector<double> values;
+  for (std::size_t first = 0; first < rows.count; first += values.size()) {
+    values.resize(std::min(Store<double>::kWindow, rows.count - first));
+    evaluate_rows(program, rows.slice(first, values.size()), {}, values);
+    computed.append(values);
+  }
+  data.table.columns.push_back({std::move(computed)});
   return graph.column(data.table.columns.size() - 1);
 }
 
 template <class Predicate>
 void require_of_each_row(const Dataset& data, NodeId column, const Predicate& holds,
                          std::string_view problem) {
-  const std::span<const double> values =
-      data.table.columns[data.model.graph[column].index].values();
-  const auto bad = std::find_if_not(values.begin(), values.end(), holds);
-  if (bad == values.end()) return;
-  const auto row = static_cast<std::size_t>(bad - values.begin());
+  const auto row =
+      data.table.columns[data.model.graph[column].index].values.find(std::not_fn(holds));
+  if (!row) return;
   std::vector<std::string> names;
   std::vector<double> cells;
   for (std::size_t j = 0; j < data.model.columns.size(); ++j) {
     if (j == data.group_column) continue;
     names.push_back(data.model.columns[j]);
-    cells.push_back(data.table.columns[j].values()[row]);
+    cells.push_back(data.table.columns[j].values[*row]);
   }
-  throw InputError(fmt::format("{}: {}; the row has {}", data.table.place(row), problem,
+  throw InputError(fmt::format("{}: {}; the row has {}", data.table.place(*row), problem,
                                describe_point(names, cells)));
 }
 
@@ -41,7 +50,7 @@ void require_of_each_row(const Dataset& data, NodeId column, const Predicate& ho
 void compute_data_terms(Dataset& data) {
   constexpr std::size_t kMostCells = 3'000'000;
   Graph& graph = data.model.graph;
-  std::size_t budget = kMostCells / data.table.row_count;
+  std::size_t budget = kMostCells / data.total_rows;
   data.model.prediction = graph.rewrite(
       data.model.prediction, [&](NodeId id, const Node& node) -> std::optional<NodeId> {
         const Node exponent = graph[node.arguments[1]];

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "formula/differentiate.hpp"
-#include "kernel/block_runner.hpp"
 #include "support/names.hpp"
 
 namespace talweg {
@@ -80,11 +79,8 @@ Problem Problem::with_loss_scale(double scale) const {
   return rescaled;
 }
 
-std::vector<double> Problem::residuals(const Rows& rows, const Vector& x) const {
-  std::vector<double> values(rows.count);
-  evaluate_rows(squares->pass(CompiledModel::Order::value, Program::Form::exact).program, rows,
-                as_span(x), values);
-  return values;
+const Program& Problem::residual() const {
+  return squares->pass(CompiledModel::Order::value, Program::Form::exact).program;
 }
 
 }  // namespace talweg

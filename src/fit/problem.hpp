@@ -20,8 +20,8 @@ struct Problem {
   [[nodiscard]] const CompiledModel& least_squares() const { return *squares; }
   [[nodiscard]] bool is_penalised() const { return options.l1 > 0 || options.l2 > 0; }
 
-  /// (prediction - response) / sigma for each row.
-  [[nodiscard]] std::vector<double> residuals(const Rows& rows, const Vector& x) const;
+  /// Its one output is (prediction - response) / sigma.
+  [[nodiscard]] const Program& residual() const;
 
   const Model& model;
   const FitOptions& options;

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "fit/estimate.hpp"
-#include "fit/sample.hpp"
 #include "fit/separation.hpp"
 #include "fit/summary.hpp"
+#include "rows/median.hpp"
 
 namespace talweg {
 namespace {
@@ -14,13 +14,16 @@ namespace {
 /// median size of the residuals (Holland and Welsch, 1977).
 double efficient_scale(const Problem& problem, const Joint& joint, const Vector& x) {
   constexpr double kMedianOfNormal = 0.6744897501960817;
-  std::vector<double> sizes;
-  for (std::size_t g = 0; g < joint.groups().size(); ++g) {
-    for (const double r : problem.residuals(joint.groups()[g], x(joint.places(g))))
-      sizes.push_back(std::abs(r));
-  }
-  return (problem.options.loss == Loss::huber ? 1.345 : 2.385) * median_of(std::move(sizes)) /
-         kMedianOfNormal;
+  const double median = median_by_tallies(joint.row_count(), [&](const Bins& bins) {
+    Tally all(bins.count);
+    for (std::size_t g = 0; g < joint.groups().size(); ++g) {
+      const Vector own = x(joint.places(g));
+      const Tally part = joint.groups()[g]->tally(problem.residual(), as_span(own), bins);
+      for (std::size_t k = 0; k < all.size(); ++k) all[k].merge(part[k]);
+    }
+    return all;
+  });
+  return (problem.options.loss == Loss::huber ? 1.345 : 2.385) * median / kMedianOfNormal;
 }
 
 }  // namespace
@@ -43,8 +46,8 @@ Problem settle_loss_scale(
   return wanted ? problem.with_loss_scale(scale) : problem;
 }
 
-Estimate estimate_with_errors(const Problem& given, const Rows& rows) {
-  const Joint joint(given, {rows}, {}, std::vector<bool>(given.size(), true));
+Estimate estimate_with_errors(const Problem& given, const RowSet& rows) {
+  const Joint joint(given, {&rows}, {}, std::vector<bool>(given.size(), true));
   Result result = estimate(given, rows);
   // Outliers can lead least squares into the wrong basin, so the first robust fit starts afresh.
   const Problem problem = settle_loss_scale(
@@ -58,11 +61,11 @@ Estimate estimate_with_errors(const Problem& given, const Rows& rows) {
   return {std::move(result), std::move(uncertainty), problem.loss_scale};
 }
 
-FitResult fit_rows(const Problem& given, const Rows& rows) {
+FitResult fit_rows(const Problem& given, const RowSet& rows) {
   Estimate found = estimate_with_errors(given, rows);
   const Problem problem =
       found.loss_scale == given.loss_scale ? given : given.with_loss_scale(found.loss_scale);
-  const Joint joint(problem, {rows}, {}, std::vector<bool>(given.size(), true));
+  const Joint joint(problem, {&rows}, {}, std::vector<bool>(given.size(), true));
   FitResult result{std::move(found.result)};
   add_uncertainty(result, found.uncertainty, joint.places(0));
   add_statistics(result, problem, joint, to_vector(result.parameters), found.uncertainty.rank);

@@ -12,10 +12,10 @@ struct Estimate {
   double loss_scale;
 };
 
-Estimate estimate_with_errors(const Problem& given, const Rows& rows);
+Estimate estimate_with_errors(const Problem& given, const RowSet& rows);
 
 /// The estimate, errors and statistics for one set of rows. Fixed parameters are not yet added.
-FitResult fit_rows(const Problem& given, const Rows& rows);
+FitResult fit_rows(const Problem& given, const RowSet& rows);
 
 /// If the user gave the huber or cauchy loss no scale, finds one from the residuals, refitting with
 /// `refit` until it settles. Returns the problem with that scale.

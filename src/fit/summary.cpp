@@ -8,24 +8,14 @@
 namespace talweg {
 namespace {
 
-/// Sums over the rows of all groups, of terms of the data alone.
-Vector sum_terms(Graph& graph, std::vector<NodeId> terms, const Joint& joint) {
-  const Index count = std::ssize(terms);
-  terms.push_back(terms.back());  // In the residual's place.
-  const Program program = compile(graph, terms, Program::Form::exact);
-  Vector totals = Vector::Zero(count);
-  for (const Rows& rows : joint.groups()) totals += sum_rows(program, rows, {}, {count}).plain;
-  return totals;
-}
-
 /// The weighted sum of squares about the weighted mean.
 double total_squares(Graph& graph, const Model& model, const Joint& joint) {
   // Shifting by one of the values avoids cancellation when the mean is large.
-  const Expr y =
-      Expr{&graph, model.response} - joint.groups()[0].column(graph[model.response].index)[0];
+  const RowSubset first = joint.groups()[0]->take(std::array<std::size_t, 1>{0});
+  const Expr y = Expr{&graph, model.response} - first.rows().cell(0, graph[model.response].index);
   const Expr sigma{&graph, model.sigma.value_or(graph.constant(1))};
   const Expr weight = 1 / (sigma * sigma);
-  const Vector sums = sum_terms(graph, {weight.id, (weight * y).id, (weight * y * y).id}, joint);
+  const Vector sums = joint.sum_terms(graph, {weight.id, (weight * y).id, (weight * y * y).id});
   return sums(2) - sums(1) * sums(1) / sums(0);
 }
 
@@ -37,11 +27,11 @@ double minus_twice_log_likelihood(Graph& graph, const Problem& problem, const Jo
   if (problem.options.loss == Loss::logistic) return 2 * summed_loss;
   if (problem.options.loss == Loss::poisson) {
     const Expr saturated = y - apply(Op::chain, y, apply(Op::log, y)) + apply(Op::lgamma, y + 1);
-    return 2 * (summed_loss + sum_terms(graph, {saturated.id}, joint)(0));
+    return 2 * (summed_loss + joint.sum_terms(graph, {saturated.id})(0));
   }
   const auto rows = static_cast<double>(joint.row_count());
   const double log_sigmas =
-      model.sigma ? sum_terms(graph, {graph.apply(Op::log, *model.sigma)}, joint)(0) : 0;
+      model.sigma ? joint.sum_terms(graph, {graph.apply(Op::log, *model.sigma)})(0) : 0;
   const double constant = rows * std::log(2 * std::numbers::pi) + 2 * log_sigmas;
   if (problem.options.absolute_sigma) return constant + 2 * summed_loss;
   return constant + rows * (std::log(2 * summed_loss / rows) + 1);
@@ -53,7 +43,7 @@ double least_possible_loss(Graph& graph, const Problem& problem, const Joint& jo
   const Expr y{&graph, problem.model.response};
   const Expr entropy =
       -apply(Op::chain, y, apply(Op::log, y)) - apply(Op::chain, 1 - y, apply(Op::log1p, -y));
-  return sum_terms(graph, {entropy.id}, joint)(0);
+  return joint.sum_terms(graph, {entropy.id})(0);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "fit/distributions.hpp"
 #include "fit/profile.hpp"
+#include "formula/expr.hpp"
 #include "solve/covariance.hpp"
 #include "support/parallel.hpp"
 
@@ -19,21 +20,18 @@ struct Dispersion {
 /// Huber's (1981, section 7.6) first correction, as statsmodels' RLM has it.
 Dispersion robust_dispersion(const Problem& problem, const Joint& joint, const Vector& x,
                              Index rank) {
-  const double scale = problem.loss_scale;
-  double pull_squares = 0;
-  double bends = 0;
-  double bend_squares = 0;
-  for (std::size_t g = 0; g < joint.groups().size(); ++g) {
-    for (const double r : problem.residuals(joint.groups()[g], x(joint.places(g)))) {
-      const double z = (r / scale) * (r / scale);
-      const bool huber = problem.options.loss == Loss::huber;
-      const double pull = huber ? std::clamp(r, -scale, scale) : r / (1 + z);
-      const double bend = huber ? static_cast<double>(z <= 1) : (1 - z) / ((1 + z) * (1 + z));
-      pull_squares += pull * pull;
-      bends += bend;
-      bend_squares += bend * bend;
-    }
-  }
+  Graph graph = problem.model.graph;
+  const Expr r{&graph, loss_terms(graph, problem.model, Loss::squared).residual};
+  const Expr scale = constant_like(r, problem.loss_scale);
+  const Expr z = (r / scale) * (r / scale);
+  const bool huber = problem.options.loss == Loss::huber;
+  const Expr pull = huber ? apply(Op::min, apply(Op::abs, r), scale) : r / (1 + z);
+  const Expr bend =
+      huber ? apply(Op::less_equal, z, constant_like(z, 1)) : (1 - z) / ((1 + z) * (1 + z));
+  const Vector sums = joint.sum_terms(graph, {(pull * pull).id, bend.id, (bend * bend).id}, x);
+  const double pull_squares = sums(0);
+  const double bends = sums(1);
+  const double bend_squares = sums(2);
   const auto rows = static_cast<double>(joint.row_count());
   const double mean_bend = bends > 0 ? bends / rows : kNaN;
   const double correction =

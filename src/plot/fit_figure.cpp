@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "fit/groups.hpp"
 #include "kernel/block_runner.hpp"
 #include "plot/canvas.hpp"
 #include "plot/descent_figure.hpp"
+#include "rows/sample.hpp"
 #include "table/cells.hpp"
 
 namespace talweg {
@@ -29,9 +29,43 @@ std::string response_label(std::string_view formula) {
   return title_from(trimmed_cell(label));
 }
 
+/// The rows of the groups that are drawn: all, if they are in memory, and otherwise a sample.
+class ShownRows {
+ public:
+  ShownRows(const Model& model, const std::vector<Group>& groups) {
+    constexpr std::size_t kMostPanels = 36;
+    constexpr std::size_t kSampledCells = 1'000'000;
+    const std::size_t count = std::min(groups.size(), kMostPanels);
+    const std::size_t each =
+        std::max<std::size_t>(kSampledCells / model.columns.size() / count, 100);
+    Random random(0);
+    for (const Group& group : std::span(groups).first(count)) {
+      const Rows* rows = group.rows->in_memory();
+      if (rows == nullptr) {
+        const std::size_t response = model.graph[model.response].index;
+        rows = &samples_.emplace_back(sample_with_extremes(*group.rows, response, each, random))
+                    .rows();
+      }
+      parts.push_back(*rows);
+    }
+  }
+
+  [[nodiscard]] std::vector<double> column(std::size_t index) const {
+    std::vector<double> values;
+    for (const Rows& rows : parts)
+      values.insert(values.end(), rows.column(index).begin(), rows.column(index).end());
+    return values;
+  }
+
+  std::vector<Rows> parts;
+
+ private:
+  std::vector<RowSubset> samples_;
+};
+
 class FitPainter {
  public:
-  FitPainter(const FitResult& result, const Dataset& data)
+  FitPainter(const FitResult& result, const Dataset& data, const ShownRows& shown)
       : result_(result),
         model_(data.model),
         graph_(data.model.graph),
@@ -41,7 +75,7 @@ class FitPainter {
     std::string label = model_.columns[column];
     if (const auto origin = data.table.columns[column].origin)
       label += fmt::format(" (days from {})", to_string(*origin));
-    predictor_ = fitting_axis(label, data.table.columns[column].values(), true);
+    predictor_ = fitting_axis(label, shown.column(column), true);
   }
 
   /// The data against the one predictor, or else against the prediction.
@@ -168,10 +202,8 @@ class FitPainter {
   std::optional<Axis> predictor_;
 };
 
-Figure small_multiples(const FitResult& result, const Dataset& data, FitPainter& painter) {
-  constexpr std::size_t kMostPanels = 36;
-  const std::vector<Group> groups = split_into_groups(data);
-  const std::size_t count = std::min(groups.size(), kMostPanels);
+Figure small_multiples(const FitResult& result, const ShownRows& shown, FitPainter& painter) {
+  const std::size_t count = shown.parts.size();
   const double columns = count <= 3 ? static_cast<double>(count) : std::ceil(std::sqrt(count));
   const double rows = std::ceil(static_cast<double>(count) / columns);
   Figure figure{.width = std::max(6.4, 3.4 * columns), .height = std::max(3.3, 2.8 * rows)};
@@ -180,25 +212,27 @@ Figure small_multiples(const FitResult& result, const Dataset& data, FitPainter&
     const Panel::Place place{static_cast<double>(g) / columns - row, row / rows, 1 / columns,
                              1 / rows};
     const FitResult& fit = result.groups[g];
-    Panel& panel = figure.panels.emplace_back(painter.data_panel(fit, groups[g].rows(), place));
+    Panel& panel = figure.panels.emplace_back(painter.data_panel(fit, shown.parts[g], place));
     panel.title = fmt::format("{} = {}", result.model.by, fit.group);
     if (!fit.converged()) panel.title += fmt::format(" ({})", to_string(fit.status));
   }
-  if (count < groups.size())
-    figure.title = fmt::format("  (the first {} of {} groups)", count, groups.size());
+  if (count < result.groups.size())
+    figure.title = fmt::format("  (the first {} of {} groups)", count, result.groups.size());
   return figure;
 }
 
 }  // namespace
 
-Figure fit_figure(const FitResult& result, const Dataset& data, const Options& options) {
-  FitPainter painter(result, data);
+Figure fit_figure(const FitResult& result, const Dataset& data, const std::vector<Group>& groups,
+                  const Options& options) {
+  const ShownRows shown(data.model, groups);
+  FitPainter painter(result, data, shown);
   Figure figure{.height = 4.8};
   if (data.group_column) {
-    figure = small_multiples(result, data, painter);
+    figure = small_multiples(result, shown, painter);
   } else {
     const bool with_cost = shows_descent(options) && !result.history.empty();
-    const Rows rows = rows_of(data.table);
+    const Rows& rows = shown.parts.front();
     Panel main = painter.data_panel(result, rows, {.width = with_cost ? 0.5 : 1, .height = 0.66});
     main.shares_x_below = true;
     figure.panels = {main, painter.residual_panel(rows, main)};

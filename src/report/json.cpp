@@ -53,6 +53,11 @@ Json fit_json(const FitResult& result) {
                    {"degrees_of_freedom", result.degrees_of_freedom},
                    {"rows_used", result.rows_used},
                    {"rows_skipped", result.rows_skipped}});
+  if (result.ranks.count > 1) {
+    json["ranks"] = {{"count", result.ranks.count},
+                     {"passes", result.ranks.passes},
+                     {"bytes_per_pass", result.ranks.bytes_per_pass}};
+  }
   for (const FitResult& group : result.groups) {
     Json entry{{"group", group.group}};
     entry.update(fit_json(group));

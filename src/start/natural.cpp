@@ -45,7 +45,8 @@ class Symmetries {
   }
 
   Vector find() {
-    const FitRows target(separable_.whole, target_);
+    const LocalRows target_rows(target_);
+    const FitRows target(separable_.whole, target_rows);
     ProjectedObjective projection(separable_, target);
     const auto attempt = [&](Vector x) {
       if (!std::isfinite(projection.solve_linear(x)) || oddness(x) >= oddness(best_) ||

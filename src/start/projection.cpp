@@ -54,7 +54,7 @@ double ProjectedObjective::solve_linear(Vector& x) {
   };
   RowSums sums = pass(linear.empty() ? Square::none : Square::gram);
   if (!std::isfinite(sums.squares) || !sums.gradient.allFinite()) return kInfinity;
-  const auto rows = static_cast<double>(data_.rows.count);
+  const auto rows = static_cast<double>(data_.rows.count());
   if (linear.empty()) return sums.squares / 2 / rows;
 
   Matrix factor;

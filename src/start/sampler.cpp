@@ -4,8 +4,9 @@
 #include <numbers>
 #include <numeric>
 
-#include "fit/sample.hpp"
 #include "kernel/block_runner.hpp"
+#include "rows/median.hpp"
+#include "rows/sample.hpp"
 #include "start/periodogram.hpp"
 
 namespace talweg {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "fit/sample.hpp"
 #include "formula/structure.hpp"
+#include "rows/sample.hpp"
 #include "start/natural.hpp"
 #include "start/sampler.hpp"
 #include "support/parallel.hpp"
@@ -14,20 +14,9 @@
 namespace talweg {
 namespace {
 
-/// An even sample, with the rows of the most extreme responses added: a narrow peak may be all in
-/// those.
-RowSubset search_sample(const Rows& rows, std::size_t response, std::size_t count, Random& random) {
-  std::vector<std::size_t> chosen = stratified_sample(rows.count, count, random);
-  if (chosen.size() == rows.count) return {rows, chosen};
-  constexpr std::size_t kStretches = 16;
-  const double* y = rows.columns[response];
-  for (std::size_t k = 0; k < kStretches; ++k) {
-    const auto [low, high] =
-        std::minmax_element(y + k * rows.count / kStretches, y + (k + 1) * rows.count / kStretches);
-    chosen.insert(chosen.end(),
-                  {static_cast<std::size_t>(low - y), static_cast<std::size_t>(high - y)});
-  }
-  return {rows, chosen};
+/// Enough rows to show a high frequency, within 32 MB.
+std::size_t wide_sample_size(const Problem& problem) {
+  return std::min<std::size_t>(100'000, 4'000'000 / problem.model.columns.size());
 }
 
 struct Candidate {
@@ -40,15 +29,17 @@ struct Candidate {
 
 class Search {
  public:
-  Search(const Problem& problem, const Rows& rows, const StartSearch& request)
+  Search(const Problem& problem, const RowSet& rows, const StartSearch& request)
       : problem_(problem),
         request_(request),
         random_(problem.options.solver.seed),
-        sample_(search_sample(rows, problem.model.graph[problem.model.response].index,
-                              std::max<std::size_t>(1500, 30 * problem.size()), random_)),
-        wide_sample_(rows, stratified_sample(rows.count, 100'000, random_)),
-        squares_data_(problem.least_squares(), sample_.rows()),
-        loss_data_(*problem.compiled, sample_.rows()),
+        sample_(sample_with_extremes(rows, problem.model.graph[problem.model.response].index,
+                                     std::max<std::size_t>(1500, 30 * problem.size()), random_)),
+        wide_sample_(
+            rows.take(stratified_sample(rows.count(), wide_sample_size(problem), random_))),
+        sample_rows_(sample_.rows()),
+        squares_data_(problem.least_squares(), sample_rows_),
+        loss_data_(*problem.compiled, sample_rows_),
         separable_(problem.model, problem.least_squares(), problem.box),
         sampler_(problem.model, complement(separable_.is_linear), sample_.rows(),
                  wide_sample_.rows(), problem.box),
@@ -237,6 +228,7 @@ class Search {
   Random random_;
   RowSubset sample_;
   RowSubset wide_sample_;
+  LocalRows sample_rows_;
   FitRows squares_data_;
   FitRows loss_data_;
   SeparableModel separable_;
@@ -255,7 +247,8 @@ class Search {
 
 }  // namespace
 
-FoundStart search_for_start(const Problem& problem, const Rows& rows, const StartSearch& request) {
+FoundStart search_for_start(const Problem& problem, const RowSet& rows,
+                            const StartSearch& request) {
   return Search(problem, rows, request).run();
 }
 

@@ -25,6 +25,6 @@ struct FoundStart {
   Work work;
 };
 
-FoundStart search_for_start(const Problem& problem, const Rows& rows, const StartSearch& request);
+FoundStart search_for_start(const Problem& problem, const RowSet& rows, const StartSearch& request);
 
 }  // namespace talweg

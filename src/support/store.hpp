@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -112,10 +113,21 @@ class Store {
       visit(window(first, buffer), first);
   }
 
-  /// The same, and keeps the changes that `edit` makes.
+  /// The index of the first value of which `holds` is true.
+  template <class Predicate>
+  [[nodiscard]] std::optional<std::size_t> find(const Predicate& holds) const {
+    std::vector<T> buffer;
+    for (std::size_t first = 0; first < size(); first += kWindow) {
+      const std::span<const T> values = window(first, buffer);
+      const auto found = std::find_if(values.begin(), values.end(), holds);
+      if (found != values.end()) return first + (found - values.begin());
+    }
+    return std::nullopt;
+  }
+
+  /// As for_each_window, and keeps the changes that `edit` makes.
   template <class Edit>
   void edit_each_window(const Edit& edit) {
-    if (!file_) own();
     std::vector<T> copy;
     for (std::size_t first = 0; first < size(); first += kWindow) {
       copy.resize(std::min(kWindow, size() - first));
@@ -137,8 +149,10 @@ class Store {
   static constexpr std::size_t kPerPage = ScratchFile::kPageBytes / sizeof(T);
 
   std::vector<T>& own() {
-    if (!borrowed_.empty()) owned_.assign(borrowed_.begin(), borrowed_.end());
-    borrowed_ = {};
+    if (!borrowed_.empty()) [[unlikely]] {
+      owned_.assign(borrowed_.begin(), borrowed_.end());
+      borrowed_ = {};
+    }
     return owned_;
   }
 

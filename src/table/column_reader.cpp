@@ -7,24 +7,48 @@
 #include <utility>
 
 #include "support/linear_algebra.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
 
 namespace {
 
-/// Whether times of day rise from row to row, but for steps of a usual size across midnight.
-bool passes_midnight(const std::vector<double>& seconds) {
-  double longest_step = 0;
-  double longest_crossing = 0;
+struct TimeSteps {
+  double first = kNaN;
   double last = kNaN;
-  for (const double time : seconds) {
-    if (std::isnan(time)) continue;
+  double longest_step = 0;
+  double longest_crossing = 0;  ///< Of midnight.
+
+  void add(double time) {
+    if (std::isnan(time)) return;
     if (time > last) longest_step = std::max(longest_step, time - last);
     if (time < last) longest_crossing = std::max(longest_crossing, time + kSecondsPerDay - last);
+    if (std::isnan(first)) first = time;
     last = time;
   }
-  return longest_crossing > 0 && longest_crossing <= std::min(3 * longest_step, kSecondsPerDay / 3);
+
+  void add(const TimeSteps& later) {
+    add(later.first);
+    if (!std::isnan(later.last)) last = later.last;
+    longest_step = std::max(longest_step, later.longest_step);
+    longest_crossing = std::max(longest_crossing, later.longest_crossing);
+  }
+};
+
+/// Whether times of day rise from row to row, but for steps of a usual size across midnight.
+bool passes_midnight(const Store<double>& seconds, Team* team) {
+  TimeSteps own;
+  seconds.for_each_window([&](std::span<const double> times, std::size_t /*first*/) {
+    for (const double time : times) own.add(time);
+  });
+  TimeSteps all;
+  for (const Message& rank :
+       share(team, {.numbers = {own.first, own.last, own.longest_step, own.longest_crossing}})) {
+    all.add({rank.numbers[0], rank.numbers[1], rank.numbers[2], rank.numbers[3]});
+  }
+  return all.longest_crossing > 0 &&
+         all.longest_crossing <= std::min(3 * all.longest_step, kSecondsPerDay / 3);
 }
 
 }  // namespace
@@ -37,13 +61,15 @@ void ColumnReader::note(Clue clue, std::string_view text, std::size_t line) {
 void ColumnReader::add(std::string_view text, std::size_t line) {
   if (kind_ == Kind::numbers) add_number(text, line);
   if (kind_ == Kind::dates) add_date(text, line);
-  if (kind_ == Kind::labels) coder_.append(is_missing(text) ? "" : text, column_);
+  if (kind_ == Kind::labels)
+    column_.values.push_back(coder_.code(is_missing(text) ? "" : text, column_.labels));
 }
 
 void ColumnReader::add_number(std::string_view text, std::size_t line) {
   const std::optional<CellNumber> number = text.empty() ? std::nullopt : parse_cell_number(text);
   if (!number) {
-    if (is_missing(text)) return column_.owned.push_back(kNaN);
+    met_gap_ = true;
+    if (is_missing(text)) return column_.values.push_back(kNaN);
     throw CellFault{
         line,
         fmt::format("{} is not a finite number; a missing value is an empty cell, NA, NaN or #N/A",
@@ -52,10 +78,10 @@ void ColumnReader::add_number(std::string_view text, std::size_t line) {
   const auto clue = static_cast<Clue>(number->evidence);
   note(clue, text, line);
   if (clue == Clue::point_or_thousands || clue == Clue::comma_or_thousands) {
-    doubts_.resize(column_.owned.size());
+    doubts_.resize(column_.values.size());
     doubts_.push_back(clue);
   }
-  column_.owned.push_back(number->value);
+  column_.values.push_back(number->value);
 }
 
 void ColumnReader::add_date(std::string_view text, std::size_t line) {
@@ -64,7 +90,7 @@ void ColumnReader::add_date(std::string_view text, std::size_t line) {
   if (!moment)
     throw CellFault{line, fmt::format("{} is not a date or time, as the cells above it are",
                                       quoted_text(text))};
-  column_.owned.push_back(moment->day_first);
+  column_.values.push_back(moment->day_first);
   month_first_.push_back(moment->month_first);
   if (is_missing(text)) return;
   note(moment->has_date ? Clue::date : Clue::time_alone, text, line);
@@ -78,7 +104,18 @@ void ColumnReader::add_date(std::string_view text, std::size_t line) {
 }
 
 void ColumnReader::reserve(std::size_t rows) {
-  if (kind_ != Kind::ignored) column_.owned.reserve(rows);
+  if (kind_ != Kind::ignored) column_.values.reserve(rows);
+}
+
+std::size_t ColumnReader::bytes_in_memory() const {
+  return column_.values.bytes_in_memory() + doubts_.bytes_in_memory() +
+         month_first_.bytes_in_memory();
+}
+
+void ColumnReader::move_to(const std::shared_ptr<ScratchFile>& file) {
+  column_.values.move_to(file);
+  doubts_.move_to(file);
+  month_first_.move_to(file);
 }
 
 void ColumnReader::append(ColumnReader& later, std::size_t first_line) {
@@ -86,21 +123,44 @@ void ColumnReader::append(ColumnReader& later, std::size_t first_line) {
     if (const auto seen = std::exchange(later.witnesses_[clue], std::nullopt))
       note(static_cast<Clue>(clue), seen->text, first_line + seen->line);
   }
-  if (!later.doubts_.empty()) doubts_.resize(column_.owned.size());
-  doubts_.insert(doubts_.end(), later.doubts_.begin(), later.doubts_.end());
-  month_first_.insert(month_first_.end(), later.month_first_.begin(), later.month_first_.end());
+  if (!later.doubts_.empty()) doubts_.resize(column_.values.size());
   if (kind_ == Kind::labels) {
-    for (const double code : later.column_.owned) {
-      coder_.append(std::isnan(code) ? "" : later.column_.labels[static_cast<std::size_t>(code)],
-                    column_);
-    }
-  } else {
-    column_.owned.insert(column_.owned.end(), later.column_.owned.begin(),
-                         later.column_.owned.end());
+    recode(later.column_.values, codes_of(std::exchange(later.column_.labels, {})));
+    later.coder_ = {};
   }
-  later.doubts_.clear();
-  later.month_first_.clear();
-  later.column_.owned.clear();
+  const auto take = [](auto& store, auto& from) {
+    store.append(from.in_memory());
+    from.resize(0);
+  };
+  take(column_.values, later.column_.values);
+  take(doubts_, later.doubts_);
+  take(month_first_, later.month_first_);
+  met_gap_ |= later.met_gap_;
+}
+
+std::vector<double> ColumnReader::codes_of(std::span<const std::string> labels) {
+  std::vector<double> codes;
+  for (const std::string& label : labels) codes.push_back(coder_.code(label, column_.labels));
+  return codes;
+}
+
+void ColumnReader::pool(Team& team, std::size_t first_line) {
+  Message clues;
+  for (std::size_t clue = 0; clue < witnesses_.size(); ++clue) {
+    if (const auto seen = std::exchange(witnesses_[clue], std::nullopt)) {
+      clues.counts.insert(clues.counts.end(), {clue, first_line + seen->line});
+      clues.texts.push_back(seen->text);
+    }
+  }
+  for (const Message& rank : share(&team, clues)) {
+    for (std::size_t i = 0; i < rank.texts.size(); ++i)
+      note(static_cast<Clue>(rank.counts[2 * i]), rank.texts[i], rank.counts[2 * i + 1]);
+  }
+  if (kind_ != Kind::labels) return;
+  const std::vector<std::string> own = std::exchange(column_.labels, {});
+  coder_ = {};
+  for (const Message& rank : share(&team, {.texts = own})) codes_of(rank.texts);
+  recode(column_.values, codes_of(own));
 }
 
 void ColumnReader::refuse_both(Clue a, Clue b, std::string_view what) const {
@@ -128,12 +188,18 @@ void ColumnReader::settle_numbers(char decimal, bool beside_decimal_commas) {
             quoted_text(doubtful->text))};
   }
   const Clue thousands = decimal == ',' ? Clue::point_or_thousands : Clue::comma_or_thousands;
-  for (std::size_t row = 0; witness(thousands) && row < doubts_.size(); ++row) {
-    if (doubts_[row] == thousands) column_.owned[row] = std::round(1000 * column_.owned[row]);
-  }
+  if (!witness(thousands)) return;
+  doubts_.resize(column_.values.size());
+  std::vector<Clue> buffer;
+  column_.values.edit_each_window([&](std::span<double> values, std::size_t first) {
+    const std::span<const Clue> doubts = doubts_.window(first, buffer);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (doubts[i] == thousands) values[i] = std::round(1000 * values[i]);
+    }
+  });
 }
 
-void ColumnReader::settle_dates(DateOrder order) {
+void ColumnReader::settle_dates(DateOrder order, Team* team) {
   refuse_both(Clue::day_first, Clue::month_first,
               "do not have the day and the month in the same order");
   refuse_both(Clue::date, Clue::time_alone, "are a date and a time of day alone");
@@ -147,22 +213,24 @@ void ColumnReader::settle_dates(DateOrder order) {
             "add --date-order dmy or --date-order mdy",
             quoted_text(doubtful->text))};
   }
-  if (order == DateOrder::month_first)
-    std::copy(month_first_.begin(), month_first_.end(), column_.owned.begin());
+  if (order == DateOrder::month_first) column_.values = std::move(month_first_);
+  month_first_ = {};
 
-  if (const auto& first = witness(Clue::time_alone); first && passes_midnight(column_.owned)) {
+  if (const auto& first = witness(Clue::time_alone);
+      first && passes_midnight(column_.values, team)) {
     throw CellFault{first->line,
                     fmt::format("the times from {} on pass midnight, and have no dates to show the "
                                 "day; add the dates, or write the times as numbers",
                                 quoted_text(first->text))};
   }
-  count_days_from_earliest(column_, witness(Clue::date).has_value());
+  count_days_from_earliest(column_, witness(Clue::date).has_value(), team);
 }
 
-NumberColumn ColumnReader::finish(const Files& settings, bool beside_decimal_commas) {
+NumberColumn ColumnReader::finish(const Files& settings, bool beside_decimal_commas, Team* team) {
   if (kind_ == Kind::numbers) settle_numbers(settings.decimal, beside_decimal_commas);
-  if (kind_ == Kind::dates) settle_dates(settings.date_order);
+  if (kind_ == Kind::dates) settle_dates(settings.date_order, team);
   column_.holds_text = kind_ == Kind::ignored;
+  column_.is_complete = kind_ == Kind::numbers && !met_gap_;
   return std::move(column_);
 }
 

@@ -33,16 +33,23 @@ class ColumnReader {
   void add_plain(double value, std::string_view text, std::size_t line) {
     const bool tells_nothing =
         witness(Clue::point) || std::find(text.begin(), text.end(), '.') == text.end();
-    tells_nothing ? column_.owned.push_back(value) : add_number(text, line);
+    tells_nothing ? column_.values.push_back(value) : add_number(text, line);
   }
 
-  /// Takes over the cells of a reader whose lines were counted from `first_line`, and empties it.
+  /// Takes over the cells of a reader in memory whose lines were counted from `first_line`, and
+  /// empties it.
   void append(ColumnReader& later, std::size_t first_line);
 
   void reserve(std::size_t rows);
+  [[nodiscard]] std::size_t bytes_in_memory() const;
+  void move_to(const std::shared_ptr<ScratchFile>& file);
+
+  /// Learns the labels and the clues to the notation that the other ranks have met. This one's
+  /// lines were counted from `first_line`.
+  void pool(Team& team, std::size_t first_line);
 
   /// `beside_decimal_commas` says that another column has them. Throws CellFault.
-  NumberColumn finish(const Files& settings, bool beside_decimal_commas);
+  NumberColumn finish(const Files& settings, bool beside_decimal_commas, Team* team);
 
  private:
   /// The first cell that showed something about the notation.
@@ -71,15 +78,18 @@ class ColumnReader {
   }
   void refuse_both(Clue a, Clue b, std::string_view what) const;
   void settle_numbers(char decimal, bool beside_decimal_commas);
-  void settle_dates(DateOrder order);
+  void settle_dates(DateOrder order, Team* team);
+  /// Adds the labels that are new.
+  std::vector<double> codes_of(std::span<const std::string> labels);
 
   Kind kind_;
   NumberColumn column_;
   std::array<std::optional<Witness>, 10> witnesses_;
-  std::vector<Clue> doubts_;         ///< For each row up to the last doubtful number.
-  std::vector<double> month_first_;  ///< The other reading of each date.
+  Store<Clue> doubts_;         ///< For each row up to the last doubtful number.
+  Store<double> month_first_;  ///< The other reading of each date.
   std::unique_ptr<DateParser> dates_;
   LabelCoder coder_;
+  bool met_gap_ = false;  ///< In a column of numbers.
 };
 
 }  // namespace talweg

@@ -1,44 +1,16 @@
-// Columns read from delimited text files.
+// Columns read from delimited text files, by one process or by each rank of a team.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
+#include <filesystem>
 
-#include "support/parallel.hpp"
+#include "support/messages.hpp"
 #include "support/text.hpp"
-#include "table/row_reader.hpp"
-#include "table/text_stream.hpp"
+#include "table/open_file.hpp"
+#include "talweg/team.hpp"
 
 namespace talweg {
 namespace {
-
-/// One file, opened as far as its header.
-struct OpenFile {
-  OpenFile(const std::string& path, const Files& settings, std::span<const std::string> wanted)
-      : stream(path, settings.encoding) {
-    // The layout needs a fair number of lines, however long they are.
-    constexpr std::ptrdiff_t kLeastLines = 8;
-    for (std::string_view more = stream.next(); !more.empty(); more = stream.next()) {
-      beginning += more;
-      if (std::count(beginning.begin(), beginning.end(), stream.line_end()) >= kLeastLines) break;
-    }
-    layout = detect_layout(beginning, stream.line_end(), wanted, stream.name());
-
-    const auto is_ascii = [](const std::string& name) {
-      return std::all_of(name.begin(), name.end(), [](char c) { return c > 0; });
-    };
-    const auto garbled = std::find_if_not(layout.names.begin(), layout.names.end(), is_valid_utf8);
-    if (garbled != layout.names.end() && !std::all_of(wanted.begin(), wanted.end(), is_ascii)) {
-      throw InputError(fmt::format(
-          "{} is not UTF-8: its header has {}; name its --encoding, such as windows-1252",
-          stream.name(), quoted_text(*garbled)));
-    }
-  }
-
-  TextStream stream;
-  std::string beginning;
-  Layout layout;
-};
 
 /// Lines are counted on through all the files; this turns such a count into a file and its line.
 struct LineIndex {
@@ -63,6 +35,41 @@ ColumnReader::Kind reader_kind(ColumnRequest::Kind request, Content content) {
   return content == Content::dates ? Kind::dates : Kind::numbers;
 }
 
+/// What follows the file and the line in the message.
+std::string describe_fault(const RowFault& fault, const Layout& layout) {
+  if (!fault.column) return ": " + fault.problem;
+  const std::string& name = layout.names[*fault.column];
+  return fmt::format(", column {}: {}",
+                     name.empty() ? std::to_string(*fault.column + 1) : quoted_text(name),
+                     fault.problem);
+}
+
+/// How far one rank's reading came. Its lines count from the start of its own portions.
+struct Outcome {
+  enum class End : std::size_t { complete, bad_row, bad_file, divided_in_quotes };
+
+  End end = End::complete;
+  std::size_t lines = 0;  ///< Or the line of a bad row.
+  std::string problem;
+  LineIndex index;
+
+  [[nodiscard]] Message to_message() const {
+    Message message{.counts = {static_cast<std::size_t>(end), lines}, .texts = {problem}};
+    for (const auto& [lines_before, name] : index.files) {
+      message.counts.push_back(lines_before);
+      message.texts.push_back(name);
+    }
+    return message;
+  }
+
+  static Outcome from(const Message& message) {
+    Outcome outcome{static_cast<End>(message.counts[0]), message.counts[1], message.texts[0]};
+    for (std::size_t i = 1; i < message.texts.size(); ++i)
+      outcome.index.files.emplace_back(message.counts[i + 1], message.texts[i]);
+    return outcome;
+  }
+};
+
 class FileSource final : public Source {
  public:
   FileSource(Files files, std::span<const std::string> wanted)
@@ -71,143 +78,150 @@ class FileSource final : public Source {
     first_ = std::make_unique<OpenFile>(files_.paths.front(), files_, wanted_);
   }
 
-  [[nodiscard]] std::string description() const override { return first_->stream.name(); }
+  [[nodiscard]] std::string description() const override { return first_->name(); }
   [[nodiscard]] const std::vector<std::string>& header() const override {
-    return first_->layout.names;
+    return first_->layout().names;
   }
 
   Table load(std::span<const ColumnRequest> requests) override {
-    for (const ColumnRequest& request : requests) {
-      kinds_.push_back(reader_kind(request.kind, first_->layout.contents[request.index]));
-      all_.columns.emplace_back(kinds_.back());
+    requests_ = requests;
+    for (const ColumnRequest& request : requests)
+      kinds_.push_back(reader_kind(request.kind, first_->layout().contents[request.index]));
+    measure_files();
+    if (!read_share(true)) {
+      first_ = std::make_unique<OpenFile>(files_.paths.front(), files_, wanted_);
+      read_share(false);
     }
-    Table table{.notes = first_->layout.notes};
-    read_file_rows(*first_, places_in(*first_, requests));
-    for (const std::string& path : std::span(files_.paths).subspan(1)) {
-      OpenFile file(path, files_, wanted_);
-      read_file_rows(file, places_in(file, requests));
-    }
-
-    table.row_count = all_.rows;
-    for (std::size_t j = 0; j < requests.size(); ++j) {
-      try {
-        table.columns.push_back(
-            all_.columns[j].finish(files_, first_->layout.suggests_decimal_commas));
-      } catch (const CellFault& fault) {
-        refuse({fault.line, requests[j].index, fault.problem}, first_->layout);
-      }
-    }
-    table.place = [index = std::move(index_), runs = std::move(all_.runs)](std::size_t row) {
-      const LineRun& run = *std::prev(std::partition_point(
-          runs.begin(), runs.end(), [row](const LineRun& next) { return next.row <= row; }));
-      return index.place(run.line + row - run.row);
-    };
-    return table;
+    return make_table(rows_->finish());
   }
 
  private:
-  [[noreturn]] void refuse(const RowFault& fault, const Layout& layout) const {
-    std::string column;
-    if (fault.column) {
-      const std::string& name = layout.names[*fault.column];
-      column = fmt::format(", column {}",
-                           name.empty() ? std::to_string(*fault.column + 1) : quoted_text(name));
+  /// All ranks go by the sizes that rank 0 sees, so that no byte is left out or read twice.
+  void measure_files() {
+    for (const std::string& path : files_.paths) {
+      std::error_code unknown;
+      const auto size = std::filesystem::file_size(path, unknown);
+      sizes_.push_back(unknown ? 0 : size);
     }
-    throw InputError(fmt::format("{}{}: {}", index_.place(fault.line), column, fault.problem));
+    sizes_ = share(settings.team, {.counts = sizes_}).front().counts;
+  }
+
+  /// Reads this rank's rows, and throws the first fault of any rank. Returns false if the division
+  /// of a file fell inside a quoted field.
+  bool read_share(bool may_divide) {
+    const std::size_t rank = settings.team != nullptr ? settings.team->rank() : 0;
+    const std::size_t ranks = settings.team != nullptr ? settings.team->size() : 1;
+    const Outcome mine = read_portions(portions_for(rank, ranks, sizes_), may_divide);
+
+    const std::vector<Message> messages = share(settings.team, mine.to_message());
+    index_ = {};
+    std::size_t lines = 0;
+    for (std::size_t r = 0; r < ranks; ++r) {
+      const Outcome outcome = Outcome::from(messages[r]);
+      if (r == rank) lines_before_ = lines;
+      for (const auto& [lines_before, name] : outcome.index.files)
+        index_.files.emplace_back(lines + lines_before, name);
+      lines += outcome.lines;
+      if (outcome.end == Outcome::End::divided_in_quotes) return false;
+      if (outcome.end == Outcome::End::bad_file) throw InputError(outcome.problem);
+      if (outcome.end == Outcome::End::bad_row)
+        throw InputError(index_.place(lines) + outcome.problem);
+    }
+    return true;
+  }
+
+  Outcome read_portions(const std::vector<Portion>& portions, bool may_divide) {
+    rows_.emplace(kinds_, settings);
+    Outcome outcome;
+    try {
+      std::size_t bytes = 0;
+      for (const Portion& portion : portions)
+        bytes += std::min(portion.end, sizes_[portion.file]) - portion.begin;
+      rows_->expect(first_->rows_in(bytes));
+      for (std::size_t i = 0; i < portions.size() && outcome.end == Outcome::End::complete; ++i) {
+        read_portion(portions[i], may_divide, outcome, [&](double done) {
+          if (settings.on_progress)
+            settings.on_progress((static_cast<double>(i) + done) /
+                                 static_cast<double>(portions.size()));
+        });
+      }
+    } catch (const InputError& error) {
+      outcome.end = Outcome::End::bad_file;
+      outcome.problem = error.what();
+    }
+    return outcome;
+  }
+
+  void read_portion(Portion portion, bool may_divide, Outcome& outcome,
+                    const std::function<void(double)>& on_progress) {
+    std::optional<OpenFile> later;
+    OpenFile& file =
+        portion.file == 0 ? *first_ : later.emplace(files_.paths[portion.file], files_, wanted_);
+    if (!may_divide || !file.is_divisible()) {
+      if (portion.begin > 0) return;
+      portion.end = Portion::kEndOfFile;
+    }
+    if (portion.begin == 0) outcome.index.files.emplace_back(rows_->lines(), file.name());
+    try {
+      const auto open_quote = file.read(portion, places_in(file), kinds_, *rows_, on_progress);
+      outcome.lines = rows_->lines();
+      if (open_quote && portion.end == Portion::kEndOfFile)
+        throw RowFault{*open_quote, {}, "a quote opens here and is never closed"};
+      if (open_quote) outcome.end = Outcome::End::divided_in_quotes;
+    } catch (const RowFault& fault) {
+      outcome.end = Outcome::End::bad_row;
+      outcome.lines = fault.line;
+      outcome.problem = describe_fault(fault, file.layout());
+    }
   }
 
   /// Later files may have the same columns in another order.
-  std::vector<std::size_t> places_in(const OpenFile& file,
-                                     std::span<const ColumnRequest> requests) const {
+  [[nodiscard]] std::vector<std::size_t> places_in(const OpenFile& file) const {
+    const std::vector<std::string>& names = file.layout().names;
     std::vector<std::size_t> places;
-    for (const ColumnRequest& request : requests) places.push_back(request.index);
-    if (file.layout.names == header()) return places;
+    for (const ColumnRequest& request : requests_) places.push_back(request.index);
+    if (names == header()) return places;
     std::multimap<std::string, std::size_t> by_name;
-    for (std::size_t i = 0; i < file.layout.names.size(); ++i)
-      by_name.emplace(case_folded(file.layout.names[i]), i);
+    for (std::size_t i = 0; i < names.size(); ++i) by_name.emplace(case_folded(names[i]), i);
     for (std::size_t& place : places) {
       const std::string name = case_folded(header()[place]);
       if (by_name.count(name) != 1) {
         throw InputError(fmt::format("{} must have one column {}, as {} does; it has {}",
-                                     file.stream.name(), quoted_text(header()[place]),
-                                     description(), listed(file.layout.names)));
+                                     file.name(), quoted_text(header()[place]), description(),
+                                     listed(names)));
       }
       place = by_name.find(name)->second;
     }
     return places;
   }
 
-  void read_file_rows(OpenFile& file, const std::vector<std::size_t>& places) {
-    const char line_end = file.stream.line_end();
-    index_.files.emplace_back(all_.lines, file.stream.name());
-    std::string_view text = file.beginning;
-    for (std::size_t line = 0; line < file.layout.lines_before_data; ++line)
-      take_line(text, line_end);
-    all_.lines += file.layout.lines_before_data;
-
-    std::deque<RowReader> readers;
-    readers.emplace_back(file.layout, line_end, places, kinds_);
-    const std::size_t rows_before = all_.rows;
-    read_stretch(file, text, places, readers);
-    reserve_for(file, all_.rows - rows_before);
-    for (text = file.stream.next(); !text.empty(); text = file.stream.next()) {
-      read_stretch(file, text, places, readers);
-      const auto files_done = static_cast<double>(index_.files.size() - 1);
-      if (on_progress)
-        on_progress((files_done + file.stream.done()) / static_cast<double>(files_.paths.size()));
-    }
-    if (readers[0].inside_record())
-      refuse(
-          {all_.lines + 1 - readers[0].open_lines(), {}, "a quote opens here and is never closed"},
-          file.layout);
-  }
-
-  /// Growing by doubling would hold the columns twice; pages that are reserved and unused are free.
-  void reserve_for(const OpenFile& file, std::size_t rows_in_beginning) {
-    if (file.stream.size_hint() <= file.beginning.size() || &file != first_.get()) return;
-    const double stretches =
-        static_cast<double>(file.stream.size_hint()) / static_cast<double>(file.beginning.size());
-    for (ColumnReader& column : all_.columns)
-      column.reserve(
-          static_cast<std::size_t>(1.1 * stretches * static_cast<double>(rows_in_beginning)));
-  }
-
-  /// Only where there are no quotes is every line end sure to be the end of a record.
-  void read_stretch(const OpenFile& file, std::string_view text,
-                    const std::vector<std::size_t>& places, std::deque<RowReader>& readers) {
-    constexpr std::size_t kPieceBytes = std::size_t{128} << 10;
-    const char line_end = file.stream.line_end();
-    const bool divisible = !readers[0].inside_record() && text.find('"') == std::string_view::npos;
-    std::vector<std::string_view> pieces;
-    while (!text.empty()) {
-      const std::size_t end = divisible ? text.find(line_end, kPieceBytes) : std::string_view::npos;
-      pieces.push_back(text.substr(0, end == std::string_view::npos ? end : end + 1));
-      text.remove_prefix(pieces.back().size());
-      if (readers.size() < pieces.size())
-        readers.emplace_back(file.layout, line_end, places, kinds_);
-    }
-
-    std::vector<std::optional<RowFault>> faults(pieces.size());
-    parallel_for(pieces.size(), [&](std::size_t i) {
+  Table make_table(RowsRead read) {
+    const Layout& layout = first_->layout();
+    Table table{.row_count = read.rows, .notes = layout.notes, .team = settings.team};
+    for (std::size_t j = 0; j < requests_.size(); ++j) {
       try {
-        readers[i].feed(pieces[i]);
-      } catch (RowFault& fault) {
-        faults[i] = std::move(fault);
+        if (settings.team != nullptr) read.columns[j].pool(*settings.team, lines_before_);
+        table.columns.push_back(
+            read.columns[j].finish(files_, layout.suggests_decimal_commas, settings.team));
+      } catch (const CellFault& fault) {
+        throw InputError(index_.place(fault.line) +
+                         describe_fault({fault.line, requests_[j].index, fault.problem}, layout));
       }
-    });
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-      if (faults[i])
-        refuse({all_.lines + faults[i]->line, faults[i]->column, faults[i]->problem}, file.layout);
-      all_.append(readers[i].read);
     }
+    table.place = [index = std::move(index_), runs = std::move(read.runs), before = lines_before_](
+                      std::size_t row) { return index.place(before + line_of_row(runs, row)); };
+    return table;
   }
 
   Files files_;
   std::vector<std::string> wanted_;
   std::unique_ptr<OpenFile> first_;
+  std::span<const ColumnRequest> requests_;
   std::vector<ColumnReader::Kind> kinds_;
-  RowsRead all_;
+  std::vector<std::size_t> sizes_;
+  std::optional<RowCollector> rows_;
   LineIndex index_;
+  std::size_t lines_before_ = 0;  ///< That lower ranks have read.
 };
 
 }  // namespace

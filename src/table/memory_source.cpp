@@ -15,12 +15,15 @@ namespace {
 
 std::string row_index(std::size_t row) { return fmt::format("index {}", row); }
 
-void refuse_infinities(const Column& column) {
+/// Refuses infinities, and says whether the values are sure to have no gaps.
+bool check_values(const Column& column) {
   const std::span<const double> values = column.values;
-  if (std::isfinite(Eigen::Map<const Vector>(values.data(), std::ssize(values)).sum())) return;
+  // A sum vectorises well, and is finite only if every term is.
+  if (std::isfinite(Eigen::Map<const Vector>(values.data(), std::ssize(values)).sum()))
+    return column.texts.empty();
   const auto found =
       std::find_if(values.begin(), values.end(), [](double v) { return std::isinf(v); });
-  if (found == values.end()) return;
+  if (found == values.end()) return false;
   throw InputError(fmt::format("column {} is infinite at {}", quoted_text(column.name),
                                row_index(found - values.begin())));
 }
@@ -34,15 +37,17 @@ NumberColumn convert(const Column& column, ColumnRequest::Kind kind) {
       (kind == ColumnRequest::Kind::numbers_or_labels && !column.texts.empty())) {
     NumberColumn coded;
     LabelCoder coder;
-    for (const std::string& text : column.texts) coder.append(text, coded);
+    for (const std::string& text : column.texts)
+      coded.values.push_back(coder.code(text, coded.labels));
     for (const double value : column.values)
-      coder.append(std::isnan(value) ? "" : fmt::format("{}", value), coded);
+      coded.values.push_back(
+          coder.code(std::isnan(value) ? "" : fmt::format("{}", value), coded.labels));
     return coded;
   }
-  if (column.texts.empty() && !column.holds_dates) return {.borrowed = column.values};
+  if (column.texts.empty() && !column.holds_dates) return {Store<double>::borrowing(column.values)};
   if (kind == ColumnRequest::Kind::numbers_if_possible) return {.holds_text = true};
   if (column.holds_dates) {
-    NumberColumn days{.owned = {column.values.begin(), column.values.end()}};
+    NumberColumn days{Store<double>::borrowing(column.values)};
     count_days_from_earliest(days, true);
     return days;
   }
@@ -70,8 +75,9 @@ class MemorySource final : public Source {
       }
       table.columns.push_back(convert(column, request.kind));
     }
-    parallel_for_large(requests.size(), table.row_count,
-                       [&](std::size_t j) { refuse_infinities(columns_[requests[j].index]); });
+    parallel_for_large(requests.size(), table.row_count, [&](std::size_t j) {
+      table.columns[j].is_complete = check_values(columns_[requests[j].index]);
+    });
     return table;
   }
 

@@ -11,26 +11,60 @@
 #include "table/text_stream.hpp"
 
 namespace talweg {
-namespace {
 
-void add_run(std::vector<LineRun>& runs, const LineRun& run) {
-  if (runs.empty() || run.line - runs.back().line != run.row - runs.back().row) runs.push_back(run);
+std::size_t line_of_row(const Store<LineRun>& runs, std::size_t row) {
+  const auto later = runs.find([row](const LineRun& run) { return run.row > row; });
+  const LineRun run = runs[later.value_or(runs.size()) - 1];
+  return run.line + row - run.row;
 }
 
-}  // namespace
+RowsRead::RowsRead(std::span<const ColumnReader::Kind> kinds) {
+  for (const ColumnReader::Kind kind : kinds) columns.emplace_back(kind);
+}
+
+bool RowsRead::begins_run(const LineRun& next) {
+  if (last_run_ && next.line - last_run_->line == next.row - last_run_->row) return false;
+  last_run_ = next;
+  return true;
+}
+
+void RowsRead::count_row(std::size_t line) {
+  const LineRun run{rows++, line};
+  if (begins_run(run)) runs.push_back(run);
+}
 
 void RowsRead::append(RowsRead& later) {
   for (std::size_t j = 0; j < columns.size(); ++j) columns[j].append(later.columns[j], lines);
-  for (const LineRun& run : later.runs) add_run(runs, {rows + run.row, lines + run.line});
-  later.runs.clear();
+  std::vector<LineRun> added;
+  for (const LineRun& run : later.runs.in_memory()) {
+    const LineRun moved{rows + run.row, lines + run.line};
+    if (begins_run(moved)) added.push_back(moved);
+  }
+  runs.append(added);
+  later.runs.resize(0);
+  later.last_run_.reset();
   rows += std::exchange(later.rows, 0);
   lines += std::exchange(later.lines, 0);
 }
 
+std::size_t RowsRead::bytes_in_memory() const {
+  std::size_t bytes = runs.bytes_in_memory();
+  for (const ColumnReader& column : columns) bytes += column.bytes_in_memory();
+  return bytes;
+}
+
+void RowsRead::move_to(const std::shared_ptr<ScratchFile>& file) {
+  runs.move_to(file);
+  for (ColumnReader& column : columns) column.move_to(file);
+}
+
 RowReader::RowReader(const Layout& layout, char line_end, std::span<const std::size_t> places,
                      std::span<const ColumnReader::Kind> kinds)
-    : layout_(layout), line_end_(line_end), places_(places), splitter_(layout.separator) {
-  for (const ColumnReader::Kind kind : kinds) read.columns.emplace_back(kind);
+    : read(kinds),
+      layout_(layout),
+      line_end_(line_end),
+      places_(places),
+      splitter_(layout.separator) {
   const auto all_are = [](const auto& range, auto value) {
     return std::count(range.begin(), range.end(), value) == std::ssize(range);
   };
@@ -59,7 +93,7 @@ RowReader::RowReader(const Layout& layout, char line_end, std::span<const std::s
     const PlainCell& cell = cells_[places_[j]];
     read.columns[j].add_plain(cell.value, cell.text, read.lines);
   }
-  add_run(read.runs, {read.rows++, read.lines});
+  read.count_row(read.lines);
   return true;
 }
 
@@ -124,7 +158,7 @@ void RowReader::add_row(Fields fields, std::size_t line) {
       throw RowFault{line, places_[j], std::move(fault.problem)};
     }
   }
-  add_run(read.runs, {read.rows++, line});
+  read.count_row(line);
 }
 
 }  // namespace talweg

@@ -1,4 +1,4 @@
-// Reads the rows in a stretch of text. Stretches without quotes can be read side by side.
+// Reads the rows in a stretch of text.
 #pragma once
 
 #include "table/column_reader.hpp"
@@ -12,15 +12,31 @@ struct LineRun {
   std::size_t line;
 };
 
+std::size_t line_of_row(const Store<LineRun>& runs, std::size_t row);
+
 /// What has been read since it was last taken. Lines count from 1 at the start of that.
 struct RowsRead {
+  explicit RowsRead(std::span<const ColumnReader::Kind> kinds);
+
   std::vector<ColumnReader> columns;
-  std::vector<LineRun> runs;
+  Store<LineRun> runs;
   std::size_t rows = 0;
   std::size_t lines = 0;
 
-  /// Moves the rows of `later` to the end of these.
+  /// Counts a row on this line, whose cells have been added to the columns.
+  void count_row(std::size_t line);
+
+  /// Moves the rows of `later`, which are in memory, to the end of these.
   void append(RowsRead& later);
+
+  [[nodiscard]] std::size_t bytes_in_memory() const;
+  void move_to(const std::shared_ptr<ScratchFile>& file);
+
+ private:
+  /// Whether the row begins a new run, as which it is then remembered.
+  bool begins_run(const LineRun& next);
+
+  std::optional<LineRun> last_run_;
 };
 
 /// A fault in a row, and the place of its column in the header if it has one.

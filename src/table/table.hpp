@@ -11,27 +11,29 @@
 #include <string>
 #include <vector>
 
+#include "support/store.hpp"
 #include "talweg/data.hpp"
 
 namespace talweg {
 
-/// Numbers that are either the caller's or our own. NaN marks a missing cell.
+class Team;
+
 struct NumberColumn {
-  std::span<const double> borrowed;
-  std::vector<double> owned;
+  Store<double> values;              ///< NaN marks a missing cell.
   std::vector<std::string> labels;   ///< Of a column read as labels; its numbers index these.
   std::optional<DateOrigin> origin;  ///< Of a column of dates.
-  bool holds_text = false;  ///< Only where the request allowed it; the column is then empty.
-
-  [[nodiscard]] std::span<const double> values() const { return owned.empty() ? borrowed : owned; }
+  bool holds_text = false;   ///< Only where the request allowed it; the column is then empty.
+  bool is_complete = false;  ///< It is known to have no missing cell.
 };
 
+/// In a team, each rank has its own rows, and all have the same labels and origins.
 struct Table {
   std::vector<NumberColumn> columns;  ///< In the order of the request.
   std::size_t row_count = 0;
   std::vector<std::string> notes;  ///< On how the data were read.
   /// Where a row came from, such as "data.csv, line 7".
   std::function<std::string(std::size_t row)> place;
+  Team* team = nullptr;
 };
 
 struct ColumnRequest {
@@ -49,10 +51,25 @@ struct ColumnRequest {
 /// Numbers labels in order of first appearance.
 class LabelCoder {
  public:
-  void append(std::string_view label, NumberColumn& column);
+  /// Adds a new label to `labels`. An empty one is missing, and its code is NaN.
+  double code(std::string_view label, std::vector<std::string>& labels);
 
  private:
   std::map<std::string, std::size_t, std::less<>> codes_;
+};
+
+/// Replaces each code by the value that it indexes.
+void recode(Store<double>& codes, std::span<const double> values);
+
+/// How files are read.
+struct ReadSettings {
+  /// Called now and then with the share that has been read, or 0 if that is unknown.
+  std::function<void(double)> on_progress;
+  std::optional<std::size_t> memory;  ///< As FitOptions::memory.
+  Team* team = nullptr;               ///< Each of its ranks reads a share of the rows.
+
+  /// `memory`, or its default.
+  [[nodiscard]] std::size_t memory_budget() const;
 };
 
 /// Data whose header is known and whose cells have yet to be read.
@@ -67,24 +84,14 @@ class Source {
   /// May be called once. Throws an InputError that names the place of a bad cell.
   virtual Table load(std::span<const ColumnRequest> requests) = 0;
 
-  /// If set, `load` calls it now and then with the share that has been read, or 0 if that is
-  /// unknown.
-  std::function<void(double)> on_progress;
+  ReadSettings settings;
 };
 
 /// `wanted` are the names that the user wrote, which help to find a file's header.
 std::unique_ptr<Source> open_source(const Files& files, std::span<const std::string> wanted);
 std::unique_ptr<Source> open_source(const Columns& columns, std::span<const std::string> wanted);
 
-/// Turns the column's own seconds into days from the earliest of them.
-void count_days_from_earliest(NumberColumn& column, bool has_date);
-
-struct SkippedRows {
-  std::size_t count = 0;
-  std::vector<std::string> first_places;
-};
-
-/// Removes each row that has a missing cell. Borrowed columns are copied only if there is one.
-SkippedRows drop_incomplete_rows(Table& table);
+/// Turns the column's seconds into days from the earliest of them.
+void count_days_from_earliest(NumberColumn& column, bool has_date, Team* team = nullptr);
 
 }  // namespace talweg

@@ -57,6 +57,7 @@ TextStream::TextStream(const std::string& path, const std::string& encoding)
 }
 
 void TextStream::append_bytes(std::string& to, std::size_t count) {
+  count = std::min(count, bytes_left_);
   const std::size_t old_size = to.size();
   to.resize(old_size + count);
   const int read = gzread(file_.get(), &to[old_size], static_cast<unsigned>(count));
@@ -68,62 +69,95 @@ void TextStream::append_bytes(std::string& to, std::size_t count) {
         error == Z_ERRNO ? std::strerror(errno) : "its compressed data are damaged or cut short"));
   }
   to.resize(old_size + static_cast<std::size_t>(read));
-  ended_ = static_cast<std::size_t>(read) < count;
+  bytes_left_ -= static_cast<std::size_t>(read);
+  ended_ = static_cast<std::size_t>(read) < count || bytes_left_ == 0;
 }
 
-void TextStream::read_more() {
-  // A small first helping keeps small files quick.
-  const std::size_t count = begun_ ? std::size_t{2} << 20 : std::size_t{128} << 10;
-  if (!converter_) return append_bytes(text_, count);
+void TextStream::read_more(std::string& text) {
+  // Small enough to stay in the cache until it is parsed.
+  constexpr std::size_t kBytes = std::size_t{128} << 10;
+  if (!converter_) return append_bytes(text, kBytes);
 
-  append_bytes(undecoded_, count);
+  append_bytes(undecoded_, kBytes);
   constexpr std::size_t kMostGrowth = 4;
   char* in = undecoded_.data();
   std::size_t in_left = undecoded_.size();
   std::size_t out_left = kMostGrowth * in_left;
-  text_.resize(text_.size() + out_left);
-  char* out = text_.data() + text_.size() - out_left;
+  text.resize(text.size() + out_left);
+  char* out = text.data() + text.size() - out_left;
   const bool failed =
       iconv(converter_.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1);
   if (failed && (errno != EINVAL || ended_))
     throw InputError(fmt::format("{} is not valid {}", name_, encoding_));
-  text_.resize(text_.size() - out_left);
+  text.resize(text.size() - out_left);
   undecoded_.erase(0, undecoded_.size() - in_left);
 }
 
-void TextStream::inspect_beginning() {
-  if (const std::string_view kind = describe_binary(text_); !kind.empty()) {
+void TextStream::inspect_beginning(std::string& text) {
+  if (const std::string_view kind = describe_binary(text); !kind.empty()) {
     throw InputError(fmt::format("{} is {}", name_, kind));
   }
   constexpr auto kByteOrderMark = "\xef\xbb\xbf"sv;
-  while (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
+  while (std::string_view(text).substr(text_begin_).starts_with(kByteOrderMark))
+    text_begin_ += kByteOrderMark.size();
+  text.erase(0, text_begin_);
   // A few line feeds may be inside quoted fields.
-  const std::string_view beginning = std::string_view(text_).substr(0, 4096);
+  const std::string_view beginning = std::string_view(text).substr(0, 4096);
   if (std::count(beginning.begin(), beginning.end(), '\r') >
           2 * std::count(beginning.begin(), beginning.end(), '\n') &&
-      beginning.find("\r\n") == std::string_view::npos && text_.find('\r') + 1 < text_.size()) {
+      beginning.find("\r\n") == std::string_view::npos && text.find('\r') + 1 < text.size()) {
     line_end_ = '\r';
   }
 }
 
-std::string_view TextStream::next() {
-  text_.erase(0, std::exchange(handed_out_, 0));
+void TextStream::refuse_long_line() const {
+  throw InputError(fmt::format("{} has a line that is longer than the limit of {} MiB", name_,
+                               kLongestLine >> 20));
+}
+
+void TextStream::next(std::string& lines) {
+  lines = unfinished_line_;
+  unfinished_line_.clear();
   while (!ended_) {
-    const std::size_t searched = text_.size();
-    read_more();
-    if (!std::exchange(begun_, true)) inspect_beginning();
-    const std::size_t last = std::string_view(text_).substr(searched).rfind(line_end_);
-    if (std::min(text_.find(line_end_), text_.size()) > kLongestLine) {
-      throw InputError(fmt::format("{} has a line that is longer than the limit of {} MiB", name_,
-                                   kLongestLine >> 20));
-    }
-    if (last != std::string_view::npos && !ended_) {
-      handed_out_ = searched + last + 1;
-      return std::string_view(text_).substr(0, handed_out_);
-    }
+    const std::size_t searched = lines.size();
+    read_more(lines);
+    if (!std::exchange(begun_, true)) inspect_beginning(lines);
+    const std::size_t first = lines.find(line_end_, searched);
+    if (std::min(first, lines.size()) > kLongestLine) refuse_long_line();
+    if (first == std::string::npos || ended_) continue;
+    const std::size_t whole = lines.rfind(line_end_) + 1;
+    unfinished_line_.assign(lines, whole);
+    lines.resize(whole);
+    return;
   }
-  handed_out_ = text_.size();
-  return text_;
+}
+
+void TextStream::seek(std::size_t offset) {
+  if (gzseek(file_.get(), static_cast<z_off_t>(offset), SEEK_SET) < 0)
+    throw InputError(fmt::format("cannot read {}: {}", name_, std::strerror(errno)));
+  ended_ = false;
+}
+
+std::size_t TextStream::first_line_from(std::size_t offset) {
+  if (offset == 0 || offset >= size_hint_) return offset;
+  seek(offset - 1);
+  std::string text;
+  while (!ended_) {
+    const std::size_t searched = text.size();
+    if (searched > kLongestLine) refuse_long_line();
+    read_more(text);
+    const std::size_t end = text.find(line_end_, searched);
+    if (end != std::string::npos) return offset + end;
+  }
+  return size_hint_;
+}
+
+void TextStream::restrict_to(std::size_t begin, std::size_t end) {
+  begin = first_line_from(begin);
+  end = std::max(begin, first_line_from(end));
+  seek(begin);
+  bytes_left_ = end - begin;
+  unfinished_line_.clear();
 }
 
 }  // namespace talweg

@@ -4,6 +4,7 @@
 #include <iconv.h>
 #include <zlib.h>
 
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,14 +18,20 @@ class TextStream {
   /// The path "-" is standard input. An empty `encoding` means UTF-8. Throws InputError.
   TextStream(const std::string& path, const std::string& encoding);
 
-  /// Valid until the next call, and empty at the end. Throws InputError.
-  std::string_view next();
+  /// Replaces `lines` by the next stretch, which is empty only at the end. Throws InputError.
+  void next(std::string& lines);
+  [[nodiscard]] bool ended() const { return ended_; }
+
+  /// Whether restrict_to is possible. It is known after the first stretch.
+  [[nodiscard]] bool is_divisible() const { return !converter_ && gzdirect(file_.get()) == 1; }
+  /// The offset in the file of the first stretch, which is past any byte-order mark.
+  [[nodiscard]] std::size_t text_begin() const { return text_begin_; }
+  /// From now on, gives just the lines that begin at an offset from `begin` to before `end`.
+  void restrict_to(std::size_t begin, std::size_t end);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   /// '\n', or '\r' in a file that has none of those.
   [[nodiscard]] char line_end() const { return line_end_; }
-  /// The file's size in bytes, or 0 if that is not known.
-  [[nodiscard]] std::size_t size_hint() const { return size_hint_; }
   /// The share of the file that has been read, or 0 if that is not known.
   [[nodiscard]] double done() const {
     return size_hint_ > 0
@@ -38,17 +45,21 @@ class TextStream {
     void operator()(iconv_t converter) const { iconv_close(converter); }
   };
 
-  void read_more();
+  void read_more(std::string& text);
   void append_bytes(std::string& to, std::size_t count);
-  void inspect_beginning();
+  void inspect_beginning(std::string& text);
+  void seek(std::size_t offset);
+  std::size_t first_line_from(std::size_t offset);
+  [[noreturn]] void refuse_long_line() const;
 
   std::string name_;
   std::string encoding_;
   std::unique_ptr<gzFile_s, Close> file_;
   std::unique_ptr<void, Close> converter_;
   std::string undecoded_;
-  std::string text_;
-  std::size_t handed_out_ = 0;
+  std::string unfinished_line_;
+  std::size_t text_begin_ = 0;
+  std::size_t bytes_left_ = std::numeric_limits<std::size_t>::max();
   std::size_t size_hint_ = 0;
   char line_end_ = '\n';
   bool begun_ = false;

@@ -23,7 +23,8 @@ Cells read_columns(const std::string& content, const std::vector<std::string>& n
     requests.push_back({static_cast<std::size_t>(found - source->header().begin())});
   }
   Cells cells;
-  for (const NumberColumn& column : source->load(requests).columns) cells.push_back(column.owned);
+  for (const NumberColumn& column : source->load(requests).columns)
+    cells.emplace_back(column.values.in_memory().begin(), column.values.in_memory().end());
   return cells;
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "rows/scans.hpp"
+
+namespace talweg {
+
+/// Of at least one value.
+double median_of(std::vector<double> values);
+
+/// The exact median of `count` sizes, of which `tally` tells how many fall in given bins. Each pass
+/// narrows the range, so a handful suffice and no size is stored. NaN if some size is.
+double median_by_tallies(std::size_t count, const std::function<Tally(const Bins&)>& tally);
+
+}  // namespace talweg

@@ -1,0 +1,92 @@
+#include "rows/scans.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "kernel/block_runner.hpp"
+
+namespace talweg {
+namespace {
+
+/// Calls `visit(value, row)` with the program's one output on each row, in order.
+template <class Visit>
+void for_each_value(const Program& program, const Rows& rows, std::span<const double> parameters,
+                    const Visit& visit) {
+  constexpr std::size_t kRowsAtOnce = 16 * kChunkRows;
+  std::vector<double> values;
+  for (std::size_t first = 0; first < rows.count; first += kRowsAtOnce) {
+    values.resize(std::min(kRowsAtOnce, rows.count - first));
+    evaluate_rows(program, rows.slice(first, values.size()), parameters, values);
+    for (std::size_t i = 0; i < values.size(); ++i) visit(values[i], first + i);
+  }
+}
+
+/// Doubles that are not negative are in the order of their bits.
+std::uint64_t ordinal(double size) { return std::bit_cast<std::uint64_t>(size); }
+
+}  // namespace
+
+RowSums PreciseSums::rounded(Index plain_count) const {
+  const Vector all = to_vector(std::vector<double>(totals.begin(), totals.end()));
+  const Index last = all.size() - 1;
+  return {all.head(plain_count), all.segment(plain_count, last - plain_count), all(last), {}};
+}
+
+PreciseSums sum_rows_in_long_double(const Program& program, const Rows& rows,
+                                    std::span<const double> parameters, Index plain_count) {
+  std::vector<long double> registers = program.scalars<long double>(parameters);
+  const auto output = [&](Index k) {
+    return registers[program.outputs[k].scale] * registers[program.outputs[k].core];
+  };
+  const Index last = std::ssize(program.outputs) - 1;
+  std::vector<long double> totals(program.outputs.size());
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    run_row(program, rows, row, registers);
+    for (Index k = 0; k <= last; ++k) totals[k] += output(k) * (k < plain_count ? 1 : output(last));
+  }
+  return {std::move(totals)};
+}
+
+void Extremes::merge(const Extremes& later) {
+  if (later.least < least) {
+    least = later.least;
+    least_row = later.least_row;
+  }
+  if (later.greatest > greatest) {
+    greatest = later.greatest;
+    greatest_row = later.greatest_row;
+  }
+}
+
+Extremes find_extremes(const Program& program, const Rows& rows, std::span<const double> parameters,
+                       std::size_t begin, std::size_t end) {
+  Extremes found;
+  for_each_value(program, rows.slice(begin, end - begin), parameters,
+                 [&](double value, std::size_t row) {
+                   found.merge({value, value, begin + row, begin + row});
+                 });
+  return found;
+}
+
+void Bin::merge(const Bin& other) {
+  count += other.count;
+  least = std::min(least, other.least);
+  greatest = std::max(greatest, other.greatest);
+}
+
+Tally tally_sizes(const Program& program, const Rows& rows, std::span<const double> parameters,
+                  const Bins& bins) {
+  const std::uint64_t low = ordinal(bins.low);
+  // A power of two makes the division a shift.
+  const auto shift = std::bit_width((ordinal(bins.high) - low) / bins.count);
+  Tally tally(bins.count);
+  for_each_value(program, rows, parameters, [&](double value, std::size_t /*row*/) {
+    const double size = std::abs(value);
+    if (size >= bins.low && size <= bins.high)
+      tally[(ordinal(size) - low) >> shift].merge({1, size, size});
+  });
+  return tally;
+}
+
+}  // namespace talweg

@@ -1,0 +1,106 @@
+#include "rows/wire.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "support/messages.hpp"
+
+namespace talweg::wire {
+namespace {
+
+/// Calls `visit` on each list in the program. The binding fails to compile if one is added.
+template <class AnyProgram, class Visit>
+void for_each_list(AnyProgram& program, const Visit& visit) {
+  auto& [initial, parameters, columns, scalar_steps, row_steps, broadcasts, outputs, registers] =
+      program;
+  visit(initial);
+  visit(parameters);
+  visit(columns);
+  visit(scalar_steps);
+  visit(row_steps);
+  visit(broadcasts);
+  visit(outputs);
+}
+
+}  // namespace
+
+std::string pack(const Program& program) {
+  Message message{.counts = {program.register_count}};
+  for_each_list(program, [&](const auto& list) {
+    const auto bytes = std::as_bytes(std::span(list));
+    message.texts.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  });
+  return encode(message);
+}
+
+Program unpack_program(const std::string& bytes) {
+  const Message message = decode(bytes);
+  Program program{.register_count = static_cast<Register>(message.counts[0])};
+  auto text = message.texts.begin();
+  for_each_list(program, [&](auto& list) {
+    list.resize(text->size() / sizeof(list[0]));
+    if (!list.empty()) std::memcpy(list.data(), text->data(), text->size());
+    ++text;
+  });
+  return program;
+}
+
+Numbers pack(const RowSums& sums) {
+  Numbers numbers{sums.squares};
+  numbers.insert(numbers.end(), sums.plain.begin(), sums.plain.end());
+  numbers.insert(numbers.end(), sums.gradient.begin(), sums.gradient.end());
+  numbers.insert(numbers.end(), sums.square.data(), sums.square.data() + sums.square.size());
+  return numbers;
+}
+
+void unpack(std::span<const double> numbers, RowSums& sums) {
+  const auto take = [&](double* to, Index count) {
+    std::copy_n(numbers.begin(), count, to);
+    numbers = numbers.subspan(count);
+  };
+  take(&sums.squares, 1);
+  take(sums.plain.data(), sums.plain.size());
+  take(sums.gradient.data(), sums.gradient.size());
+  take(sums.square.data(), sums.square.size());
+}
+
+/// Each total travels as a double and what that leaves over.
+Numbers pack(const PreciseSums& sums) {
+  Numbers numbers;
+  for (const long double total : sums.totals) {
+    const auto head = static_cast<double>(total);
+    numbers.insert(numbers.end(),
+                   {head, std::isfinite(head) ? static_cast<double>(total - head) : 0});
+  }
+  return numbers;
+}
+
+void unpack(std::span<const double> numbers, PreciseSums& sums) {
+  for (std::size_t k = 0; k < sums.totals.size(); ++k)
+    sums.totals[k] = static_cast<long double>(numbers[2 * k]) + numbers[2 * k + 1];
+}
+
+Numbers pack(const Extremes& extremes) {
+  return {extremes.least, extremes.greatest, static_cast<double>(extremes.least_row),
+          static_cast<double>(extremes.greatest_row)};
+}
+
+void unpack(std::span<const double> numbers, Extremes& extremes) {
+  extremes = {numbers[0], numbers[1], static_cast<std::size_t>(numbers[2]),
+              static_cast<std::size_t>(numbers[3])};
+}
+
+Numbers pack(const Tally& tally) {
+  Numbers numbers;
+  for (const Bin& bin : tally)
+    numbers.insert(numbers.end(), {static_cast<double>(bin.count), bin.least, bin.greatest});
+  return numbers;
+}
+
+void unpack(std::span<const double> numbers, Tally& tally) {
+  for (std::size_t k = 0; k < tally.size(); ++k)
+    tally[k] = {static_cast<std::size_t>(numbers[3 * k]), numbers[3 * k + 1], numbers[3 * k + 2]};
+}
+
+}  // namespace talweg::wire

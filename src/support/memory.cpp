@@ -1,0 +1,58 @@
+#include "support/memory.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+namespace talweg {
+namespace {
+
+constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
+
+std::size_t available_on_machine(const std::string& root) {
+  std::ifstream table(root + "/proc/meminfo");
+  for (std::string word; table >> word;) {
+    std::size_t kibibytes = 0;
+    if (word == "MemAvailable:" && table >> kibibytes) return kibibytes << 10;
+  }
+  return kUnlimited;
+}
+
+/// The file holds a number of bytes or "max", or does not exist.
+std::size_t limit_in(const std::string& path) {
+  std::size_t bytes = 0;
+  return std::ifstream(path) >> bytes ? bytes : kUnlimited;
+}
+
+/// Lines are "0::/path" in version 2 of control groups, and "7:memory:/path" in version 1.
+std::size_t control_group_limit(const std::string& root) {
+  std::size_t least = kUnlimited;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && line.find(":memory:") == std::string::npos) continue;
+    const std::string mount = root + (unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory");
+    const char* file = unified ? "memory.max" : "memory.limit_in_bytes";
+    for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {
+      least = std::min(least, limit_in(mount + (group / file).string()));
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return least;
+}
+
+}  // namespace
+
+std::size_t usable_memory(const std::string& root) {
+  std::size_t least = std::min(available_on_machine(root), control_group_limit(root));
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (::getrlimit(resource, &limit) == 0) least = std::min<std::size_t>(least, limit.rlim_cur);
+  }
+  return least;
+}
+
+}  // namespace talweg

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace talweg {
+
+/// The bytes that this process may really use: the least of the machine's available memory, its own
+/// limits, and those of its control group and the groups above. Linux's files are under `root`.
+std::size_t usable_memory(const std::string& root = "");
+
+}  // namespace talweg

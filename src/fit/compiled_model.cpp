@@ -9,7 +9,7 @@ namespace talweg {
 namespace {
 
 bool is_finite(const RowSums& sums) {
-  return sums.plain.allFinite() && sums.gradient.allFinite() && !std::isnan(sums.squares) &&
+  return all_finite(sums.plain) && all_finite(sums.gradient) && !std::isnan(sums.squares) &&
          !sums.square.hasNaN();
 }
 

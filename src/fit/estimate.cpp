@@ -63,7 +63,8 @@ class Estimator {
     Result result = descend_on_all_rows(near);
     const bool misled =
         near != start && !result.converged() && result.status != Status::interrupted;
-    return misled ? descend_on_all_rows(start) : result;
+    if (misled) return descend_on_all_rows(start);
+    return result;
   }
 
   Result counted(Result result) const {
@@ -93,6 +94,7 @@ class Estimator {
     const LocalRows sample_rows(sample.rows());
     const FitRows sample_data(model, sample_rows);
     FitObjective objective(model, sample_data);
+    objective.expect_sampling_noise();
     const Run run = descend(objective, start, problem_.setting(), {.steps = 200});
     work_ += run.work;
     return run.converged() ? to_vector(run.parameters) : start;
@@ -100,9 +102,11 @@ class Estimator {
 
   /// A width that enters only squared may cross zero on the way; it gets its first sign back.
   Result with_signs_of(const Vector& start, Result result) {
-    if (!result.converged() || !has_free_hand(options_) || options_.history) return result;
-    FitObjective objective(*problem_.compiled, data_);
     const Vector end = to_vector(result.parameters);
+    const bool crossed = (start.array() * end.array() < 0).any();
+    if (!crossed || !result.converged() || !has_free_hand(options_) || options_.history)
+      return result;
+    FitObjective objective(*problem_.compiled, data_);
     Vector x = end;
     for (Index i = 0; i < x.size(); ++i) {
       if (!(start(i) * x(i) < 0)) continue;
@@ -119,9 +123,10 @@ class Estimator {
 
   /// Whether a parameter ended far from a start where it had no effect. Where it landed is chance.
   bool left_a_plateau(const Vector& start, const Vector& end) {
+    if (problem_.one_of_many) return false;
     const Eigen::ArrayXd size = start.array().abs();
     const auto far = ((end - start).array().abs() > 5 * size && size > 0).eval();
-    if (!far.any() || problem_.one_of_many || !has_free_hand(options_)) return false;
+    if (!far.any() || !has_free_hand(options_)) return false;
     FitObjective objective(*problem_.compiled, data_);
     const Point point = objective.evaluate(start, Need::gradient);
     work_ += objective.work();

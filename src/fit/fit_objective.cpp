@@ -3,17 +3,29 @@
 #include <cfenv>
 #include <utility>
 
+#include "rows/sample.hpp"
+#include "support/triangle.hpp"
+
 namespace talweg {
 namespace {
 
 constexpr std::size_t kManyRows = 50'000;
 
+double root_mean_square(const Program& program, const RowSet& rows) {
+  // It serves only to size rounding errors, which on many rows is not worth a pass.
+  constexpr std::size_t kSampledRows = 512;
+  if (rows.count() < kManyRows)
+    return std::sqrt(rows.sum(program, {}, {}).squares / static_cast<double>(rows.count()));
+  Random random(0);
+  const RowSubset sample = rows.take(stratified_sample(rows.count(), kSampledRows, random));
+  return std::sqrt(sum_rows(program, sample.rows(), {}, {}).squares / kSampledRows);
+}
+
 }  // namespace
 
 FitRows::FitRows(const CompiledModel& model, const RowSet& all, bool one_of_many)
     : rows(all),
-      magnitude(std::sqrt(rows.sum(model.magnitude(), {}, {}).squares /
-                          static_cast<double>(rows.count()))),
+      magnitude(root_mean_square(model.magnitude(), all)),
       thrifty(one_of_many || rows.count() >= kManyRows) {}
 
 FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
@@ -54,6 +66,19 @@ double FitObjective::value_of(const RowSums& sums) const {
 }
 
 void FitObjective::compute(Point& point, Need need) {
+  // The factor costs at most a pass for each parameter, so it pays once a run has made that many.
+  const bool first_order = need == Need::value || need == Need::gradient;
+  const bool repays = traits().quadratic && first_order && row_count() >= kManyRows &&
+                      work().evaluations > traits().size;
+  if (!repays) return compute_from_rows(point, need);
+  if (paraboloid_ && paraboloid_->extend_to(point)) return;
+  compute_from_rows(point, Need::factor);
+  point.factor = {};
+  if (!paraboloid_ && constant_factor_.size() > 0) paraboloid_.emplace(constant_factor_);
+  if (paraboloid_) paraboloid_->anchor_at(point);
+}
+
+void FitObjective::compute_from_rows(Point& point, Need need) {
   const auto rows = static_cast<double>(row_count());
   const Order order = need == Need::value ? Order::value : Order::first;
   std::optional<RowSums> sums;
@@ -120,8 +145,7 @@ bool FitObjective::sharpen(const Point& point) {
     return false;
 
   // Rounding in the residuals reaches the parameters as noise in the data would.
-  const Matrix inverse = point.factor.triangularView<Eigen::Upper>().solve(
-      Matrix::Identity(point.x.size(), point.x.size()));
+  const Matrix inverse = inverse_of_triangle(point.factor);
   const Vector errors = kEpsilon * term_size(point) * inverse.rowwise().norm();
   sharp_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();
   return sharp_;

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "fit/compiled_model.hpp"
+#include "fit/paraboloid.hpp"
 #include "solve/objective.hpp"
 
 namespace talweg {
 
 /// From here on, the verdict spares evaluations.
-inline constexpr std::size_t kExpensiveRows = 2'000;
+inline constexpr std::size_t kExpensiveRows = 500;
 
 /// Rows, with what is worked out once about them.
 struct FitRows {
@@ -36,6 +37,7 @@ class FitObjective final : public Residuals {
   using Square = SumRequest::Square;
 
   void compute(Point& point, Need need) override;
+  void compute_from_rows(Point& point, Need need);
   RowSums sum(const RowSet& rows, const Vector& x, Order order, Square square);
   RowSums sum_with_factor(const Vector& x);
   [[nodiscard]] double value_of(const RowSums& sums) const;
@@ -49,6 +51,7 @@ class FitObjective final : public Residuals {
   bool sharp_ = false;
   bool sampled_ = false;
   Matrix constant_factor_;  ///< Of a linear least-squares model, once known.
+  std::optional<Paraboloid> paraboloid_;
 };
 
 }  // namespace talweg

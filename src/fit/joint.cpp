@@ -88,6 +88,8 @@ Joint::Joint(const Problem& problem, std::vector<const RowSet*> groups,
              const std::vector<std::string>& labels, const std::vector<bool>& shared)
     : groups_(std::move(groups)), places_(groups_.size(), std::vector<Index>(problem.size())) {
   std::vector<Index> origins;
+  origins.reserve(shared.size());
+  names_.reserve(shared.size());
   for (Index i = 0; i < std::ssize(shared); ++i) {
     if (!shared[i]) continue;
     for (std::vector<Index>& places : places_) places[i] = std::ssize(names_);

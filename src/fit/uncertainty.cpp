@@ -61,9 +61,11 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
     result.work += objective->work();
   }
   const std::vector<Index> free = joint.box().untouched(x);
-  if (!factor(Eigen::all, free).allFinite()) return result;
+  const auto is_finite = [&](Index i) { return factor.col(i).allFinite(); };
+  if (!std::all_of(free.begin(), free.end(), is_finite)) return result;
   const auto rows = static_cast<double>(joint.row_count());
-  InverseInformation inverse = invert_information(std::sqrt(rows) * factor, free, kExactResolution);
+  factor *= std::sqrt(rows);
+  InverseInformation inverse = invert_information(factor, free, kExactResolution);
   result.rank = inverse.root.cols();
   result.undetermined = std::move(inverse.undetermined);
 
@@ -78,9 +80,9 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   }
   if (std::isnan(dispersion.variance)) return result;
   result.scatter = dispersion.scatter;
-  result.root = std::sqrt(dispersion.variance) * inverse.root;
+  result.root = std::move(inverse.root *= std::sqrt(dispersion.variance));
   for (const Index i : free) {
-    const double error = result.root.row(i).stableNorm();
+    const double error = length_of(result.root.row(i));
     // Two terms that have merged, such as equal rates, leave J singular but for the last digits.
     const bool merged = !problem.compiled->is_linear() && inverse.inflation(i) > 1e5 &&
                         error > 1e3 * std::abs(x(i));

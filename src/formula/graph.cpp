@@ -3,24 +3,53 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
+
+#include "support/random.hpp"
 
 namespace talweg {
 
-std::size_t Graph::KeyHash::operator()(const Key& key) const {
-  const std::uint64_t mixed = (key[0] ^ std::rotl(key[1], 23)) * 0x9e3779b97f4a7c15 + key[1];
-  return mixed ^ (mixed >> 29);
-}
+namespace {
 
-NodeId Graph::intern(const Node& node) {
+constexpr NodeId kNoNode = std::numeric_limits<NodeId>::max();
+
+using Key = std::pair<std::uint64_t, std::uint64_t>;
+
+/// Equal for nodes that are the same expression.
+Key key_of(const Node& node) {
   auto [a, b, c] = node.arguments;
   const bool commutes = node.op == Op::add || node.op == Op::multiply || node.op == Op::chain;
   if (commutes && a > b) std::swap(a, b);
-  const std::uint64_t low = node.op == Op::constant ? std::bit_cast<std::uint64_t>(node.value)
-                                                    : std::uint64_t{a} << 32 | b;
-  const std::uint64_t high = static_cast<std::uint64_t>(node.op) << 32 | c | node.index;
-  const auto [entry, added] = ids_.try_emplace({low, high}, static_cast<NodeId>(nodes_.size()));
-  if (added) nodes_.push_back(node);
-  return entry->second;
+  return {node.op == Op::constant ? std::bit_cast<std::uint64_t>(node.value)
+                                  : std::uint64_t{a} << 32 | b,
+          static_cast<std::uint64_t>(node.op) << 32 | c | node.index};
+}
+
+}  // namespace
+
+NodeId& Graph::slot_for(const Node& node) {
+  const Key key = key_of(node);
+  // The generator's output mixes every bit of its seed.
+  std::size_t slot = Random(Random(key.first).next() + key.second).next();
+  for (;; ++slot) {
+    NodeId& id = slots_[slot & (slots_.size() - 1)];
+    if (id == kNoNode || key_of(nodes_[id]) == key) return id;
+  }
+}
+
+NodeId Graph::intern(const Node& node) {
+  constexpr std::size_t kLeastSlots = 256;
+  if (2 * nodes_.size() >= slots_.size()) {
+    slots_.assign(std::max(kLeastSlots, 2 * slots_.size()), kNoNode);
+    for (NodeId id = 0; id < nodes_.size(); ++id) slot_for(nodes_[id]) = id;
+    nodes_.reserve(slots_.size() / 2);
+  }
+  NodeId& id = slot_for(node);
+  if (id == kNoNode) {
+    id = static_cast<NodeId>(nodes_.size());
+    nodes_.push_back(node);
+  }
+  return id;
 }
 
 NodeId Graph::constant(double value) { return intern({.op = Op::constant, .value = value}); }
@@ -103,6 +132,7 @@ std::optional<NodeId> Graph::simplified_product(Op op, NodeId a, NodeId b) {
 std::vector<NodeId> Graph::reachable(std::span<const NodeId> roots) const {
   std::vector<bool> seen(nodes_.size());
   std::vector<NodeId> found;
+  found.reserve(std::min<std::size_t>(nodes_.size(), 128));
   const auto visit = [&](NodeId id) {
     if (!seen[id]) found.push_back(id);
     seen[id] = true;

@@ -7,7 +7,6 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "talweg/detail/operations.hpp"
@@ -56,17 +55,15 @@ class Graph {
   NodeId rewrite(NodeId root, const Rule& rule) { return rewrite({&root, 1}, rule).front(); }
 
  private:
-  using Key = std::array<std::uint64_t, 2>;
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const;
-  };
-
   NodeId intern(const Node& node);
+  /// The slot that holds such a node, or else the empty one that would.
+  NodeId& slot_for(const Node& node);
   std::optional<NodeId> simplified(Op op, NodeId a, NodeId b, NodeId c);
   std::optional<NodeId> simplified_product(Op op, NodeId a, NodeId b);
 
   std::vector<Node> nodes_;
-  std::unordered_map<Key, NodeId, KeyHash> ids_;
+  /// A hash table of the ids, with linear probing. Unlike a map's, its copies are cheap.
+  std::vector<NodeId> slots_;
 };
 
 /// Whether the expression may have a kink or a jump as its parameters vary.

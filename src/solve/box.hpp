@@ -28,6 +28,7 @@ struct Box {
 
   [[nodiscard]] std::vector<Index> untouched(const Vector& x) const {
     std::vector<Index> inside;
+    inside.reserve(x.size());
     for (Index i = 0; i < x.size(); ++i) {
       if (!touches(x, i)) inside.push_back(i);
     }

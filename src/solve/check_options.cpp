@@ -53,7 +53,7 @@ void check_options(const Options& options, const Objective::Traits& traits) {
   const auto uses = [&](Method method) {
     return std::count(methods.begin(), methods.end(), method) > 0;
   };
-  const auto refuse_if = [](bool wrong, const std::string& message) {
+  const auto refuse_if = [](bool wrong, const char* message) {
     if (wrong) throw InputError(message);
   };
   const bool first_order = std::any_of(methods.begin(), methods.end(), is_first_order);
@@ -70,9 +70,11 @@ void check_options(const Options& options, const Objective::Traits& traits) {
             "--schedule needs a --rate to vary");
   refuse_if(options.global && is_comparison(options.compare),
             "--global cannot be combined with a list of methods or rates");
-  refuse_if((uses(Method::newton) || uses(Method::lm)) && traits.size > kMostDenseVariables,
-            fmt::format("newton and lm are limited to {} unknowns, and there are {}; use lbfgs",
-                        kMostDenseVariables, traits.size));
+  if ((uses(Method::newton) || uses(Method::lm)) && traits.size > kMostDenseVariables) {
+    throw InputError(
+        fmt::format("newton and lm are limited to {} unknowns, and there are {}; use lbfgs",
+                    kMostDenseVariables, traits.size));
+  }
 }
 
 }  // namespace talweg

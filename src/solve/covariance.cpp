@@ -2,11 +2,23 @@
 
 #include <algorithm>
 
+#include "support/triangle.hpp"
+
 namespace talweg {
 
 InverseInformation invert_information(const Matrix& factor, const std::vector<Index>& free,
                                       double resolution) {
-  const Vector norms = column_norms(factor)(free);
+  const Vector lengths = column_norms(factor);
+  if (std::ssize(free) == factor.cols() && is_triangle(factor) && lengths.minCoeff() > 1e-300) {
+    InverseInformation inverse{inverse_of_triangle(factor), Vector(factor.cols()),
+                               std::vector<bool>(factor.cols())};
+    for (Index i = 0; i < factor.cols(); ++i)
+      inverse.inflation(i) = length_of(lengths(i) * inverse.root.row(i));
+    // No singular value is under the reciprocal of this, so none is near the resolution.
+    if (inverse.inflation.norm() < 1e4) return inverse;
+  }
+
+  const Vector norms = lengths(free);
   const Vector units = (norms.array() > 1e-300).select(norms.cwiseInverse(), 0);
   const Spectrum spectrum = factor_spectrum(factor(Eigen::all, free) * units.asDiagonal());
   const double limit = free.empty() ? 0 : resolution * resolution * spectrum.values.maxCoeff();

@@ -125,7 +125,7 @@ QuadraticModel krylov_model(Terrain& terrain, const Point& point) {
 
 double predicted_change(const Point& point, const Vector& step) {
   const double bend = point.has(Need::hessian) ? step.dot(point.hessian * step)
-                                               : (point.factor * step).squaredNorm();
+                                               : point.factor.lazyProduct(step).squaredNorm();
   return point.gradient.dot(step) + bend / 2;
 }
 

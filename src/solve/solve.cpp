@@ -114,6 +114,7 @@ Plan plan_from(const Options& options) {
 Result result_from(Run run, const Setting& setting) {
   Result result{std::move(run)};
   result.names.assign(setting.names.begin(), setting.names.end());
+  if (!setting.box.bounded()) return result;
   const Vector x = to_vector(result.parameters);
   for (Index i = 0; i < setting.box.low.size(); ++i) {
     if (setting.box.touches(x, i))

@@ -27,7 +27,8 @@ Point Terrain::evaluate(Vector x, Need need) {
   if (!std::isfinite(point.noise)) point.noise = kEpsilon * std::abs(point.value);
   if (estimated && point.usable()) estimate_hessian(point);
   // Curvature that does not exist, as at the tip of a cone, counts as unknown.
-  point.hessian = point.hessian.array().isFinite().select(point.hessian, 0);
+  if (point.has(Need::hessian))
+    point.hessian = point.hessian.array().isFinite().select(point.hessian, 0);
   return point;
 }
 

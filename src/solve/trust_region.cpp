@@ -4,6 +4,7 @@
 
 #include "solve/quadratic_model.hpp"
 #include "solve/stepper.hpp"
+#include "support/triangle.hpp"
 
 namespace talweg {
 namespace {
@@ -38,10 +39,13 @@ class TrustRegion final : public Stepper {
 
   StepOutcome step(Point& point) override {
     update_scale(point);
-    free_ = terrain_.free_variables(point);
+    if (free_.empty() || terrain_.box().bounded()) free_ = terrain_.free_variables(point);
     model_.reset();
-    newton_ = is_plain_triangle(point) ? back_substitute(point)
-                                       : model(point).newton_step(point.gradient);
+    if (is_plain_triangle(point)) {
+      back_substitute(point.factor, point.gradient, newton_);
+    } else {
+      newton_ = model(point).newton_step(point.gradient);
+    }
     if ((model_ && model_->curvatures.size() == 0) || is_settled(point))
       return StepOutcome::settled;
     if (radius_ == 0) radius_ = first_radius(point);
@@ -102,16 +106,8 @@ class TrustRegion final : public Stepper {
   /// Most steps of a fit are plain Gauss-Newton steps, which need no decomposition.
   [[nodiscard]] bool is_plain_triangle(const Point& point) const {
     const Matrix& factor = point.factor;
-    return need_ == Need::factor && std::ssize(free_) == point.x.size() &&
-           factor.rows() == factor.cols() && factor.isUpperTriangular(0) &&
+    return need_ == Need::factor && std::ssize(free_) == point.x.size() && is_triangle(factor) &&
            (factor.diagonal().array().abs() > 1e-3 * scale_.array()).all();
-  }
-
-  static Vector back_substitute(const Point& point) {
-    Vector step = -point.gradient;
-    point.factor.transpose().triangularView<Eigen::Lower>().solveInPlace(step);
-    point.factor.triangularView<Eigen::Upper>().solveInPlace(step);
-    return step;
   }
 
   const QuadraticModel& model(const Point& point) {
@@ -138,7 +134,9 @@ class TrustRegion final : public Stepper {
   [[nodiscard]] double first_radius(const Point& point) const {
     const double newton = scaled_length(newton_);
     const double size = scaled_length(point.x);
-    const double gradient = length_of(point.gradient.cwiseQuotient(scale_)(free_));
+    const double gradient = terrain_.box().bounded()
+                                ? length_of(point.gradient.cwiseQuotient(scale_)(free_))
+                                : length_of(point.gradient.cwiseQuotient(scale_));
     if (terrain_.traits().quadratic) return 2 * newton;
     return std::max({size, gradient, size + gradient > 0 ? 0.0 : 1.0});
   }

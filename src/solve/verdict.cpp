@@ -11,6 +11,7 @@
 #include "solve/quadratic_model.hpp"
 #include "solve/valley.hpp"
 #include "support/random.hpp"
+#include "support/triangle.hpp"
 
 namespace talweg {
 namespace {
@@ -18,13 +19,53 @@ namespace {
 using Kind = Verdict::Kind;
 using Finding = Probe::Finding;
 
+/// Newton's step along a firm direction is under this share of the variables' sizes.
+constexpr double kPinnedDown = 1e-4;
+
+/// At a pole, the last bit of x is still worth a fair share of the whole descent.
+bool is_at_pole(const Terrain& terrain, const Point& point) {
+  const double drop = terrain.drop_to(point);
+  for (Index i = 0; drop > 0 && i < point.x.size(); ++i) {
+    const double size = std::abs(point.x(i));
+    const double travel = terrain.travel()(i);
+    const double last_bit = std::max(kEpsilon * size, std::min(size, kEpsilon * travel));
+    if (travel > 1e-6 * size && std::abs(point.gradient(i)) * last_bit > 1e-4 * drop &&
+        !terrain.box().blocks(point.x, i, -point.gradient(i)))
+      return true;
+  }
+  return false;
+}
+
+/// A descent ends on a saddle only if symmetry held some variable where it began.
+bool has_left_start(const Terrain& terrain, const Point& point) {
+  return (terrain.travel().array() > 1e-9 * point.x.array().abs()).all();
+}
+
+/// The remaining decrease, where bounds alone show that Judge would find a stationary point with
+/// every direction firm and pinned down, and so would probe nothing. Most costly fits end so.
+std::optional<double> evident_minimum(const Terrain& terrain, const Point& point) {
+  const Objective::Traits& traits = terrain.traits();
+  if (!traits.expensive || terrain.box().bounded() || !is_triangle(point.factor) ||
+      !has_left_start(terrain, point))
+    return std::nullopt;
+  const Vector scale = column_norms(point.factor);
+  if (!(scale.minCoeff() > 1e-300 && scaled_determinant(point.factor, scale) > 1e-12))
+    return std::nullopt;
+  Vector step;
+  back_substitute(point.factor, point.gradient, step);
+  const double decrement = -point.gradient.dot(step) / 2;
+  const double least_reach = scale.cwiseProduct(terrain.lengths(point.x)).minCoeff();
+  const bool evident = decrement <= terrain.objective().negligible_decrease(point) &&
+                       length_of(scale.cwiseProduct(step)) <= kPinnedDown * least_reach;
+  return evident ? std::optional(decrement) : std::nullopt;
+}
+
 class Judge {
  public:
   Judge(Terrain& terrain, Point point, Strictness strictness)
       : terrain_(terrain), point_(std::move(point)), strictness_(strictness) {}
 
   Verdict run() {
-    if (is_at_pole()) return {Kind::pole};
     const Objective::Traits& traits = terrain_.traits();
     build_model(traits.has_factor ? Need::factor : Need::hessian);
     if (!model_.scale.allFinite() || !model_.slopes.allFinite()) return {Kind::sloping};
@@ -47,16 +88,6 @@ class Judge {
 
  private:
   [[nodiscard]] bool is_brief() const { return strictness_ == Strictness::brief; }
-
-  /// At a pole, the last bit of x is still worth a fair share of the whole descent.
-  [[nodiscard]] bool is_at_pole() const {
-    const Eigen::ArrayXd size = point_.x.array().abs();
-    const Eigen::ArrayXd travel = terrain_.travel().array();
-    const Eigen::ArrayXd last_bit = (kEpsilon * size).max(size.min(kEpsilon * travel));
-    const Eigen::ArrayXd slope = terrain_.box().unblocked(point_.x, -point_.gradient).array().abs();
-    const double drop = terrain_.drop_to(point_);
-    return drop > 0 && (travel > 1e-6 * size && slope * last_bit > 1e-4 * drop).any();
-  }
 
   void build_model(Need curvature) {
     if (curvature == Need::hessian && terrain_.traits().size > kDenseVariables) {
@@ -255,8 +286,8 @@ class Judge {
       }
     };
     const Objective::Traits& traits = terrain_.traits();
-    const bool thorough =
-        !traits.has_factor && !traits.expensive && (traits.may_have_kinks || !has_left_start());
+    const bool thorough = !traits.has_factor && !traits.expensive &&
+                          (traits.may_have_kinks || !has_left_start(terrain_, point_));
     // The power changes with the length of the step, so one round is not enough.
     for (int round = 0; thorough && round < 3; ++round) axes = balanced(axes);
     const Index paired = thorough ? std::min<Index>(axes.cols(), 5) : 0;
@@ -281,7 +312,7 @@ class Judge {
     const Index size = point_.x.size();
     const bool at_zero = (point_.x.array().abs() <= 1e-9 * terrain_.travel().array()).any();
     if (!traits.may_have_kinks || traits.has_factor || size < 2 || size > kDenseVariables ||
-        (!at_zero && has_left_start()))
+        (!at_zero && has_left_start(terrain_, point_)))
       return;
     probe_mixtures(prober, model_.scale.cwiseInverse().asDiagonal(), model_.curvatures.size());
   }
@@ -297,11 +328,11 @@ class Judge {
     const Vector direction = model_.directions.col(k);
     const double curvature = model_.curvatures(k);
     const bool pinned_down =
-        std::abs(model_.slopes(k)) / curvature <= 1e-4 * prober.reach(direction);
+        std::abs(model_.slopes(k)) / curvature <= kPinnedDown * prober.reach(direction);
     const Objective::Traits& traits = terrain_.traits();
     if (!pinned_down && found_.kind != Kind::on_kink) {
       if (!traits.quadratic) probe_weak(prober, direction, k + 1, false);
-    } else if (!traits.quadratic && !(traits.expensive && has_left_start())) {
+    } else if (!traits.quadratic && !(traits.expensive && has_left_start(terrain_, point_))) {
       note(prober.confirm_rise(direction, curvature));
       if (!found_.lower) note(prober.confirm_rise(-direction, curvature));
       // Being one bit off the floor of a curved valley can feign this much curvature.
@@ -309,16 +340,11 @@ class Judge {
     }
   }
 
-  /// A descent ends on a saddle only if symmetry held some variable where it began.
-  [[nodiscard]] bool has_left_start() const {
-    return (terrain_.travel().array() > 1e-9 * point_.x.array().abs()).all();
-  }
-
   /// The Gauss-Newton model is never concave, so only the Hessian shows a saddle of a fit.
   void probe_residual_curvature(Prober& prober) {
     const Objective::Traits& traits = terrain_.traits();
     if (!traits.has_factor || traits.quadratic || traits.size > kDenseVariables) return;
-    if (traits.expensive && has_left_start()) return;
+    if (traits.expensive && has_left_start(terrain_, point_)) return;
     const Point curved = terrain_.evaluate(point_.x, Need::hessian);
     if (!curved.usable()) return;
     const QuadraticModel exact =
@@ -341,6 +367,9 @@ class Judge {
 }  // namespace
 
 Verdict judge(Terrain& terrain, const Point& point, Strictness strictness) {
+  if (is_at_pole(terrain, point)) return {Kind::pole};
+  if (const auto remaining = evident_minimum(terrain, point))
+    return {.kind = Kind::minimum, .remaining = *remaining};
   return Judge(terrain, point, strictness).run();
 }
 

@@ -7,6 +7,27 @@
 
 namespace talweg {
 
+namespace {
+
+/// Cholesky's method on the upper triangle. Says whether the matrix is positive definite.
+bool factor_in_place(Matrix& matrix) {
+  // On the few parameters of most fits, Eigen's overhead is several times the arithmetic.
+  constexpr Index kFew = 12;
+  if (matrix.cols() > kFew)
+    return Eigen::LLT<Eigen::Ref<Matrix>, Eigen::Upper>(matrix).info() == Eigen::Success;
+  for (Index j = 0; j < matrix.cols(); ++j) {
+    for (Index i = 0; i <= j; ++i) {
+      double rest = matrix(i, j);
+      for (Index k = 0; k < i; ++k) rest -= matrix(k, i) * matrix(k, j);
+      if (i == j && !(rest > 0)) return false;
+      matrix(i, j) = i == j ? std::sqrt(rest) : rest / matrix(i, i);
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
 Spectrum symmetric_spectrum(const Matrix& symmetric) {
   if (symmetric.size() == 0) return {};
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(symmetric);
@@ -35,8 +56,7 @@ std::optional<Matrix> cholesky_factor(const Matrix& gram, double least_pivot) {
   constexpr double kLeastDiagonal = 1e-280;
   if (!gram.allFinite() || (gram.diagonal().array() < kLeastDiagonal).any()) return std::nullopt;
   Matrix factor = gram;
-  if (Eigen::LLT<Eigen::Ref<Matrix>, Eigen::Upper>(factor).info() != Eigen::Success)
-    return std::nullopt;
+  if (!factor_in_place(factor)) return std::nullopt;
   factor.triangularView<Eigen::StrictlyLower>().setZero();
   if ((factor.diagonal().array().square() < least_pivot * gram.diagonal().array()).any()) {
     return std::nullopt;

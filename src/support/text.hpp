@@ -18,6 +18,7 @@ std::string quoted_text(std::string_view text);
 /// "a, b and c", shortened when there are many.
 std::string listed(std::span<const std::string> names);
 
+bool is_ascii(std::string_view text);
 bool is_valid_utf8(const std::string& text);
 
 /// The number of terminal cells that the text takes.

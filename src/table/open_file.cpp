@@ -88,10 +88,6 @@ class ParallelReader {
   std::unique_ptr<RowReader> in_quotes_;
 };
 
-bool is_ascii(const std::string& name) {
-  return std::all_of(name.begin(), name.end(), [](char c) { return c > 0; });
-}
-
 }  // namespace
 
 OpenFile::OpenFile(const std::string& path, const Files& settings,

@@ -42,10 +42,24 @@ def model(x: Array, *b: float, exp: Callable[[Any], Array] = np.exp) -> Array:
     return b1 * exp(-b2 * x) + b3 * first + b6 * second
 
 
-def generate() -> dict[str, Array]:
+def jacobian(x: Array, *b: float) -> Array:
+    """One row per parameter: the layout that MINPACK uses without transposing."""
+    rows = np.empty((len(b), len(x)))
+    rows[0] = np.exp(-b[1] * x)
+    rows[1] = -b[0] * x * rows[0]
+    for first in (2, 5):
+        height, centre, width = b[first : first + 3]
+        z = (x - centre) / width
+        rows[first] = np.exp(-z * z)
+        rows[first + 1] = 2 * height / width * z * rows[first]
+        rows[first + 2] = z * rows[first + 1]
+    return rows
+
+
+def generate(rows: int = ROWS, seed: int = 0) -> dict[str, Array]:
     """The columns x and y, the same on every call."""
-    x = np.linspace(1.0, 250.0, ROWS)
-    noise = np.random.default_rng(0).normal(scale=NOISE, size=ROWS)
+    x = np.linspace(1.0, 250.0, rows)
+    noise = np.random.default_rng(seed).normal(scale=NOISE, size=rows)
     return {"x": x, "y": model(x, *TRUTH.values()) + noise}
 
 

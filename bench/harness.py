@@ -1,5 +1,6 @@
 """What all benchmarks share: timing, the check that answers agree, and the rows they report."""
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 T = TypeVar("T")
+
+CORES = len(os.sched_getaffinity(0))
 
 
 class BenchmarkError(Exception):
@@ -26,12 +29,29 @@ class Row:
     against: str
     theirs: str
     outcome: str
+    goal: str = ""
+    verdict: str = ""
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1e3:,.{3 if seconds < 1e-3 else 2}f} ms"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:.1f} MB"
+
+
+def power_of_ten(count: int) -> str:
+    """Such as 10^6 or 5x10^7."""
+    digits, exponent = f"{count:e}".split("e")
+    factor = "" if float(digits) == 1 else f"{float(digits):g}x"
+    return f"{factor}10^{int(exponent)}"
 
 
 def speed_row(task: str, ours: float, peer: str, theirs: float) -> Row:
     """Compare two times in seconds."""
     ratio = f"{theirs / ours:.1f}x as fast"
-    return Row(task, f"{ours * 1e3:,.2f} ms", peer, f"{theirs * 1e3:,.2f} ms", ratio)
+    return Row(task, milliseconds(ours), peer, milliseconds(theirs), ratio)
 
 
 def median_time(call: Callable[[], T], repeats: int) -> tuple[float, T]:

@@ -3,7 +3,6 @@
 import argparse
 import importlib
 import importlib.metadata
-import os
 import pkgutil
 import platform
 import re
@@ -14,9 +13,9 @@ from pathlib import Path
 from threadpoolctl import threadpool_info
 
 import cases
-from harness import BenchmarkError, Row
+from harness import CORES, BenchmarkError, Row
 
-HEADER = Row("Task (generated data)", "Talweg", "Against", "Theirs", "Talweg is")
+HEADER = Row("Task (generated data)", "Talweg", "Against", "Theirs", "Talweg is", "Goal", "Met")
 
 
 def describe_machine() -> str:
@@ -25,7 +24,7 @@ def describe_machine() -> str:
     peers = re.findall(r"^[\w-]+", requirements, re.MULTILINE)
     kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
     return (
-        f"{cpu[1] if cpu else platform.machine()}, {len(os.sched_getaffinity(0))} cores; "
+        f"{cpu[1] if cpu else platform.machine()}, {CORES} cores; "
         f"BLAS kernel {', '.join(sorted(kernels)) or 'unknown'}\n"
         f"Python {platform.python_version()}, "
         + ", ".join(f"{peer} {importlib.metadata.version(peer)}" for peer in peers)
@@ -33,8 +32,9 @@ def describe_machine() -> str:
 
 
 def format_table(rows: list[Row]) -> str:
-    """Markdown that is also aligned in a terminal."""
-    lines = [astuple(row) for row in (HEADER, *rows)]
+    """Markdown that is also aligned in a terminal. The goals' columns appear if a row has one."""
+    shown = None if any(row.goal for row in rows) else -2
+    lines = [astuple(row)[:shown] for row in (HEADER, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, tuple("-" * width for width in widths))
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
@@ -58,7 +58,7 @@ def main() -> int:
         print(f"Running {name}", file=sys.stderr)
         try:
             for row in importlib.import_module(f"cases.{name}").run():
-                print(" ", " | ".join(astuple(row)), file=sys.stderr)
+                print(" ", " | ".join(filter(None, astuple(row))), file=sys.stderr)
                 rows.append(row)
         except BenchmarkError as error:
             print(f"{name} FAILED: {error}", file=sys.stderr)

@@ -6,6 +6,7 @@
 #include <exception>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <vector>
 
 namespace bench {
 
@@ -16,6 +17,15 @@ double seconds_of(const Call& call) {
   const auto begin = std::chrono::steady_clock::now();
   call();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - begin).count();
+}
+
+/// The seconds of each of the job's repeats, after one untimed call.
+template <class Call>
+std::vector<double> time_repeats(const Json& job, const Call& call) {
+  call();
+  std::vector<double> seconds(job.at("repeats").get<std::size_t>());
+  for (double& elapsed : seconds) elapsed = seconds_of(call);
+  return seconds;
 }
 
 /// Returns the exit code.

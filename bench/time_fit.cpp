@@ -2,29 +2,18 @@
 // time of each call with the result of the last; ours.py is the other end.
 #include <chrono>
 #include <exception>
-#include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "columns.hpp"
 #include "talweg/fit.hpp"
 
 namespace {
 
 using Json = nlohmann::json;
-
-std::vector<double> read_doubles(const std::string& path) {
-  std::vector<double> values(std::filesystem::file_size(path) / sizeof(double));
-  std::ifstream file(path, std::ios::binary);
-  file.read(reinterpret_cast<char*>(values.data()),
-            static_cast<std::streamsize>(values.size() * sizeof(double)));
-  if (!file) throw std::runtime_error("cannot read " + path);
-  return values;
-}
 
 talweg::FitOptions read_options(const Json& job) {
   talweg::FitOptions options;
@@ -42,7 +31,7 @@ Json run(const Json& job) {
   std::map<std::string, std::vector<double>> storage;
   talweg::Columns columns;
   for (const auto& item : job.at("columns").items()) {
-    storage[item.key()] = read_doubles(item.value());
+    storage[item.key()] = bench::read_doubles(item.value());
     columns.push_back({item.key(), storage[item.key()]});
   }
   const std::string model = job.at("model");

@@ -7,21 +7,16 @@ import numpy as np
 
 import gauss1
 import ours
-from harness import Row, require_close
-
-
-def megabytes(size: int) -> str:
-    return f"{size / 1e6:.1f} MB"
+from harness import Row, megabytes, require_close
 
 
 def run() -> Iterator[Row]:
     data = gauss1.generate()
-    start = ",".join(f"{name}={value}" for name, value in gauss1.START.items())
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/gauss1-generated.csv"
         table = np.column_stack(list(data.values()))
         np.savetxt(path, table, fmt="%.17g", delimiter=",", header=",".join(data), comments="")
-        peak, result = ours.peak_memory(["fit", path, gauss1.FORMULA, "--start", start])
+        peak, result = ours.peak_memory(ours.fit_arguments([path], gauss1.FORMULA, gauss1.START))
 
     # A fit that lost rows would look frugal.
     require_close("rows used", result["rows_used"], gauss1.ROWS, 0)

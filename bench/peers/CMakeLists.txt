@@ -31,3 +31,26 @@ talweg_add_peer(tape_cppad cppad/cppad.hpp cppad_lib)
 talweg_add_peer(lbfgs_liblbfgs lbfgs.h lbfgs)
 talweg_add_peer(lbfgs_nlopt nlopt.hpp nlopt_cxx)
 talweg_add_peer(lbfgs_ceres ceres/gradient_problem.h ceres glog)
+
+# The same, for a peer that is tuned to this machine's processor and uses its cores.
+find_package(OpenMP QUIET COMPONENTS CXX)
+function(talweg_add_tuned_peer name)
+  if(OpenMP_CXX_FOUND)
+    talweg_add_peer(${name} ${ARGN})
+  endif()
+  if(TARGET bench_${name})
+    # A loop that might set errno cannot be vectorised.
+    target_compile_options(bench_${name} PRIVATE -O3 -march=native -fno-math-errno)
+    target_link_libraries(bench_${name} PRIVATE OpenMP::OpenMP_CXX)
+  endif()
+endfunction()
+
+talweg_add_tuned_peer(fit_ceres ceres/solver.h ceres glog)
+talweg_add_tuned_peer(fit_gsl gsl/gsl_multilarge_nlinear.h gsl openblas)
+talweg_add_tuned_peer(many_tiny_solver ceres/tiny_solver.h)
+talweg_add_tuned_peer(gradient_fused hwy/highway.h hwy)
+talweg_add_tuned_peer(read_memory nlohmann/json.hpp)
+if(TARGET bench_fit_ceres)
+  # Eigen must allocate as it does in the packaged library, which was built without AVX.
+  target_compile_definitions(bench_fit_ceres PRIVATE EIGEN_MAX_ALIGN_BYTES=16)
+endif()

@@ -1,4 +1,4 @@
-"""One value-and-gradient pass of Gauss1 over a million generated rows, against jitted JAX."""
+"""One value-and-gradient pass of Gauss1 over a million generated rows, against JAX and SIMD."""
 
 from collections.abc import Iterator
 
@@ -8,19 +8,14 @@ import numpy as np
 
 import gauss1
 import ours
-from harness import Array, BenchmarkError, Row, median_time, require_close, speed_row
+from goals import faster_row, within_row
+from harness import Row, median_time, require_close
+
+TASK = "Gauss1, 10^6 rows, one gradient"
 
 # Stable, and so slow that no run ends before its step limit.
 RATE = 1e-8
 FEW_STEPS, MANY_STEPS = 10, 110
-
-
-def descend(data: dict[str, Array], steps: int) -> tuple[float, ours.Json]:
-    solver = {"method": "gd", "rate": RATE, "steps": steps}
-    seconds, result = ours.time_fit(gauss1.FORMULA, data, gauss1.START, repeats=7, solver=solver)
-    if result["iterations"] != steps:
-        raise BenchmarkError(f"our descent stopped early: {result['message']}")
-    return seconds, result
 
 
 def loss(b: jax.Array, x: jax.Array, y: jax.Array) -> jax.Array:
@@ -29,10 +24,9 @@ def loss(b: jax.Array, x: jax.Array, y: jax.Array) -> jax.Array:
 
 def run() -> Iterator[Row]:
     data = gauss1.generate()
-    # The public API has no single pass. The difference of two descents cancels their fixed costs.
-    short_seconds, short = descend(data, FEW_STEPS)
-    long_seconds, long = descend(data, MANY_STEPS)
-    our_seconds = (long_seconds - short_seconds) / (long["evaluations"] - short["evaluations"])
+    mine, short = ours.time_descent_step(
+        gauss1.FORMULA, data, gauss1.START, rate=RATE, steps=(FEW_STEPS, MANY_STEPS), repeats=7
+    )
 
     jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_platforms", "cpu")
@@ -47,6 +41,13 @@ def run() -> Iterator[Row]:
         point = point - RATE * np.asarray(value_and_gradient(point, x, y)[1])
     tolerance = 1e-9 * np.abs(point - start) + FEW_STEPS * np.spacing(start)
     require_close("parameters", gauss1.as_vector(short["parameters"]), point, tolerance)
-    objective = float(value_and_gradient(point, x, y)[0])
+    objective, gradient = map(np.asarray, value_and_gradient(point, x, y))
     require_close("objective", short["objective"], objective, 1e-11 * objective)
-    yield speed_row("Gauss1, value and gradient", our_seconds, "JAX, jitted float64", seconds)
+    yield faster_row(TASK, mine, "JAX, jitted float64", seconds, goal=10)
+
+    if ours.has_peer("gradient_fused"):
+        job = {"point": point.tolist()}
+        seconds, fused = ours.time_program("gradient_fused", data, job, repeats=201)
+        require_close("the loop's objective", fused["objective"], objective, 1e-11 * objective)
+        require_close("the loop's gradient", fused["gradient"], gradient, 1e-9 * np.abs(gradient))
+        yield within_row(TASK, mine, f"a fused {fused['target']} loop", seconds, goal=1.4)

@@ -1,0 +1,1 @@
+"""Least-squares fits at equal accuracy, for the benchmarks named peers and scale."""

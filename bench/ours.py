@@ -16,6 +16,10 @@ Json = dict[str, Any]
 
 BUILD = Path(__file__).resolve().parents[1] / "build"
 
+# For peers that use OpenMP. Unbound, its threads can share a core and spin against each other, as
+# can OpenBLAS's idle ones. Not for this process, whose children would inherit a single core.
+BOUND_THREADS = ("env", "OMP_PROC_BIND=true", "OPENBLAS_NUM_THREADS=1")
+
 
 def run_json(command: list[str], stdin: str = "") -> Json:
     """The JSON that a successful command prints."""
@@ -42,20 +46,21 @@ def has_peer(name: str) -> bool:
     return found
 
 
-def run_program(name: str, job: Json) -> Json:
+def run_program(name: str, job: Json, *, openmp: bool = False) -> Json:
     """Give a job to the program built from NAME.cpp."""
-    return run_json([str(program_path(name))], json.dumps(job))
+    launcher = BOUND_THREADS if openmp else ()
+    return run_json([*launcher, str(program_path(name))], json.dumps(job))
 
 
 def time_program(
-    name: str, columns: Mapping[str, Array], job: Json, *, repeats: int
+    name: str, columns: Mapping[str, Array], job: Json, *, repeats: int, openmp: bool = False
 ) -> tuple[float, Json]:
     """The median seconds of a program's calls on columns in its memory, and its answer."""
     with tempfile.TemporaryDirectory() as folder:
         paths = {column: f"{folder}/{index}.f64" for index, column in enumerate(columns)}
         for column, values in columns.items():
             values.tofile(paths[column])
-        answer = run_program(name, {**job, "columns": paths, "repeats": repeats})
+        answer = run_program(name, {**job, "columns": paths, "repeats": repeats}, openmp=openmp)
     return statistics.median(answer["seconds"]), answer
 
 

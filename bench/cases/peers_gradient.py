@@ -47,7 +47,7 @@ def run() -> Iterator[Row]:
 
     if ours.has_peer("gradient_fused"):
         job = {"point": point.tolist()}
-        seconds, fused = ours.time_program("gradient_fused", data, job, repeats=201)
+        seconds, fused = ours.time_program("gradient_fused", data, job, repeats=201, openmp=True)
         require_close("the loop's objective", fused["objective"], objective, 1e-11 * objective)
         require_close("the loop's gradient", fused["gradient"], gradient, 1e-9 * np.abs(gradient))
         yield within_row(TASK, mine, f"a fused {fused['target']} loop", seconds, goal=1.4)

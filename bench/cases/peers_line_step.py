@@ -34,7 +34,7 @@ def run() -> Iterator[Row]:
     mine, short = ours.time_descent_step(
         "y ~ a + b*x", data, {"a": 0, "b": 0}, rate=RATE, steps=(FEW_STEPS, MANY_STEPS), repeats=5
     )
-    seconds, answer = ours.time_program("read_memory", data, {}, repeats=101)
+    seconds, answer = ours.time_program("read_memory", data, {}, repeats=101, openmp=True)
 
     point, total = descend(x, y), x.sum() + y.sum()
     require_close("parameters", [short["parameters"][name] for name in "ab"], point, 1e-10 * point)

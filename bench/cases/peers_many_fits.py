@@ -77,7 +77,9 @@ def time_tiny_solver(series: Array, slack: float, repeats: int) -> tuple[float, 
         "threads": CORES,
     }
     columns = {"x": X, "y": series}
-    seconds, answer = ours.time_program("many_tiny_solver", columns, job, repeats=repeats)
+    seconds, answer = ours.time_program(
+        "many_tiny_solver", columns, job, repeats=repeats, openmp=True
+    )
     return seconds, without_signs(np.array(answer["parameters"], dtype=float).reshape(-1, 3))
 
 

@@ -3,6 +3,7 @@
 import statistics
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import ours
@@ -19,25 +20,29 @@ PEER_REPEATS = {SMALL: 101, MEDIUM: 11, LARGE: 1}
 # A peer this many times slower than the best at the medium size sits out the large one.
 HOPELESS = 3
 
-# The ways to run one peer on a problem. The fastest counts.
-Setups = Callable[[Problem], list[Timer]]
+# The ways to run one peer on a problem, by what they add to its name. The fastest counts.
+Setups = Callable[[Problem], dict[str, Timer]]
+
+
+def only(peer: Callable[[Problem], Timer]) -> Setups:
+    return lambda problem: {"": peer(problem)}
 
 
 def by_threads(peer: Callable[[Problem, int], Timer]) -> Setups:
     """One thread can beat several until the problem is large."""
 
-    def setups(problem: Problem) -> list[Timer]:
+    def setups(problem: Problem) -> dict[str, Timer]:
         counts = {CORES} if len(problem.x) == LARGE else {1, CORES}
-        return [peer(problem, threads) for threads in sorted(counts)]
+        return {f", threads {count}": peer(problem, count) for count in sorted(counts)}
 
     return setups
 
 
 def installed_peers() -> dict[str, Setups]:
     found: dict[str, Setups] = {
-        "curve_fit": lambda problem: [peers.analytic_curve_fit(problem)],
-        "Optimistix LM": lambda problem: [optimistix_peer.compiled(problem, "LevenbergMarquardt")],
-        "Optimistix GN": lambda problem: [optimistix_peer.compiled(problem, "GaussNewton")],
+        "curve_fit": only(peers.analytic_curve_fit),
+        "Optimistix LM": only(partial(optimistix_peer.compiled, method="LevenbergMarquardt")),
+        "Optimistix GN": only(partial(optimistix_peer.compiled, method="GaussNewton")),
     }
     if ours.has_peer("fit_ceres"):
         found["Ceres"] = by_threads(peers.ceres)
@@ -54,10 +59,11 @@ def race(problem: Problem, field: dict[str, Setups], loosest: dict[str, float]) 
 
     def best_of(peer: str) -> Timing:
         slacks = [slack for slack in SLACKS if slack <= loosest.get(peer, SLACKS[0])]
-        return min(
-            time_to_accuracy(peer, timer, problem.minimum, slacks, repeats)
-            for timer in field[peer](problem)
+        best = min(
+            time_to_accuracy(peer + setup, timer, problem.minimum, slacks, repeats)
+            for setup, timer in field[peer](problem).items()
         )
+        return replace(best, peer=peer)
 
     return sorted(map(best_of, field))
 

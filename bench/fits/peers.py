@@ -22,14 +22,14 @@ def analytic_curve_fit(problem: Problem) -> Timer:
     return timer
 
 
-def _native(program: str, problem: Problem, **setup: object) -> Timer:
+def _native(program: str, problem: Problem, *, openmp: bool, **setup: object) -> Timer:
     """The program built from peers/PROGRAM.cpp."""
     job = {"model": problem.model.name, "start": problem.start.tolist(), **setup}
 
     def timer(slack: float, repeats: int) -> tuple[float, Array]:
         stopping = {"tolerance": slack / len(problem.x)}
         seconds, answer = ours.time_program(
-            program, problem.columns, job | stopping, repeats=repeats
+            program, problem.columns, job | stopping, repeats=repeats, openmp=openmp
         )
         return seconds, np.array(answer["parameters"], dtype=float)
 
@@ -37,8 +37,8 @@ def _native(program: str, problem: Problem, **setup: object) -> Timer:
 
 
 def ceres(problem: Problem, threads: int) -> Timer:
-    return _native("fit_ceres", problem, threads=threads)
+    return _native("fit_ceres", problem, openmp=False, threads=threads)
 
 
 def gsl(problem: Problem, threads: int, *, large: bool, dogleg: bool = False) -> Timer:
-    return _native("fit_gsl", problem, threads=threads, large=large, dogleg=dogleg)
+    return _native("fit_gsl", problem, openmp=True, threads=threads, large=large, dogleg=dogleg)

@@ -1,11 +1,13 @@
 #include "support/memory.hpp"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <memory>
 
 namespace talweg {
 namespace {
@@ -45,6 +47,13 @@ std::size_t control_group_limit(const std::string& root) {
 }
 
 }  // namespace
+
+void prefer_huge_pages(const void* begin, std::size_t bytes) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  void* aligned = const_cast<void*>(begin);
+  if (std::align(kHugePage, kHugePage, aligned, bytes) != nullptr)
+    ::madvise(aligned, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
 
 std::size_t usable_memory(const std::string& root) {
   std::size_t least = std::min(available_on_machine(root), control_group_limit(root));

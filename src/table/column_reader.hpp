@@ -29,12 +29,10 @@ class ColumnReader {
   /// Throws CellFault.
   void add(std::string_view text, std::size_t line);
 
-  /// As `add`, for a finite number in C's notation whose value is known.
-  void add_plain(double value, std::string_view text, std::size_t line) {
-    const bool tells_nothing =
-        witness(Clue::point) || std::find(text.begin(), text.end(), '.') == text.end();
-    tells_nothing ? column_.values.push_back(value) : add_number(text, line);
-  }
+  /// Whether a number with a decimal point has nothing more to tell about the column's notation.
+  [[nodiscard]] bool knows_point() const { return witness(Clue::point).has_value(); }
+  /// Adds numbers that tell nothing about it.
+  void add_plain(std::span<const double> values) { column_.values.append(values); }
 
   /// Takes over the cells of a reader in memory whose lines were counted from `first_line`, and
   /// empties it.

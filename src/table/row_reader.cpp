@@ -12,6 +12,13 @@
 
 namespace talweg {
 
+namespace {
+
+/// Not a power of two, at which the fields of a row would crowd the same lines of the cache.
+constexpr std::size_t kBatchRows = 56;
+
+}  // namespace
+
 std::size_t line_of_row(const Store<LineRun>& runs, std::size_t row) {
   const auto later = runs.find([row](const LineRun& run) { return run.row > row; });
   const LineRun run = runs[later.value_or(runs.size()) - 1];
@@ -28,8 +35,9 @@ bool RowsRead::begins_run(const LineRun& next) {
   return true;
 }
 
-void RowsRead::count_row(std::size_t line) {
-  const LineRun run{rows++, line};
+void RowsRead::count_rows(std::size_t first_line, std::size_t count) {
+  const LineRun run{rows, first_line};
+  rows += count;
   if (begins_run(run)) runs.push_back(run);
 }
 
@@ -71,35 +79,50 @@ RowReader::RowReader(const Layout& layout, char line_end, std::span<const std::s
   // Where most columns are unused, it is quicker not to parse them.
   if (all_are(kinds, ColumnReader::Kind::numbers) && all_are(layout.contents, Content::numbers) &&
       layout.names.size() <= 2 * places.size()) {
-    cells_.resize(layout.names.size());
+    batch_.resize(layout.names.size() * kBatchRows);
+    point_is_news_.resize(layout.names.size());
   }
 }
 
-[[gnu::flatten]] bool RowReader::take_plain_row(std::string_view& text) {
-  const char* at = text.data();
-  const char* const end = at + text.size();
-  for (PlainCell& cell : cells_) {
-    auto [stop, error] = fast_float::from_chars(at, end, cell.value);
-    if (error != std::errc() || !std::isfinite(cell.value) || stop == end) return false;
-    cell.text = {at, stop};
-    const bool last = &cell == &cells_.back();
+[[gnu::flatten]] const char* RowReader::parse_plain_row(const char* at, const char* end,
+                                                        std::size_t row) {
+  const std::size_t width = point_is_news_.size();
+  for (std::size_t field = 0; field < width; ++field) {
+    double& value = batch_[field * kBatchRows + row];
+    auto [stop, error] = fast_float::from_chars(at, end, value);
+    if (error != std::errc() || !std::isfinite(value) || stop == end) return nullptr;
+    if (point_is_news_[field] != 0 && std::find(at, stop, '.') != stop) return nullptr;
+    const bool last = field + 1 == width;
     if (last && *stop == '\r' && line_end_ == '\n' && stop + 1 != end) ++stop;
-    if (*stop != (last ? line_end_ : layout_.separator)) return false;
+    if (*stop != (last ? line_end_ : layout_.separator)) return nullptr;
     at = stop + 1;
   }
-  text = {at, end};
-  ++read.lines;
-  for (std::size_t j = 0; j < places_.size(); ++j) {
-    const PlainCell& cell = cells_[places_[j]];
-    read.columns[j].add_plain(cell.value, cell.text, read.lines);
+  return at;
+}
+
+bool RowReader::take_plain_rows(std::string_view& text) {
+  for (std::size_t j = 0; j < places_.size(); ++j)
+    point_is_news_[places_[j]] = read.columns[j].knows_point() ? 0 : 1;
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  std::size_t rows = 0;
+  for (; rows < kBatchRows; ++rows) {
+    const char* next = parse_plain_row(at, end, rows);
+    if (next == nullptr) break;
+    at = next;
   }
-  read.count_row(read.lines);
+  if (rows == 0) return false;
+  text = {at, end};
+  for (std::size_t j = 0; j < places_.size(); ++j)
+    read.columns[j].add_plain({&batch_[places_[j] * kBatchRows], rows});
+  read.count_rows(read.lines + 1, rows);
+  read.lines += rows;
   return true;
 }
 
 void RowReader::feed(std::string_view text) {
   while (!text.empty()) {
-    if (!cells_.empty() && open_lines_ == 0 && take_plain_row(text)) continue;
+    if (!batch_.empty() && open_lines_ == 0 && take_plain_rows(text)) continue;
     const std::string_view line = take_line(text, line_end_);
     ++read.lines;
     const bool hashed = open_lines_ == 0 && !hash_line(line).empty();
@@ -158,7 +181,7 @@ void RowReader::add_row(Fields fields, std::size_t line) {
       throw RowFault{line, places_[j], std::move(fault.problem)};
     }
   }
-  read.count_row(line);
+  read.count_rows(line, 1);
 }
 
 }  // namespace talweg

@@ -23,8 +23,8 @@ struct RowsRead {
   std::size_t rows = 0;
   std::size_t lines = 0;
 
-  /// Counts a row on this line, whose cells have been added to the columns.
-  void count_row(std::size_t line);
+  /// Counts rows on the lines from `first_line` on, whose cells have been added to the columns.
+  void count_rows(std::size_t first_line, std::size_t count);
 
   /// Moves the rows of `later`, which are in memory, to the end of these.
   void append(RowsRead& later);
@@ -62,13 +62,11 @@ class RowReader {
   RowsRead read;
 
  private:
-  struct PlainCell {
-    double value = 0;
-    std::string_view text;
-  };
-
-  /// Reads the next line in one pass if it is nothing but plain numbers, and says whether it was.
-  bool take_plain_row(std::string_view& text);
+  /// Reads the next lines in one pass while they are nothing but plain numbers, and says whether
+  /// there were any.
+  bool take_plain_rows(std::string_view& text);
+  /// Parses one such line into a row of `batch_`, and returns its end, or null if it is not one.
+  const char* parse_plain_row(const char* at, const char* end, std::size_t row);
   void add_row(Fields fields, std::size_t line);
 
   const Layout& layout_;
@@ -76,7 +74,9 @@ class RowReader {
   std::span<const std::size_t> places_;
   RecordSplitter splitter_;
   std::size_t open_lines_ = 0;
-  std::vector<PlainCell> cells_;  ///< Empty unless the table is all numbers.
+  std::vector<double>
+      batch_;  ///< Rows of each field in turn. Empty unless the table is all numbers.
+  std::vector<std::uint8_t> point_is_news_;  ///< For each field; such a row is not plain.
 };
 
 }  // namespace talweg

@@ -13,14 +13,20 @@ ROWS = 10**7
 # So slow that no run ends before its step limit.
 RATE = 1e-3
 FEW_STEPS, MANY_STEPS = 10, 110
+START = {"a": 0.5, "b": 0.5}
 
 
-def descend(x: Array, y: Array) -> Array:
-    a = b = 0.0
-    for _ in range(FEW_STEPS):
+def descend(x: Array, y: Array, steps: int) -> Array:
+    a, b = START.values()
+    for _ in range(steps):
         residuals = a + b * x - y
         a, b = a - RATE * residuals.mean(), b - RATE * np.mean(residuals * x)
     return np.array([a, b])
+
+
+def check_descent(result: ours.Json, x: Array, y: Array, steps: int) -> None:
+    point = descend(x, y, steps)
+    require_close("parameters", [result["parameters"][name] for name in START], point, 1e-10 * point)
 
 
 def run() -> Iterator[Row]:
@@ -30,14 +36,23 @@ def run() -> Iterator[Row]:
     x = random.uniform(0, 1, ROWS)
     y = 1 + 2 * x + random.normal(scale=0.1, size=ROWS)
     data = {"x": x, "y": y}
+    task = f"Line, {power_of_ten(ROWS)} rows"
 
-    mine, short = ours.time_descent_step(
-        "y ~ a + b*x", data, {"a": 0, "b": 0}, rate=RATE, steps=(FEW_STEPS, MANY_STEPS), repeats=5
-    )
-    seconds, answer = ours.time_program("read_memory", data, {}, repeats=101, openmp=True)
-
-    point, total = descend(x, y), x.sum() + y.sum()
-    require_close("parameters", [short["parameters"][name] for name in "ab"], point, 1e-10 * point)
+    reading, answer = ours.time_program("read_memory", data, {}, repeats=101, openmp=True)
+    total = x.sum() + y.sum()
     require_close("the sum of the columns", answer["sum"], total, 1e-11 * total)
-    task = f"Line, {power_of_ten(ROWS)} rows, one descent step"
-    yield within_row(task, mine, "reading both columns", seconds, goal=1.3)
+
+    # Most steps on a line read no rows, so a step's cost is its share of the whole descent.
+    solver = {"method": "gd", "rate": RATE, "steps": MANY_STEPS}
+    whole, result = ours.time_fit("y ~ a + b*x", data, START, repeats=5, solver=solver)
+    check_descent(result, x, y, MANY_STEPS)
+    step = f"{task}, one of {MANY_STEPS} descent steps"
+    yield within_row(step, whole / MANY_STEPS, "reading both columns", reading, goal=1.3)
+
+    # The same work on each row, in a model that is not known to be linear.
+    mine, short = ours.time_descent_step(
+        "y ~ abs(a) + b*x", data, START, rate=RATE, steps=(FEW_STEPS, MANY_STEPS), repeats=5
+    )
+    check_descent(short, x, y, FEW_STEPS)
+    step = f"{task}, a step that reads them"
+    yield within_row(step, mine, "reading both columns", reading, goal=1.3)

@@ -66,6 +66,27 @@ void Terrain::visit(const Point& point) {
     return 0.0;
   });
   met_minus_infinity_ = false;
+  held_at_zero_.clear();
+}
+
+void Terrain::size_variables_held_at_zero(const Point& point) {
+  held_at_zero_.clear();
+  if (!point.has(Need::factor) || (start_.array() != 0).all()) return;
+  const Vector influence = column_norms(point.factor);
+  const double whole =
+      std::max(influence.cwiseProduct(point.x.cwiseAbs()).maxCoeff(), std::sqrt(2 * point.value));
+  for (Index i = 0; i < start_.size(); ++i) {
+    // A variable that has lost its influence is not held: its Gauss-Newton step is long.
+    const double effect =
+        std::max(travel_(i) * influence(i), std::abs(point.gradient(i)) / influence(i));
+    const double size = 1e-2 * whole / influence(i);
+    if (start_(i) == 0 && effect < 1e-10 * whole && std::isnormal(size))
+      held_at_zero_.emplace_back(i, size);
+  }
+}
+
+bool Terrain::has_left_start(const Vector& x) const {
+  return held_at_zero_.empty() && (travel_.array() > 1e-9 * x.array().abs()).all();
 }
 
 Vector Terrain::positive_lengths(const Vector& x) const {

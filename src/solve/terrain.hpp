@@ -45,9 +45,21 @@ class Terrain {
   [[nodiscard]] double drop_to(const Point& point) const { return start_value_ - point.value; }
 
   /// The size of each variable: its value or its travel, and zero if both are.
-  [[nodiscard]] Vector lengths(const Vector& x) const { return x.cwiseAbs().cwiseMax(travel_); }
+  [[nodiscard]] Vector lengths(const Vector& x) const {
+    Vector sizes = x.cwiseAbs().cwiseMax(travel_);
+    for (const auto& [variable, size] : held_at_zero_) sizes(variable) = size;
+    return sizes;
+  }
   /// As `lengths`, with 1 where nothing is known.
   [[nodiscard]] Vector positive_lengths(const Vector& x) const;
+
+  /// Symmetric data can hold a fit's variable at a start of zero, but for rounding error, which is
+  /// no guide to its size. Such a variable gets its size from the point's factor instead.
+  void size_variables_held_at_zero(const Point& point);
+
+  /// Whether every variable has moved by more than rounding error. A descent ends on a saddle only
+  /// if symmetry held one where it began.
+  [[nodiscard]] bool has_left_start(const Vector& x) const;
 
   /// Whether the step changes nothing but the last bits of x.
   [[nodiscard]] bool is_rounding(const Vector& step, const Vector& x) const;
@@ -71,6 +83,7 @@ class Terrain {
   const Box& box_;
   Vector start_;
   Vector travel_;
+  std::vector<std::pair<Index, double>> held_at_zero_;  ///< With their sizes.
   double start_value_ = kNaN;
   bool met_minus_infinity_ = false;
 };

@@ -36,17 +36,12 @@ bool is_at_pole(const Terrain& terrain, const Point& point) {
   return false;
 }
 
-/// A descent ends on a saddle only if symmetry held some variable where it began.
-bool has_left_start(const Terrain& terrain, const Point& point) {
-  return (terrain.travel().array() > 1e-9 * point.x.array().abs()).all();
-}
-
 /// The remaining decrease, where bounds alone show that Judge would find a stationary point with
 /// every direction firm and pinned down, and so would probe nothing. Most costly fits end so.
 std::optional<double> evident_minimum(const Terrain& terrain, const Point& point) {
   const Objective::Traits& traits = terrain.traits();
   if (!traits.expensive || terrain.box().bounded() || !is_triangle(point.factor) ||
-      !has_left_start(terrain, point))
+      !terrain.has_left_start(point.x))
     return std::nullopt;
   const Vector scale = column_norms(point.factor);
   if (!(scale.minCoeff() > 1e-300 && scaled_determinant(point.factor, scale) > 1e-12))
@@ -99,7 +94,10 @@ class Judge {
       model_ = krylov_model(terrain_, point_);
       return;
     }
-    if (curvature == Need::factor) point_.hessian.resize(0, 0);
+    if (curvature == Need::factor) {
+      point_.hessian.resize(0, 0);
+      terrain_.size_variables_held_at_zero(point_);
+    }
     model_ = dense_model(terrain_, point_, natural_scale(terrain_, point_),
                          terrain_.free_variables(point_));
   }
@@ -287,7 +285,7 @@ class Judge {
     };
     const Objective::Traits& traits = terrain_.traits();
     const bool thorough = !traits.has_factor && !traits.expensive &&
-                          (traits.may_have_kinks || !has_left_start(terrain_, point_));
+                          (traits.may_have_kinks || !terrain_.has_left_start(point_.x));
     // The power changes with the length of the step, so one round is not enough.
     for (int round = 0; thorough && round < 3; ++round) axes = balanced(axes);
     const Index paired = thorough ? std::min<Index>(axes.cols(), 5) : 0;
@@ -312,7 +310,7 @@ class Judge {
     const Index size = point_.x.size();
     const bool at_zero = (point_.x.array().abs() <= 1e-9 * terrain_.travel().array()).any();
     if (!traits.may_have_kinks || traits.has_factor || size < 2 || size > kDenseVariables ||
-        (!at_zero && has_left_start(terrain_, point_)))
+        (!at_zero && terrain_.has_left_start(point_.x)))
       return;
     probe_mixtures(prober, model_.scale.cwiseInverse().asDiagonal(), model_.curvatures.size());
   }
@@ -332,7 +330,7 @@ class Judge {
     const Objective::Traits& traits = terrain_.traits();
     if (!pinned_down && found_.kind != Kind::on_kink) {
       if (!traits.quadratic) probe_weak(prober, direction, k + 1, false);
-    } else if (!traits.quadratic && !(traits.expensive && has_left_start(terrain_, point_))) {
+    } else if (!traits.quadratic && !(traits.expensive && terrain_.has_left_start(point_.x))) {
       note(prober.confirm_rise(direction, curvature));
       if (!found_.lower) note(prober.confirm_rise(-direction, curvature));
       // Being one bit off the floor of a curved valley can feign this much curvature.
@@ -344,7 +342,7 @@ class Judge {
   void probe_residual_curvature(Prober& prober) {
     const Objective::Traits& traits = terrain_.traits();
     if (!traits.has_factor || traits.quadratic || traits.size > kDenseVariables) return;
-    if (traits.expensive && has_left_start(terrain_, point_)) return;
+    if (traits.expensive && terrain_.has_left_start(point_.x)) return;
     const Point curved = terrain_.evaluate(point_.x, Need::hessian);
     if (!curved.usable()) return;
     const QuadraticModel exact =
@@ -368,6 +366,7 @@ class Judge {
 
 Verdict judge(Terrain& terrain, const Point& point, Strictness strictness) {
   if (is_at_pole(terrain, point)) return {Kind::pole};
+  terrain.size_variables_held_at_zero(point);
   if (const auto remaining = evident_minimum(terrain, point))
     return {.kind = Kind::minimum, .remaining = *remaining};
   return Judge(terrain, point, strictness).run();

@@ -48,6 +48,43 @@ TEST(LeastSquares, FitsAResponseThatIsAnExpression) {
   EXPECT_NEAR(result["b"], 2, 1e-13);
 }
 
+TEST(LeastSquares, LeavesASaddleWhereSymmetryHoldsAParameterAtZero) {
+  const auto bump = [](double x) { return std::exp(-2 * x * x); };
+  for (const std::size_t rows : {301, 3001, 70'001}) {
+    const FitOptions from_middle{.start = {{"a", 1}, {"m", 0}}};
+    const Data two =
+        Data::from(evenly(-5, 5, rows), [&](double x) { return bump(std::abs(x) - 2.5); });
+    const FitResult escaped = fit("y ~ a*exp(-(x - m)^2/3)", two.columns(), from_middle);
+    ASSERT_TRUE(escaped.converged()) << escaped.message;
+    EXPECT_NEAR(std::abs(escaped["m"]), 2.5, 0.01) << rows;
+
+    const Data one = Data::from(evenly(-5, 5, rows), bump);
+    const FitResult centred = fit("y ~ a*exp(-(x - m)^2/3)", one.columns(), from_middle);
+    EXPECT_THAT(centred.message, HasSubstr("rises in every direction")) << rows;
+    EXPECT_NEAR(centred["m"], 0, 1e-5);
+  }
+}
+
+TEST(LeastSquares, ALongDescentOnALineMatchesOneThatReadsTheRows) {
+  for (const double noise : {0.1, 1e-9}) {
+    const Data data = Data::from(
+        evenly(-1, 2, 50'000), [](double x) { return 3 + 2 * x; }, noise);
+    const auto descend = [&](const std::string& model) {
+      return fit(
+          model, data.columns(),
+          {.start = {{"a", 1}, {"b", 1}}, .solver = {.rate = 0.5, .steps = 30, .history = true}});
+    };
+    const FitResult line = descend("y ~ a + b*x");
+    const FitResult disguised = descend("y ~ abs(a) + b*x");
+    ASSERT_EQ(line.history.size(), 31);
+    for (std::size_t step = 0; step <= 30; ++step) {
+      const Iterate& expected = disguised.history.at(step);
+      EXPECT_NEAR(line.history[step].objective, expected.objective, 1e-10 * expected.objective);
+      EXPECT_NEAR(line.history[step].parameters[1], expected.parameters[1], 1e-13);
+    }
+  }
+}
+
 TEST(LeastSquares, GivesTheSameDigitsOnOneThreadAndTwo) {
   const Data data = Data::from(
       evenly(0, 9, 100'001), [](double x) { return 5 * std::exp(-0.7 * x) + 1; }, 0.1);

@@ -83,6 +83,8 @@ TEST(Files, AreNeverMisreadInSilence) {
       {"", "is empty"},
       {"x,y\n", "0 complete rows"},
       {long_file + "1,?\n", "line 100002, column 'y': '?'"},
+      {long_file + "1.5,1e999\n", "line 100002, column 'y': '1e999'"},
+      {long_file + "-inf,2.5\n", "line 100002, column 'x': '-inf'"},
       {"x,y\n" + std::string(17 << 20, '1'), "limit of 16 MiB"},
       {"x,y" + std::string(100'000, ',') + "z\n1,2" + std::string(100'000, ',') + "3\n",
        "limit of 100000"},

@@ -34,7 +34,7 @@ class Estimator {
     const auto missing = std::count(given.begin(), given.end(), std::nullopt);
     Vector start(given.size());
     for (Index i = 0; i < start.size(); ++i) start(i) = given[i].value_or(0);
-    const bool convex = problem_.compiled->is_linear() && problem_.options.loss != Loss::cauchy;
+    const bool convex = is_convex();
 
     if (problem_.options.solver.global) {
       StartSearch request{.given = PartialStart(given.size()), .effort = Effort::thorough};
@@ -60,7 +60,7 @@ class Estimator {
 
   Result descend_from(const Vector& start) {
     const Vector near = approach_on_sample(start);
-    Result result = descend_on_all_rows(near);
+    Result result = descend_on_all_rows(near, /*from_sample=*/near != start);
     const bool misled =
         near != start && !result.converged() && result.status != Status::interrupted;
     if (misled) return descend_on_all_rows(start);
@@ -73,10 +73,17 @@ class Estimator {
   }
 
  private:
-  Result descend_on_all_rows(const Vector& start) {
+  [[nodiscard]] bool is_convex() const {
+    return problem_.compiled->is_linear() && problem_.options.loss != Loss::cauchy;
+  }
+
+  Result descend_on_all_rows(const Vector& start, bool from_sample = false) {
     Result result = solve_penalised(
-        [this] { return std::make_unique<FitObjective>(*problem_.compiled, data_); }, start,
-        problem_.setting(), options_, penalty_of(problem_));
+        [&] {
+          return std::make_unique<FitObjective>(*problem_.compiled, data_,
+                                                from_sample || is_convex());
+        },
+        start, problem_.setting(), options_, penalty_of(problem_));
     work_ += result.work;
     return result;
   }
@@ -93,7 +100,7 @@ class Estimator {
     const RowSubset sample = data_.rows.take(stratified_sample(data_.rows.count(), count, random));
     const LocalRows sample_rows(sample.rows());
     const FitRows sample_data(model, sample_rows);
-    FitObjective objective(model, sample_data);
+    FitObjective objective(model, sample_data, is_convex());
     objective.expect_sampling_noise();
     const Run run = descend(objective, start, problem_.setting(), {.steps = 200});
     work_ += run.work;

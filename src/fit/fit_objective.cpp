@@ -28,13 +28,14 @@ FitRows::FitRows(const CompiledModel& model, const RowSet& all, bool one_of_many
       magnitude(root_mean_square(model.magnitude(), all)),
       thrifty(one_of_many || rows.count() >= kManyRows) {}
 
-FitObjective::FitObjective(const CompiledModel& model, const FitRows& data)
+FitObjective::FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free)
     : Residuals({.size = model.size(),
                  .may_have_kinks = model.may_have_kinks(),
                  .has_hessian = true,
                  .has_factor = true,
                  .quadratic = model.is_linear() && model.is_least_squares(),
-                 .expensive = data.thrifty || data.rows.count() >= kExpensiveRows}),
+                 .expensive = data.thrifty || data.rows.count() >= kExpensiveRows,
+                 .saddle_free = saddle_free}),
       model_(model),
       data_(data) {}
 

@@ -23,7 +23,7 @@ struct FitRows {
 
 class FitObjective final : public Residuals {
  public:
-  FitObjective(const CompiledModel& model, const FitRows& data);
+  FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free = false);
 
   [[nodiscard]] std::size_t row_count() const override { return data_.rows.count(); }
   Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;

@@ -58,6 +58,7 @@ class Objective {
     bool gradient_is_estimated = false;  ///< By differences, to about ten digits.
     bool quadratic = false;              ///< One Gauss-Newton step reaches the minimum.
     bool expensive = false;              ///< Each evaluation is worth avoiding.
+    bool saddle_free = false;            ///< It is convex, or the start is next to a known minimum.
   };
 
   virtual ~Objective() = default;

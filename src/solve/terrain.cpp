@@ -8,7 +8,12 @@ Terrain::Terrain(Objective& objective, const Box& box, const Vector& start)
     : objective_(objective),
       box_(box),
       start_(box.project(start)),
-      travel_(Vector::Zero(start.size())) {}
+      travel_(Vector::Zero(start.size())) {
+  // With more variables, few descents take enough steps to span them.
+  constexpr Index kMostTracked = 12;
+  if (traits().expensive && start.size() <= kMostTracked)
+    first_moves_.resize(start.size(), start.size());
+}
 
 Point Terrain::evaluate(Vector x, Need need) {
   x = box_.project(std::move(x));
@@ -60,7 +65,11 @@ void Terrain::estimate_hessian(Point& point) {
 }
 
 void Terrain::visit(const Point& point) {
-  if (std::isnan(start_value_)) start_value_ = point.value;
+  if (std::isnan(start_value_)) {
+    start_value_ = point.value;
+  } else if (moves_ < first_moves_.cols()) {
+    first_moves_.col(moves_++) = point.x - start_;
+  }
   sum_over_segments(travel_.size(), [&](const auto& part) {
     part(travel_) = part(travel_).cwiseMax((part(point.x) - part(start_)).cwiseAbs());
     return 0.0;
@@ -87,6 +96,25 @@ void Terrain::size_variables_held_at_zero(const Point& point) {
 
 bool Terrain::has_left_start(const Vector& x) const {
   return held_at_zero_.empty() && (travel_.array() > 1e-9 * x.array().abs()).all();
+}
+
+bool Terrain::rules_out_saddle(const Point& point) const {
+  if (!traits().expensive || !has_left_start(point.x)) return false;
+  if (traits().saddle_free) return true;
+  if (moves_ < point.x.size() || !point.has(Need::factor)) return false;
+  // Gram-Schmidt: each move must leave the span of those before it by more than rounding error,
+  // and by more than the descent would overlook.
+  const Vector influence = column_norms(point.factor);
+  const double least = std::max(1e-8 * influence.cwiseProduct(lengths(point.x)).maxCoeff(),
+                                10 * std::sqrt(2 * objective_.negligible_decrease(point)));
+  Matrix moves = influence.asDiagonal() * first_moves_;
+  for (Index k = 0; k < moves_; ++k) {
+    for (Index j = 0; j < k; ++j) moves.col(k) -= moves.col(j).dot(moves.col(k)) * moves.col(j);
+    const double novelty = moves.col(k).norm();
+    if (!(novelty > least)) return false;
+    moves.col(k) /= novelty;
+  }
+  return true;
 }
 
 Vector Terrain::positive_lengths(const Vector& x) const {

@@ -57,9 +57,12 @@ class Terrain {
   /// no guide to its size. Such a variable gets its size from the point's factor instead.
   void size_variables_held_at_zero(const Point& point);
 
-  /// Whether every variable has moved by more than rounding error. A descent ends on a saddle only
-  /// if symmetry held one where it began.
+  /// Whether every variable has moved by more than rounding error.
   [[nodiscard]] bool has_left_start(const Vector& x) const;
+
+  /// A descent ends on a saddle only if symmetry keeps all its steps in some plane. This says
+  /// whether that is known not to be so, which is tracked only for an expensive objective.
+  [[nodiscard]] bool rules_out_saddle(const Point& point) const;
 
   /// Whether the step changes nothing but the last bits of x.
   [[nodiscard]] bool is_rounding(const Vector& step, const Vector& x) const;
@@ -84,6 +87,8 @@ class Terrain {
   Vector start_;
   Vector travel_;
   std::vector<std::pair<Index, double>> held_at_zero_;  ///< With their sizes.
+  Matrix first_moves_;  ///< From the start to the first points, one for each variable.
+  Index moves_ = 0;
   double start_value_ = kNaN;
   bool met_minus_infinity_ = false;
 };

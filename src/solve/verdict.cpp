@@ -39,9 +39,7 @@ bool is_at_pole(const Terrain& terrain, const Point& point) {
 /// The remaining decrease, where bounds alone show that Judge would find a stationary point with
 /// every direction firm and pinned down, and so would probe nothing. Most costly fits end so.
 std::optional<double> evident_minimum(const Terrain& terrain, const Point& point) {
-  const Objective::Traits& traits = terrain.traits();
-  if (!traits.expensive || terrain.box().bounded() || !is_triangle(point.factor) ||
-      !terrain.has_left_start(point.x))
+  if (terrain.box().bounded() || !is_triangle(point.factor) || !terrain.rules_out_saddle(point))
     return std::nullopt;
   const Vector scale = column_norms(point.factor);
   if (!(scale.minCoeff() > 1e-300 && scaled_determinant(point.factor, scale) > 1e-12))
@@ -342,7 +340,7 @@ class Judge {
   void probe_residual_curvature(Prober& prober) {
     const Objective::Traits& traits = terrain_.traits();
     if (!traits.has_factor || traits.quadratic || traits.size > kDenseVariables) return;
-    if (traits.expensive && terrain_.has_left_start(point_.x)) return;
+    if (terrain_.rules_out_saddle(point_)) return;
     const Point curved = terrain_.evaluate(point_.x, Need::hessian);
     if (!curved.usable()) return;
     const QuadraticModel exact =

@@ -65,6 +65,18 @@ TEST(LeastSquares, LeavesASaddleWhereSymmetryHoldsAParameterAtZero) {
   }
 }
 
+TEST(LeastSquares, LeavesASaddleWhereSymmetryKeepsTwoParametersOpposite) {
+  for (const std::size_t rows : {301, 1001, 60'001, 70'001, 300'001}) {
+    const Data data = Data::from(evenly(-9, 9, rows), [](double x) {
+      return std::exp(-2 * std::pow(std::abs(x) - 2.5, 2));
+    });
+    const FitResult result = fit("y ~ a*exp(-(x - m - k)^2/3) + 0.01*(m - k - 1)*x^2",
+                                 data.columns(), {.start = {{"a", 1}, {"m", -2}, {"k", 2}}});
+    ASSERT_TRUE(result.converged()) << result.message;
+    EXPECT_NEAR(std::abs(result["m"] + result["k"]), 2.5, 0.02) << rows;
+  }
+}
+
 TEST(LeastSquares, ALongDescentOnALineMatchesOneThatReadsTheRows) {
   for (const double noise : {0.1, 1e-9}) {
     const Data data = Data::from(

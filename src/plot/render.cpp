@@ -31,18 +31,18 @@ PlotFormat format_of(const std::string& path) {
 }
 
 /// A file without a name, which vanishes when closed.
-class ScratchFile {
+class MemoryFile {
  public:
-  explicit ScratchFile(std::string_view content = "") : file_(std::tmpfile()) {
+  explicit MemoryFile(std::string_view content = "") : file_(std::tmpfile()) {
     if (file_ == nullptr)
       throw InputError(fmt::format("cannot make a temporary file: {}", std::strerror(errno)));
     written_ = std::fwrite(content.data(), 1, content.size(), file_) == content.size() &&
                std::fflush(file_) == 0;
     std::rewind(file_);
   }
-  ~ScratchFile() { std::fclose(file_); }
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~MemoryFile() { std::fclose(file_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
 
   [[nodiscard]] bool is_written() const { return written_; }
   [[nodiscard]] int descriptor() const { return ::fileno(file_); }
@@ -64,11 +64,11 @@ class ScratchFile {
 void check_plot_path(const std::string& path) { format_of(path); }
 
 std::string render(const Figure& figure, const std::string& path) {
-  const ScratchFile script(gnuplot_script(figure, format_of(path)));
+  const MemoryFile script(gnuplot_script(figure, format_of(path)));
   if (!script.is_written())
     throw InputError("cannot write the plot's script: the temporary folder is full");
-  const ScratchFile picture;
-  const ScratchFile complaints;
+  const MemoryFile picture;
+  const MemoryFile complaints;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, script.descriptor(), STDIN_FILENO);

@@ -14,9 +14,37 @@ NodeId power_by_squaring(Graph& graph, NodeId base, int exponent) {
   return exponent < 0 ? graph.apply(Op::divide, graph.constant(1), result) : result;
 }
 
+bool is_comparison(Op op) {
+  return op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::not_equal;
+}
+
+/// What the rest of the graph does with a node.
+struct Role {
+  /// A comparison depends on it. That would hide a NaN, and turn its last bit into a jump.
+  bool decides = false;
+  std::uint32_t quotients = 0;  ///< Those that vary by row, and of which it is the divisor.
+};
+
+std::vector<Role> roles_of(const Graph& graph, std::span<const NodeId> nodes) {
+  std::vector<Role> roles(graph.size());
+  for (std::size_t i = nodes.size(); i-- > 0;) {
+    const Node node = graph[nodes[i]];
+    if (roles[nodes[i]].decides || is_comparison(node.op)) {
+      for (const NodeId operand : node.operands()) roles[operand].decides = true;
+    }
+    if (node.op == Op::select) roles[node.arguments[0]].decides = true;
+    if (node.op == Op::divide && node.uses_columns) ++roles[node.arguments[1]].quotients;
+  }
+  return roles;
+}
+
 class Hoister {
  public:
-  explicit Hoister(Graph& graph) : graph_(graph), one_(graph.constant(1)), parts_(graph.size()) {}
+  Hoister(Graph& graph, std::span<const NodeId> nodes)
+      : graph_(graph),
+        one_(graph.constant(1)),
+        roles_(roles_of(graph, nodes)),
+        parts_(graph.size()) {}
 
   void visit(NodeId id) { parts_[id] = factored(id); }
   [[nodiscard]] Factored result(NodeId id) const { return parts_[id]; }
@@ -33,9 +61,13 @@ class Hoister {
     switch (node.op) {
       case Op::multiply:
       case Op::chain: return {product(a.scale, b.scale), product(a.core, b.core)};
-      case Op::divide:
-        return {graph_.apply(Op::divide, a.scale, b.scale),
-                graph_.apply(Op::divide, a.core, b.core)};
+      case Op::divide: {
+        const bool shared = roles_[node.arguments[1]].quotients > 1 && !roles_[id].decides;
+        return {quotient(a.scale, b.scale),
+                shared ? product(a.core, quotient(one_, b.core)) : quotient(a.core, b.core)};
+      }
+      case Op::pow:
+        return {one_, roles_[id].decides ? graph_.apply(Op::pow, whole(a), whole(b)) : power(a, b)};
       case Op::negate: return negated(a);
       case Op::add: return sum(a, b);
       case Op::subtract: return sum(a, negated(b));
@@ -50,8 +82,19 @@ class Hoister {
   }
 
   NodeId product(NodeId a, NodeId b) { return graph_.apply(Op::multiply, a, b); }
+  NodeId quotient(NodeId a, NodeId b) { return graph_.apply(Op::divide, a, b); }
   NodeId whole(Factored a) { return product(a.scale, a.core); }
   Factored negated(Factored a) { return {graph_.apply(Op::negate, a.scale), a.core}; }
+
+  /// Several times faster than pow, and the derivatives share the logarithm. The error grows with
+  /// the logarithm of the result: 14 digits are left between 1e-20 and 1e20.
+  NodeId power(Factored base, Factored exponent) {
+    const NodeId logarithm = graph_.apply(Op::log, whole(base));
+    if (!graph_[logarithm].uses_columns) {
+      return graph_.apply(Op::exp, product(product(exponent.scale, logarithm), exponent.core));
+    }
+    return graph_.apply(Op::exp, product(exponent.scale, product(exponent.core, logarithm)));
+  }
 
   [[nodiscard]] bool needs_product(Factored a) const { return a.scale != one_ && a.core != one_; }
 
@@ -65,6 +108,7 @@ class Hoister {
 
   Graph& graph_;
   NodeId one_;
+  std::vector<Role> roles_;
   std::vector<Factored> parts_;
 };
 
@@ -85,8 +129,9 @@ std::vector<NodeId> expand_powers(Graph& graph, std::span<const NodeId> roots) {
 }
 
 std::vector<Factored> hoist_factors(Graph& graph, std::span<const NodeId> roots) {
-  Hoister hoister(graph);
-  for (const NodeId id : graph.reachable(roots)) hoister.visit(id);
+  const std::vector<NodeId> nodes = graph.reachable(roots);
+  Hoister hoister(graph, nodes);
+  for (const NodeId id : nodes) hoister.visit(id);
   std::vector<Factored> results;
   results.reserve(roots.size());
   for (const NodeId root : roots) results.push_back(hoister.result(root));

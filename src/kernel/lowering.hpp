@@ -17,9 +17,10 @@ struct Factored {
 /// Turns small whole powers into products.
 std::vector<NodeId> expand_powers(Graph& graph, std::span<const NodeId> roots);
 
-/// Moves parameter-only factors out of the work done per row, fuses multiply-adds and turns
-/// Op::chain into a plain product. Where the original is finite the result either agrees to
-/// rounding or is not finite; the caller then runs the original.
+/// Moves parameter-only factors out of the work done per row, fuses multiply-adds, shares
+/// reciprocals, takes powers through exp and log, and turns Op::chain into a plain product. Where
+/// the original is finite the result either agrees to rounding or is not finite; the caller then
+/// runs the original.
 std::vector<Factored> hoist_factors(Graph& graph, std::span<const NodeId> roots);
 
 }  // namespace talweg

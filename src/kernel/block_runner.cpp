@@ -9,16 +9,29 @@
 namespace talweg {
 namespace {
 
-/// As many rows as keep a typical program's slots in the L1 cache, and a huge one's in 8 MB.
+constexpr std::size_t kMostBlockRows = 512;
+
+alignas(64) constexpr std::array<double, kMostBlockRows> kOnes = [] {
+  std::array<double, kMostBlockRows> ones{};
+  ones.fill(1);
+  return ones;
+}();
+
+/// As many rows as keep a typical program's registers in the L1 cache, a wide one's in the L2
+/// cache, and a huge one's in 8 MB.
 std::size_t rows_per_block(const Program& program, std::size_t row_count) {
   constexpr std::size_t kUsualRows = 256;
   constexpr std::size_t kMostCells = std::size_t{1} << 20;
   const std::size_t slots = program.register_count - program.scalar_count() + 1;
-  return simd::padded(
-      std::clamp<std::size_t>(std::min(row_count, kMostCells / slots), 1, kUsualRows));
+  // These miss the L1 cache anyway, and memory is faster in longer stretches.
+  const bool wide = slots > 32 && slots <= 128;
+  const std::size_t rows = wide ? kMostBlockRows : std::min(kUsualRows, kMostCells / slots);
+  return simd::padded(std::max<std::size_t>(1, std::min(row_count, rows)));
 }
 
 }  // namespace
+
+const double* BlockRunner::ones() { return kOnes.data(); }
 
 BlockRunner::Scratch& BlockRunner::thread_scratch() {
   thread_local Scratch scratch;
@@ -29,10 +42,11 @@ BlockRunner::BlockRunner(const Program& program, const Rows& rows, std::span<con
     : program_(program),
       rows_(rows),
       scratch_(thread_scratch()),
-      block_rows_(rows_per_block(program, rows.count)) {
+      block_rows_(rows_per_block(program, rows.count)),
+      prefetcher_(program.row_steps.size()) {
   constexpr std::size_t kVector = simd::kWidestVector;
   const std::size_t row_registers = program.register_count - program.scalar_count();
-  const std::size_t needed = program.broadcasts.size() * kVector + row_registers * block_rows_;
+  const std::size_t needed = row_registers * block_rows_;
   if (scratch_.cells.size() < needed + kVector) scratch_.cells.resize(needed + kVector);
   scratch_.registers.resize(program.register_count);
   scratch_.cores.resize(program.outputs.size());
@@ -42,8 +56,7 @@ BlockRunner::BlockRunner(const Program& program, const Rows& rows, std::span<con
   auto* next = static_cast<double*>(
       std::align(kVector * sizeof(double), needed * sizeof(double), start, space));
   for (const Register scalar : program.broadcasts) {
-    scratch_.registers[scalar] = next;
-    next = std::fill_n(next, kVector, scalars[scalar]);
+    scratch_.registers[scalar] = const_cast<double*>(&scalars[scalar]);  // It is only read.
   }
   staging_ = next;
   for (Register r = program.scalar_count(); r < program.register_count; ++r) {
@@ -55,7 +68,7 @@ BlockRunner::BlockRunner(const Program& program, const Rows& rows, std::span<con
 void BlockRunner::read_window(std::size_t begin, std::size_t end) {
   window_begin_ = begin;
   window_end_ = std::min(end, begin + kChunkRows);
-  scratch_.window.resize(program_.columns.size() * kChunkRows + simd::kWidestVector);
+  scratch_.window.resize(program_.columns.size() * kChunkRows + simd::kWidestBatch);
   for (std::size_t k = 0; k < program_.columns.size(); ++k) {
     rows_.stored[program_.columns[k].index]->read(
         rows_.first_stored + begin, {&scratch_.window[k * kChunkRows], window_end_ - begin});
@@ -65,6 +78,17 @@ void BlockRunner::read_window(std::size_t begin, std::size_t end) {
 const double* BlockRunner::column_at(std::size_t k, std::size_t begin) const {
   return rows_.in_memory() ? rows_.columns[program_.columns[k].index] + begin
                            : &scratch_.window[k * kChunkRows + begin - window_begin_];
+}
+
+void BlockRunner::aim_prefetcher(std::size_t begin) {
+  // Short columns are still in the cache from the last pass, and a window has only just been read.
+  constexpr std::size_t kCachedCells = std::size_t{1} << 15;
+  if (!rows_.in_memory() || rows_.count * program_.columns.size() <= kCachedCells) return;
+  scratch_.next_block.resize(program_.columns.size());
+  for (std::size_t k = 0; k < program_.columns.size(); ++k) {
+    scratch_.next_block[k] = column_at(k, begin);
+  }
+  prefetcher_.aim(scratch_.next_block, std::min(block_rows_, rows_.count - begin));
 }
 
 std::size_t BlockRunner::run(std::size_t begin, std::size_t end) {
@@ -82,10 +106,12 @@ std::size_t BlockRunner::run(std::size_t begin, std::size_t end) {
     scratch_.registers[program_.columns[k].target] = overruns ? copy : const_cast<double*>(source);
     copy += block_rows_;
   }
-  simd::run_steps(program_.row_steps, scratch_.registers.data(), program_.scalar_count(),
-                  simd::padded(count));
+  aim_prefetcher(begin + count);
+  simd::run_steps(program_.row_steps, scratch_.registers.data(), program_.scalar_count(), count,
+                  prefetcher_);
   for (std::size_t k = 0; k < program_.outputs.size(); ++k) {
-    scratch_.cores[k] = scratch_.registers[program_.outputs[k].core];
+    const Register core = program_.outputs[k].core;
+    scratch_.cores[k] = core < program_.scalar_count() ? ones() : scratch_.registers[core];
   }
   return count;
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/prefetcher.hpp"
 #include "kernel/program.hpp"
 #include "kernel/rows.hpp"
 
@@ -15,7 +16,7 @@ inline constexpr std::size_t kChunkRows = 4096;
 /// It borrows its thread's scratch space, so a thread may use only one at a time.
 class BlockRunner {
  public:
-  /// `scalars` is the result of Program::scalars.
+  /// `scalars` is the result of Program::scalars, and must outlive the runner.
   BlockRunner(const Program& program, const Rows& rows, std::span<const double> scalars);
 
   /// Runs the block that starts at `begin` and ends at `end` at the latest. Returns its length.
@@ -24,11 +25,18 @@ class BlockRunner {
   /// The rows of each output in the last block, without their scale.
   [[nodiscard]] std::span<const double* const> cores() const { return scratch_.cores; }
 
+  /// For those who go on to loop over the block.
+  [[nodiscard]] Prefetcher& prefetcher() { return prefetcher_; }
+
+  /// As many ones as the longest block has rows.
+  static const double* ones();
+
  private:
   struct Scratch {
     std::vector<double> cells;
     std::vector<double*> registers;
     std::vector<const double*> cores;
+    std::vector<const double*> next_block;
     std::vector<double> window;  ///< A chunk of each column, for rows that are in a file.
   };
   static Scratch& thread_scratch();
@@ -36,11 +44,13 @@ class BlockRunner {
   /// Where the program's k-th column has the row `begin`. A block of rows follows it.
   [[nodiscard]] const double* column_at(std::size_t k, std::size_t begin) const;
   void read_window(std::size_t begin, std::size_t end);
+  void aim_prefetcher(std::size_t begin);
 
   const Program& program_;
   const Rows& rows_;
   Scratch& scratch_;
   std::size_t block_rows_;
+  Prefetcher prefetcher_;
   double* staging_ = nullptr;  ///< Padded copies of the columns, for a ragged last block.
   std::size_t window_begin_ = 0;
   std::size_t window_end_ = 0;

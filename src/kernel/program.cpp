@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "kernel/lowering.hpp"
+#include "kernel/schedule.hpp"
 
 namespace talweg {
 namespace {
@@ -21,16 +22,13 @@ class Assembler {
   Assembler(const Graph& graph, std::vector<NodeId> order)
       : graph_(graph), order_(std::move(order)), register_of_(graph.size()) {}
 
-  Program assemble(std::span<const Factored> results, NodeId one) {
+  Program assemble(std::span<const Factored> results) {
     place_scalars();
     place_columns();
     place_row_steps(results);
-    std::optional<Register> ones;
+    program_.outputs.reserve(results.size());
     for (const Factored& result : results) {
-      const bool varies = graph_[result.core].uses_columns;
-      if (!varies && !ones) ones = add_row_of_ones(one);
-      program_.outputs.push_back(
-          {register_of_[result.scale], varies ? register_of_[result.core] : *ones});
+      program_.outputs.push_back({register_of_[result.scale], register_of_[result.core]});
     }
     std::vector<Register>& broadcasts = program_.broadcasts;
     std::sort(broadcasts.begin(), broadcasts.end());
@@ -50,6 +48,8 @@ class Assembler {
   }
 
   void place_scalars() {
+    program_.initial_scalars.reserve(order_.size());
+    program_.scalar_steps.reserve(order_.size());
     for (const NodeId id : order_) {
       const Node node = graph_[id];
       if (node.uses_columns) continue;
@@ -77,16 +77,18 @@ class Assembler {
 
   void place_row_steps(std::span<const Factored> results) {
     constexpr NodeId kKept = std::numeric_limits<NodeId>::max();
+    const std::vector<Scheduled> steps = schedule(graph_, order_, results);
     std::vector<NodeId> last_user(graph_.size());
-    for (const NodeId id : order_) {
-      const Node node = graph_[id];
-      for (const NodeId operand : node.operands()) last_user[operand] = id;
+    for (const Scheduled& step : steps) {
+      const Node node = graph_[step.node];
+      for (const NodeId operand : node.operands()) last_user[operand] = step.node;
     }
     for (const Factored& result : results) last_user[result.core] = kKept;
 
     std::vector<Register> free_slots;
-    for (const NodeId id : order_) {
-      if (!is_row_step(id)) continue;
+    program_.row_steps.reserve(steps.size());
+    program_.broadcasts.reserve(steps.size());
+    for (const auto [id, fusion, length] : steps) {
       const Node node = graph_[id];
       for (const NodeId operand : node.operands()) {
         if (!graph_[operand].uses_columns) program_.broadcasts.push_back(register_of_[operand]);
@@ -98,15 +100,10 @@ class Assembler {
       if (free_slots.empty()) free_slots.push_back(program_.register_count++);
       register_of_[id] = free_slots.back();
       free_slots.pop_back();
-      program_.row_steps.push_back(instruction(id));
+      Instruction& placed = program_.row_steps.emplace_back(instruction(id));
+      placed.fusion = fusion;
+      placed.length = length;
     }
-  }
-
-  Register add_row_of_ones(NodeId one) {
-    const Register source = register_of_[one];
-    program_.broadcasts.push_back(source);
-    program_.row_steps.push_back({Op::abs, program_.register_count, {source, source, source}});
-    return program_.register_count++;
   }
 
   const Graph& graph_;
@@ -128,16 +125,24 @@ Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form)
       results.push_back(graph[root].uses_columns ? Factored{one, root} : Factored{root, one});
     }
   }
-  std::vector<NodeId> needed{one};
+  std::vector<NodeId> needed;
+  needed.reserve(2 * results.size());
   for (const Factored& result : results) needed.insert(needed.end(), {result.scale, result.core});
-  return Assembler(graph, graph.reachable(needed)).assemble(results, one);
+  return Assembler(graph, graph.reachable(needed)).assemble(results);
+}
+
+template <class T>
+void Program::compute_scalars(std::span<const double> parameter_values,
+                              std::vector<T>& registers) const {
+  registers.assign(initial_scalars.begin(), initial_scalars.end());
+  for (const Input& input : parameters) registers[input.target] = parameter_values[input.index];
+  interpret<T>(scalar_steps, registers);
 }
 
 template <class T>
 std::vector<T> Program::scalars(std::span<const double> parameter_values) const {
-  std::vector<T> registers(initial_scalars.begin(), initial_scalars.end());
-  for (const Input& input : parameters) registers[input.target] = parameter_values[input.index];
-  interpret<T>(scalar_steps, registers);
+  std::vector<T> registers;
+  compute_scalars(parameter_values, registers);
   return registers;
 }
 
@@ -152,6 +157,7 @@ void run_row(const Program& program, const Rows& rows, std::size_t row, std::vec
 
 template void run_row(const Program&, const Rows&, std::size_t, std::vector<double>&);
 template void run_row(const Program&, const Rows&, std::size_t, std::vector<long double>&);
+template void Program::compute_scalars(std::span<const double>, std::vector<double>&) const;
 template std::vector<double> Program::scalars(std::span<const double>) const;
 template std::vector<long double> Program::scalars(std::span<const double>) const;
 

@@ -13,8 +13,26 @@ namespace talweg {
 
 using Register = std::uint32_t;
 
+/// Whether the operation takes a few machine instructions, unlike an elementary function.
+constexpr bool is_arithmetic(Op op) {
+  return (op >= Op::add && op <= Op::max) || op == Op::abs || op == Op::sign || op == Op::sqrt;
+}
+
+/// A run of row steps that the vector code does in one loop, without storing what passes between
+/// them. The steps keep their meaning, so running them one by one is right too.
+enum class Fusion : std::uint8_t {
+  none,
+  exp_of_product,  ///< multiply, exp.
+  sin_cos,         ///< sin, cos of the same operand.
+  weighted_sum,    ///< multiply or multiply_add, then multiply_adds onto it; each is scalar * row.
+};
+
+inline constexpr std::size_t kMostFusedSteps = 8;
+
 struct Instruction {
   Op op;
+  Fusion fusion = Fusion::none;  ///< Of the run that begins here.
+  std::uint16_t length = 1;      ///< Of that run.
   Register result;
   std::array<Register, 3> operands;
 };
@@ -32,7 +50,8 @@ struct Program {
     Register target;
   };
 
-  /// A result is the scalar `scale` times the rows in `core`.
+  /// A result is the scalar `scale` times the rows in `core`. If it is the same for all rows, the
+  /// core is a scalar too, and holds 1.
   struct Output {
     Register scale;
     Register core;
@@ -54,6 +73,10 @@ struct Program {
   /// The scalar registers after the scalar steps. T is double or long double.
   template <class T>
   [[nodiscard]] std::vector<T> scalars(std::span<const double> parameter_values) const;
+
+  /// The same, into space that can be reused.
+  template <class T>
+  void compute_scalars(std::span<const double> parameter_values, std::vector<T>& registers) const;
 };
 
 Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form);

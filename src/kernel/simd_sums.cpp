@@ -3,107 +3,127 @@
 #include <cmath>
 
 #include "kernel/simd.hpp"
+#include "kernel/simd_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernel/simd_sums.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernel/vector_math-inl.hpp"
+#include "kernel/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace talweg::simd::HWY_NAMESPACE {
 
-/// All dot products of kLeft columns with kRight columns, accumulated in registers.
-template <std::size_t kLeft, std::size_t kRight>
+using Columns = const double* const*;
+
+/// The dot products of kLeft columns with kRight columns, accumulated in registers. On the
+/// diagonal of a Gram matrix the two are the same columns, and only the upper triangle is formed.
+template <std::size_t kLeft, std::size_t kRight, bool kDiagonal = false>
 class Tile {
  public:
-  Tile(const std::array<const double*, kLeft>& left, const std::array<const double*, kRight>& right,
-       std::size_t rows) {
-    for (Vec& sum : sums_) sum = hn::Zero(Tag());
+  /// sums[j * stride + i] += left[i] . right[j]
+  static HWY_NOINLINE void add(Columns left, Columns right, std::size_t rows, double* sums,
+                               std::size_t stride) {
+    std::array<Sums, kWays> ways;
+    TALWEG_UNROLLED
+    for (std::size_t k = 0; k < kWays * kCells; ++k) ways[k / kCells][k % kCells] = hn::Zero(Tag());
     std::size_t row = 0;
-    for (; row + kLanes <= rows; row += kLanes) add<false>(left, right, row, kLanes);
-    if (row < rows) add<true>(left, right, row, rows - row);
-  }
+    for (; row + kWays * kLanes <= rows; row += kWays * kLanes) {
+      TALWEG_UNROLLED
+      for (std::size_t way = 0; way < kWays; ++way) {
+        add_vector<false>(left, right, row + way * kLanes, kLanes, ways[way]);
+      }
+    }
+    for (; row < rows; row += kLanes) add_vector<true>(left, right, row, rows - row, ways[0]);
 
-  [[nodiscard]] HWY_INLINE double dot(std::size_t i, std::size_t j) const {
-    return hn::GetLane(hn::SumOfLanes(Tag(), sums_[i * kRight + j]));
+    TALWEG_UNROLLED
+    for (std::size_t cell = 0; cell < kCells; ++cell) {
+      const std::size_t i = cell / kRight;
+      const std::size_t j = cell % kRight;
+      if (kDiagonal && j < i) continue;
+      Vec total = ways[0][cell];
+      TALWEG_UNROLLED
+      for (std::size_t way = 1; way < kWays; ++way) total = total + ways[way][cell];
+      sums[j * stride + i] += hn::GetLane(hn::SumOfLanes(Tag(), total));
+    }
   }
 
  private:
+  static constexpr std::size_t kCells = kLeft * kRight;
+  using Sums = std::array<Vec, kCells>;
+
+  /// About eight sums must be under way to keep the multipliers busy, so a small tile keeps
+  /// several sets of them, which take the vectors in turn.
+  static constexpr std::size_t kWays = kCells >= 8 ? 1 : kCells >= 3 ? 2 : 4;
+
   template <bool kPartial>
-  static HWY_INLINE Vec load(const double* from, std::size_t count) {
-    const Vec all = hn::LoadU(Tag(), from);
-    return kPartial ? hn::IfThenElseZero(hn::FirstN(Tag(), count), all) : all;
+  static TALWEG_INLINE Vec load_first(const double* from, std::size_t count) {
+    const Vec whole = hn::LoadU(Tag(), from);
+    return kPartial ? hn::IfThenElseZero(hn::FirstN(Tag(), count), whole) : whole;
   }
 
   template <bool kPartial>
-  HWY_INLINE void add(const std::array<const double*, kLeft>& left,
-                      const std::array<const double*, kRight>& right, std::size_t row,
-                      std::size_t count) {
-    HWY_UNROLL(8)
-    for (std::size_t i = 0; i < kLeft; ++i) {
-      const Vec a = load<kPartial>(left[i] + row, count);
-      HWY_UNROLL(8)
-      for (std::size_t j = 0; j < kRight; ++j) {
-        Vec& sum = sums_[i * kRight + j];
-        sum = hn::MulAdd(a, load<kPartial>(right[j] + row, count), sum);
+  static HWY_INLINE void add_vector(Columns left, Columns right, std::size_t row, std::size_t count,
+                                    Sums& sums) {
+    std::array<Vec, kLeft> a;
+    TALWEG_UNROLLED
+    for (std::size_t i = 0; i < kLeft; ++i) a[i] = load_first<kPartial>(left[i] + row, count);
+    TALWEG_UNROLLED
+    for (std::size_t j = 0; j < kRight; ++j) {
+      const Vec b = kDiagonal ? a[j] : load_first<kPartial>(right[j] + row, count);
+      TALWEG_UNROLLED
+      for (std::size_t i = 0; i < kLeft; ++i) {
+        if (!kDiagonal || i <= j) sums[i * kRight + j] = hn::MulAdd(a[i], b, sums[i * kRight + j]);
       }
     }
   }
-
-  std::array<Vec, kLeft * kRight> sums_;
 };
 
-/// kCount columns from `first` on; past the end, the last one is repeated.
-template <std::size_t kCount>
-HWY_INLINE std::array<const double*, kCount> group(std::span<const double* const> columns,
-                                                   std::size_t first) {
-  std::array<const double*, kCount> chosen{};
-  for (std::size_t k = 0; k < kCount; ++k) {
-    chosen[k] = columns[std::min(first + k, columns.size() - 1)];
-  }
-  return chosen;
-}
+/// Twelve sums and four operands fill the sixteen registers of AVX2.
+inline constexpr std::size_t kTileLeft = 3;
+inline constexpr std::size_t kTileRight = 4;
 
-HWY_FLATTEN void add_dots_on_target(std::span<const double* const> columns, const double* with,
-                                    std::size_t rows, double* sums) {
-  constexpr std::size_t kWidth = 5;
-  for (std::size_t first = 0; first < columns.size(); first += kWidth) {
-    const Tile<1, kWidth> tile({with}, group<kWidth>(columns, first), rows);
-    HWY_UNROLL(8)
-    for (std::size_t j = 0; j < kWidth; ++j) {
-      if (first + j < columns.size()) sums[first + j] += tile.dot(0, j);
-    }
+void add_dots_on_target(std::span<const double* const> columns, const double* with,
+                        std::size_t rows, double* sums, Prefetcher& prefetcher) {
+  static constexpr std::array kTiles{&Tile<1, 1>::add, &Tile<1, 2>::add, &Tile<1, 3>::add,
+                                     &Tile<1, kTileRight>::add};
+  for (std::size_t j = 0; j < columns.size(); j += kTileRight) {
+    const std::size_t width = std::min(kTileRight, columns.size() - j);
+    prefetcher.advance();
+    kTiles[width - 1](&with, &columns[j], rows, sums + j, 1);
   }
 }
 
-HWY_FLATTEN void add_gram_on_target(std::span<const double* const> columns, std::size_t rows,
-                                    double* gram) {
-  // Nine sums and six operands fill the sixteen registers of AVX2.
-  constexpr std::size_t kSide = 3;
+void add_gram_on_target(std::span<const double* const> columns, std::size_t rows, double* gram,
+                        Prefetcher& prefetcher) {
+  static constexpr std::array kOnDiagonal{&Tile<1, 1>::add, &Tile<2, 2, true>::add,
+                                          &Tile<3, 3, true>::add, &Tile<4, 4, true>::add};
+  static constexpr std::array kAbove{&Tile<1, kTileRight>::add, &Tile<2, kTileRight>::add,
+                                     &Tile<kTileLeft, kTileRight>::add};
   const std::size_t size = columns.size();
-  for (std::size_t left = 0; left < size; left += kSide) {
-    for (std::size_t right = left; right < size; right += kSide) {
-      const Tile<kSide, kSide> tile(group<kSide>(columns, left), group<kSide>(columns, right),
-                                    rows);
-      HWY_UNROLL(9)
-      for (std::size_t k = 0; k < kSide * kSide; ++k) {
-        const std::size_t i = left + k / kSide;
-        const std::size_t j = right + k % kSide;
-        if (i <= j && j < size) gram[j * size + i] += tile.dot(k / kSide, k % kSide);
-      }
+  // The narrow panel of columns comes first, where it has nothing above the diagonal.
+  std::size_t width = (size - 1) % kTileRight + 1;
+  for (std::size_t j = 0; j < size; j += width, width = kTileRight) {
+    double* panel = gram + j * size;
+    prefetcher.advance();
+    kOnDiagonal[width - 1](&columns[j], &columns[j], rows, panel + j, size);
+    for (std::size_t i = 0; i < j; i += kTileLeft) {
+      prefetcher.advance();
+      kAbove[std::min(kTileLeft, j - i) - 1](&columns[i], &columns[j], rows, panel + i, size);
     }
   }
 }
 
 HWY_INLINE double padded_dot(const double* a, const double* b, std::size_t rows) {
-  return Tile<1, 1>({a}, {b}, rows).dot(0, 0);
+  double sum = 0;
+  Tile<1, 1>::add(&a, &b, rows, &sum, 1);
+  return sum;
 }
 
 /// Householder reflections that touch one row of the factor and every row of the block.
-HWY_FLATTEN void fold_into_factor_on_target(double* block, std::size_t rows, std::size_t columns,
-                                            double* factor) {
+void fold_into_factor_on_target(double* block, std::size_t rows, std::size_t columns,
+                                double* factor) {
   constexpr double kNegligibleSquare = 1e-290;
   for (std::size_t k = 0; k < columns; ++k) {
     const double* pivot = block + k * rows;
@@ -139,12 +159,13 @@ HWY_EXPORT(add_gram_on_target);
 HWY_EXPORT(fold_into_factor_on_target);
 
 void add_dots(std::span<const double* const> columns, const double* with, std::size_t rows,
-              double* sums) {
-  HWY_DYNAMIC_DISPATCH(add_dots_on_target)(columns, with, rows, sums);
+              double* sums, Prefetcher& prefetcher) {
+  HWY_DYNAMIC_DISPATCH(add_dots_on_target)(columns, with, rows, sums, prefetcher);
 }
 
-void add_gram(std::span<const double* const> columns, std::size_t rows, double* gram) {
-  HWY_DYNAMIC_DISPATCH(add_gram_on_target)(columns, rows, gram);
+void add_gram(std::span<const double* const> columns, std::size_t rows, double* gram,
+              Prefetcher& prefetcher) {
+  HWY_DYNAMIC_DISPATCH(add_gram_on_target)(columns, rows, gram, prefetcher);
 }
 
 void fold_into_factor(double* block, std::size_t padded_rows, std::size_t columns, double* factor) {

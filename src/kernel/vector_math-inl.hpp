@@ -6,9 +6,7 @@
 #define TALWEG_VECTOR_MATH_INL
 #endif
 
-#include <hwy/contrib/math/math-inl.h>
-#include <hwy/highway.h>
-
+#include "kernel/vectors-inl.hpp"
 #include "talweg/detail/operations.hpp"
 
 #undef TALWEG_SLEEF
@@ -21,17 +19,10 @@
 #define TALWEG_SLEEF(name, ulp) Sleef_##name##d4_##ulp##avx2
 #elif HWY_TARGET == HWY_SSE4
 #define TALWEG_SLEEF(name, ulp) Sleef_##name##d2_##ulp##sse4
-#elif HWY_TARGET == HWY_SSSE3
-#define TALWEG_SLEEF(name, ulp) Sleef_##name##d2_##ulp##sse2
 #endif
 
 HWY_BEFORE_NAMESPACE();
 namespace talweg::simd::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::CappedTag<double, 8>;
-using Vec = hn::Vec<Tag>;
-inline constexpr std::size_t kLanes = hn::MaxLanes(Tag());
 
 /// The operation on one lane at a time, by the standard library.
 HWY_NOINLINE inline Vec by_lane(detail::Op op, Vec a, Vec b) {

@@ -5,6 +5,7 @@
 #include "kernel/every_target.hpp"
 #include "support/helpers.hpp"
 #include "support/parallel.hpp"
+#include "support/random.hpp"
 
 namespace talweg::test {
 namespace {
@@ -62,6 +63,37 @@ TEST(RowSums, AreRightForRowCountsThatDoNotFillABlock) {
     check_sums(count, Program::Form::exact);
     check_sums(count, Program::Form::fast);
   }
+}
+
+/// The program's outputs are the columns themselves, and the last is the residual.
+void check_products(Index count, Index width) {
+  Random random(1);
+  const Matrix cells = Matrix::NullaryExpr(count, width + 1, [&] { return random.uniform(); });
+  Graph graph;
+  std::vector<NodeId> outputs;
+  Rows rows{{}, static_cast<std::size_t>(count)};
+  for (Index j = 0; j <= width; ++j) {
+    outputs.push_back(graph.column(j));
+    rows.columns.push_back(cells.col(j).data());
+  }
+  const Program program = compile(graph, outputs, Program::Form::fast);
+  const Matrix products = cells.transpose().lazyProduct(cells);
+  on_every_target([&] {
+    const RowSums sums = sum_rows(program, rows, {}, {0, Square::gram});
+    EXPECT_TRUE(sums.square.isApprox(products.topLeftCorner(width, width)));
+    EXPECT_TRUE(sums.gradient.isApprox(products.col(width).head(width)));
+    EXPECT_TRUE(sum_rows(program, rows, {}, {}).gradient.isApprox(sums.gradient));
+    EXPECT_TRUE(sum_rows(program, rows, {}, {width})
+                    .plain.isApprox(cells.leftCols(width).colwise().sum().transpose()));
+  });
+}
+
+TEST(RowSums, AreRightForAnyNumberOfColumns) {
+  for (Index width = 1; width <= 12; ++width) {
+    SCOPED_TRACE(width);
+    check_products(45, width);
+  }
+  check_products(1100, 33);  // Longer blocks, and enough cells to prefetch.
 }
 
 TEST(RowSums, HaveTheSameBitsOnAnyNumberOfThreads) {

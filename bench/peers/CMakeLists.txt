@@ -50,6 +50,10 @@ talweg_add_tuned_peer(fit_gsl gsl/gsl_multilarge_nlinear.h gsl openblas)
 talweg_add_tuned_peer(many_tiny_solver ceres/tiny_solver.h)
 talweg_add_tuned_peer(gradient_fused hwy/highway.h hwy)
 talweg_add_tuned_peer(read_memory nlohmann/json.hpp)
+if(TARGET bench_gradient_fused)
+  target_include_directories(bench_gradient_fused
+    PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+endif()
 if(TARGET bench_fit_ceres)
   # Eigen must allocate as it does in the packaged library, which was built without AVX.
   target_compile_definitions(bench_fit_ceres PRIVATE EIGEN_MAX_ALIGN_BYTES=16)

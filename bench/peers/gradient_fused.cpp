@@ -1,6 +1,5 @@
 // Times a loop written for Gauss1 alone: half the mean square and its gradient in one SIMD pass,
 // with the exp that Talweg's kernel uses.
-#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <array>
@@ -8,19 +7,17 @@
 #include <vector>
 
 #include "columns.hpp"
+#include "kernel/inline_math-inl.hpp"
 #include "program.hpp"
 
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace talweg::simd::HWY_NAMESPACE;
 using bench::Json;
-using Tag = hn::ScalableTag<double>;
-using Vec = hn::Vec<Tag>;
+using talweg::simd::kBatchVectors;
 
-constexpr std::size_t kBlockRows = 8000;  // Whole vectors of any width.
+constexpr std::size_t kBlockRows = 8000;  // Whole batches of any width.
 constexpr std::size_t kSums = 9;          // One for each parameter, then the squares.
-
-Vec all(double value) { return hn::Set(Tag(), value); }
 
 /// Factors that depend only on the parameters are left to the caller.
 HWY_FLATTEN void add_block(const double* xs, const double* ys, const double* b, double* totals) {
@@ -31,27 +28,37 @@ HWY_FLATTEN void add_block(const double* xs, const double* ys, const double* b, 
   Vec sums[kSums];
   for (Vec& sum : sums) sum = all(0);
 
-  for (std::size_t i = 0; i < kBlockRows; i += hn::Lanes(Tag())) {
-    const Vec x = hn::LoadU(Tag(), xs + i);
-    const Vec offsets[] = {x - centres[0], x - centres[1]};
-    const Vec squares[] = {offsets[0] * offsets[0], offsets[1] * offsets[1]};
-    const Vec terms[] = {hn::Exp(Tag(), rate * x), hn::Exp(Tag(), curvatures[0] * squares[0]),
-                         hn::Exp(Tag(), curvatures[1] * squares[1])};
-    Vec residual = hn::Neg(hn::LoadU(Tag(), ys + i));
-    for (int term = 0; term < 3; ++term)
-      residual = hn::MulAdd(heights[term], terms[term], residual);
-
-    const Vec decay = residual * terms[0];
-    sums[0] += decay;
-    sums[1] = hn::MulAdd(decay, x, sums[1]);
-    for (int peak = 0; peak < 2; ++peak) {
-      const Vec bell = residual * terms[1 + peak];
-      Vec* own = sums + 2 + 3 * peak;
-      own[0] += bell;
-      own[1] = hn::MulAdd(bell, offsets[peak], own[1]);
-      own[2] = hn::MulAdd(bell, squares[peak], own[2]);
+  for (std::size_t i = 0; i < kBlockRows; i += kBatchRows) {
+    const Batch x = load(xs + i);
+    Batch terms[3];
+    for (std::size_t k = 0; k < kBatchVectors; ++k) {
+      terms[0][k] = rate * x[k];
+      for (int peak = 0; peak < 2; ++peak) {
+        const Vec offset = x[k] - centres[peak];
+        terms[1 + peak][k] = curvatures[peak] * (offset * offset);
+      }
     }
-    sums[8] = hn::MulAdd(residual, residual, sums[8]);
+    for (Batch& term : terms) term = inline_exp(term);
+
+    const Batch y = load(ys + i);
+    for (std::size_t k = 0; k < kBatchVectors; ++k) {
+      Vec residual = hn::Neg(y[k]);
+      for (int term = 0; term < 3; ++term)
+        residual = hn::MulAdd(heights[term], terms[term][k], residual);
+      const Vec decay = residual * terms[0][k];
+      sums[0] += decay;
+      sums[1] = hn::MulAdd(decay, x[k], sums[1]);
+      for (int peak = 0; peak < 2; ++peak) {
+        const Vec offset = x[k] - centres[peak];
+        const Vec bell = residual * terms[1 + peak][k];
+        const Vec moment = bell * offset;
+        Vec* own = sums + 2 + 3 * peak;
+        own[0] += bell;
+        own[1] += moment;
+        own[2] = hn::MulAdd(moment, offset, own[2]);
+      }
+      sums[8] = hn::MulAdd(residual, residual, sums[8]);
+    }
   }
   for (std::size_t j = 0; j < kSums; ++j) totals[j] += hn::GetLane(hn::SumOfLanes(Tag(), sums[j]));
 }

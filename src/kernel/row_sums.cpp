@@ -204,22 +204,6 @@ RowSums sum_rows(const Program& program, const Rows& rows, std::span<const doubl
   return Pass(program, rows, space.scalars, request).run_one_chunk(space.sums);
 }
 
-RowSums sum_rows_precisely(const Program& program, const Rows& rows,
-                           std::span<const double> parameters, Index plain_count) {
-  std::vector<long double> registers = program.scalars<long double>(parameters);
-  const auto output = [&](Index k) {
-    return registers[program.outputs[k].scale] * registers[program.outputs[k].core];
-  };
-  const Index last = std::ssize(program.outputs) - 1;
-  std::vector<long double> totals(program.outputs.size());
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    run_row(program, rows, row, registers);
-    for (Index k = 0; k <= last; ++k) totals[k] += output(k) * (k < plain_count ? 1 : output(last));
-  }
-  const Vector all = to_vector(std::vector<double>(totals.begin(), totals.end()));
-  return {all.head(plain_count), all.segment(plain_count, last - plain_count), all(last), {}};
-}
-
 void merge_factors(Matrix& factor, const Matrix& other) {
   fold_matrix({factor.data(), factor.rows(), factor.cols()}, other.data(), other.rows());
 }

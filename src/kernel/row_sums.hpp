@@ -33,10 +33,6 @@ struct RowSums {
 RowSums sum_rows(const Program& program, const Rows& rows, std::span<const double> parameters,
                  const SumRequest& request);
 
-/// The same sums without `square`, computed in long double one row at a time.
-RowSums sum_rows_precisely(const Program& program, const Rows& rows,
-                           std::span<const double> parameters, Index plain_count);
-
 /// The triangular factor of the two factors stacked.
 void merge_factors(Matrix& factor, const Matrix& other);
 

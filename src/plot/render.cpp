@@ -31,18 +31,18 @@ PlotFormat format_of(const std::string& path) {
 }
 
 /// A file without a name, which vanishes when closed.
-class MemoryFile {
+class NamelessFile {
  public:
-  explicit MemoryFile(std::string_view content = "") : file_(std::tmpfile()) {
+  explicit NamelessFile(std::string_view content = "") : file_(std::tmpfile()) {
     if (file_ == nullptr)
       throw InputError(fmt::format("cannot make a temporary file: {}", std::strerror(errno)));
     written_ = std::fwrite(content.data(), 1, content.size(), file_) == content.size() &&
                std::fflush(file_) == 0;
     std::rewind(file_);
   }
-  ~MemoryFile() { std::fclose(file_); }
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~NamelessFile() { std::fclose(file_); }
+  NamelessFile(const NamelessFile&) = delete;
+  NamelessFile& operator=(const NamelessFile&) = delete;
 
   [[nodiscard]] bool is_written() const { return written_; }
   [[nodiscard]] int descriptor() const { return ::fileno(file_); }
@@ -64,11 +64,11 @@ class MemoryFile {
 void check_plot_path(const std::string& path) { format_of(path); }
 
 std::string render(const Figure& figure, const std::string& path) {
-  const MemoryFile script(gnuplot_script(figure, format_of(path)));
+  const NamelessFile script(gnuplot_script(figure, format_of(path)));
   if (!script.is_written())
     throw InputError("cannot write the plot's script: the temporary folder is full");
-  const MemoryFile picture;
-  const MemoryFile complaints;
+  const NamelessFile picture;
+  const NamelessFile complaints;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, script.descriptor(), STDIN_FILENO);

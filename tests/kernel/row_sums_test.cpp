@@ -3,6 +3,7 @@
 #include "formula/differentiate.hpp"
 #include "formula/expr.hpp"
 #include "kernel/every_target.hpp"
+#include "rows/scans.hpp"
 #include "support/helpers.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
@@ -43,7 +44,9 @@ void check_sums(std::size_t count, Program::Form form) {
 
   const Program program = decay_program(form);
   const Rows rows{{data.at("x").data(), data.at("y").data()}, count};
-  EXPECT_TRUE(sum_rows_precisely(program, rows, kDecayParameters, 1).gradient.isApprox(gradient));
+  EXPECT_TRUE(sum_rows_in_long_double(program, rows, kDecayParameters, 1)
+                  .rounded(1)
+                  .gradient.isApprox(gradient));
   on_every_target([&] {
     for (const Square square : {Square::none, Square::gram, Square::factor}) {
       const RowSums sums = sum_rows(program, rows, kDecayParameters, {1, square});

@@ -14,8 +14,8 @@ from goals import faster_row, speedup_cells
 from harness import CORES, Row, power_of_ten
 
 SMALL, MEDIUM, LARGE = 10**3, 10**5, 10**7
-OUR_REPEATS = {SMALL: 201, MEDIUM: 51, LARGE: 5}
-PEER_REPEATS = {SMALL: 101, MEDIUM: 11, LARGE: 1}
+OUR_REPEATS = {SMALL: 5001, MEDIUM: 501, LARGE: 11}
+PEER_REPEATS = {SMALL: 1001, MEDIUM: 21, LARGE: 1}
 
 # A peer this many times slower than the best at the medium size sits out the large one.
 HOPELESS = 3

@@ -10,7 +10,7 @@ namespace {
 
 bool is_finite(const RowSums& sums) {
   return all_finite(sums.plain) && all_finite(sums.gradient) && !std::isnan(sums.squares) &&
-         !sums.square.hasNaN();
+         (all_finite(sums.square) || !sums.square.hasNaN());
 }
 
 }  // namespace

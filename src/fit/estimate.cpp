@@ -48,7 +48,8 @@ class Estimator {
       if (!std::isnan(local.objective)) {
         if (convex) return counted(std::move(local));
         const bool blind = local.converged() && left_a_plateau(start, to_vector(local.parameters));
-        return counted(second_opinion(with_signs_of(start, std::move(local)), blind));
+        restore_signs_of(start, local);
+        return counted(second_opinion(std::move(local), blind));
       }
     }
     const bool watched =
@@ -67,9 +68,9 @@ class Estimator {
     return result;
   }
 
-  Result counted(Result result) const {
+  Result counted(Result&& result) const {
     result.work = work_;
-    return result;
+    return std::move(result);
   }
 
  private:
@@ -108,11 +109,10 @@ class Estimator {
   }
 
   /// A width that enters only squared may cross zero on the way; it gets its first sign back.
-  Result with_signs_of(const Vector& start, Result result) {
+  void restore_signs_of(const Vector& start, Result& result) {
     const Vector end = to_vector(result.parameters);
     const bool crossed = (start.array() * end.array() < 0).any();
-    if (!crossed || !result.converged() || !has_free_hand(options_) || options_.history)
-      return result;
+    if (!crossed || !result.converged() || !has_free_hand(options_) || options_.history) return;
     FitObjective objective(*problem_.compiled, data_);
     Vector x = end;
     for (Index i = 0; i < x.size(); ++i) {
@@ -122,10 +122,10 @@ class Estimator {
       if (!(std::abs(mirrored.value - result.objective) <= 4 * mirrored.noise)) x(i) = -x(i);
     }
     work_ += objective.work();
-    if (x == end || problem_.box.project(x) != x) return result;
+    if (x == end || problem_.box.project(x) != x) return;
     Result mirrored = descend_on_all_rows(x);
     mirrored.iterations += result.iterations;
-    return mirrored.converged() ? mirrored : result;
+    if (mirrored.converged()) result = std::move(mirrored);
   }
 
   /// Whether a parameter ended far from a start where it had no effect. Where it landed is chance.

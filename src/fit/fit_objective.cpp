@@ -50,8 +50,8 @@ RowSums FitObjective::sum_with_factor(const Vector& x) {
     // The Gram matrix loses twice the digits that QR does; this keeps at least eight.
     constexpr double kLeastPivot = 1e-6;
     RowSums sums = sum(data_.rows, x, Order::first, Square::gram);
-    if (!std::isfinite(value_of(sums)) || !sums.gradient.allFinite()) return sums;
-    if (auto factor = cholesky_factor(sums.square, kLeastPivot)) {
+    if (!std::isfinite(value_of(sums)) || !all_finite(sums.gradient)) return sums;
+    if (auto factor = cholesky_factor(std::move(sums.square), kLeastPivot)) {
       sums.square = std::move(*factor);
       return sums;
     }
@@ -92,7 +92,7 @@ void FitObjective::compute_from_rows(Point& point, Need need) {
     point.hessian = (sums->square / rows).selfadjointView<Eigen::Lower>();
   } else if (need == Need::factor && constant_factor_.size() == 0) {
     sums = sum_with_factor(point.x);
-    point.factor = std::move(sums->square /= std::sqrt(rows));
+    point.factor = std::move(sums->square *= 1 / std::sqrt(rows));
     if (traits().quadratic && point.factor.allFinite() && std::isfinite(value_of(*sums))) {
       constant_factor_ = point.factor;
     }
@@ -113,10 +113,11 @@ void FitObjective::compute_from_rows(Point& point, Need need) {
 
   // Each residual is off by about epsilon times the terms that cancel in it, and no point is
   // nearer to the minimum than the last bits of the parameters allow.
-  const double terms = term_size(point);
+  point.terms = term_size(point);
   const double typical_residual = std::sqrt(2 * std::abs(point.value));
   point.noise = 4 * kEpsilon * std::abs(point.value) +
-                working_epsilon() * terms * typical_residual + std::pow(kEpsilon * terms, 2);
+                working_epsilon() * point.terms * typical_residual +
+                std::pow(kEpsilon * point.terms, 2);
 }
 
 double FitObjective::term_size(const Point& point) const {
@@ -147,13 +148,13 @@ bool FitObjective::sharpen(const Point& point) {
 
   // Rounding in the residuals reaches the parameters as noise in the data would.
   const Matrix inverse = inverse_of_triangle(point.factor);
-  const Vector errors = kEpsilon * term_size(point) * inverse.rowwise().norm();
+  const Vector errors = kEpsilon * point.terms * inverse.rowwise().norm();
   sharp_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();
   return sharp_;
 }
 
 double FitObjective::negligible_decrease(const Point& point) const {
-  const double rounding = std::pow(working_epsilon() * term_size(point), 2);
+  const double rounding = std::pow(working_epsilon() * point.terms, 2);
   if (!data_.thrifty && !sampled_) return rounding;
   // A step of k standard errors lowers the objective by k^2 * objective / rows.
   const double k = sampled_ ? 1e-2 : 1e-4;

@@ -73,7 +73,9 @@ ManyFits fit_many(std::string_view model, const Columns& predictors, const ManyS
   const std::size_t count = series.values.size() / length;
   const std::vector<double> stand_in(length, 1);
   const Dataset data = load_predictors(model, predictors, series, stand_in, options);
-  Monitor monitor(options.solver);
+  // Threads would queue for a heartbeat after every step of such short runs.
+  constexpr std::int64_t kUsualSteps = 20;
+  Monitor monitor(options.solver, kUsualSteps);
   Problem common(data.model, options, monitor);
   common.one_of_many = true;
   std::vector<std::pair<std::size_t, std::span<const double>>> starts;
@@ -87,20 +89,24 @@ ManyFits fit_many(std::string_view model, const Columns& predictors, const ManyS
   const std::vector<double> unknown(count * common.size(), kNaN);
   ManyFits fits{data.model.parameters, unknown, unknown, std::vector(count, kNaN),
                 std::vector(count, Status::stalled)};
+  const Rows shared_rows = rows_of(data.table);
+  const std::size_t response = data.model.graph[data.model.response].index;
+  const std::size_t batch = std::max<std::size_t>(1, std::min(count / 64, 8192 / length));
   with_threads(options.solver.threads, [&] {
-    parallel_for(count, [&](std::size_t index) {
-      if (monitor.stopped()) {
-        fits.statuses[index] = Status::interrupted;
-        return;
-      }
-      Rows rows = rows_of(data.table);
-      rows.columns[data.model.graph[data.model.response].index] = &series.values[index * length];
-      if (starts.empty()) return fit_series(common, std::move(rows), index, fits);
+    parallel_for((count + batch - 1) / batch, [&](std::size_t task) {
       Problem own = common;
-      for (const auto& [parameter, values] : starts) {
-        if (std::isfinite(values[index])) own.given[parameter] = values[index];
+      monitor.between_runs();
+      for (std::size_t i = task * batch; i < std::min(count, (task + 1) * batch); ++i) {
+        if (monitor.stopped()) {
+          fits.statuses[i] = Status::interrupted;
+          continue;
+        }
+        for (const auto& [parameter, values] : starts)
+          own.given[parameter] = std::isfinite(values[i]) ? values[i] : common.given[parameter];
+        Rows rows = shared_rows;
+        rows.columns[response] = &series.values[i * length];
+        fit_series(own, std::move(rows), i, fits);
       }
-      fit_series(own, std::move(rows), index, fits);
     });
   });
   return fits;

@@ -22,11 +22,12 @@ class Paraboloid {
     const Vector step = point.x - anchor_.x;
     const Vector change = factor_ * step;
     const double value = anchor_.value + anchor_.gradient.dot(step) + change.squaredNorm() / 2;
-    const double terms = anchor_.value + std::pow(lengths_.dot(step.cwiseAbs()), 2);
-    if (!(terms < kMostCancellation * value && std::isfinite(value))) return false;
+    const double gross = anchor_.value + std::pow(lengths_.dot(step.cwiseAbs()), 2);
+    if (!(gross < kMostCancellation * value && std::isfinite(value))) return false;
     point.value = value;
     point.gradient = anchor_.gradient + factor_.transpose() * change;
-    point.noise = anchor_.noise + 4 * kEpsilon * terms;
+    point.terms = anchor_.terms;
+    point.noise = anchor_.noise + 4 * kEpsilon * gross;
     return true;
   }
 

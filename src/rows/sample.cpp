@@ -6,10 +6,10 @@ namespace talweg {
 
 std::vector<std::size_t> stratified_sample(std::size_t total, std::size_t count, Random& random) {
   std::vector<std::size_t> rows(std::min(count, total));
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const std::size_t begin = i * total / rows.size();
+  for (std::size_t i = 0, begin = 0; i < rows.size(); ++i) {
     const std::size_t end = (i + 1) * total / rows.size();
     rows[i] = begin + random.below(end - begin);
+    begin = end;
   }
   return rows;
 }

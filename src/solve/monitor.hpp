@@ -12,14 +12,18 @@ namespace talweg {
 class Monitor {
  public:
   Monitor() = default;
-  explicit Monitor(const Options& options)
-      : callback_(options.callback), heartbeat_(options.heartbeat) {}
+  /// The first `silent_steps` of a run have no heartbeat.
+  explicit Monitor(const Options& options, std::int64_t silent_steps = 0)
+      : callback_(options.callback), heartbeat_(options.heartbeat), silent_steps_(silent_steps) {}
 
   /// Each says whether to go on.
   bool after_step(const Progress& progress, double done) {
-    return ask(callback_, progress) && ask(heartbeat_, {Activity::Phase::iterating, done,
-                                                        progress.objective, progress.iteration});
+    if (!ask(callback_, progress)) return false;
+    return progress.iteration <= silent_steps_ ||
+           ask(heartbeat_,
+               {Activity::Phase::iterating, done, progress.objective, progress.iteration});
   }
+  bool between_runs() { return ask(heartbeat_, {Activity::Phase::iterating}); }
   bool while_searching(double best_objective) {
     return ask(heartbeat_, {.phase = Activity::Phase::searching, .objective = best_objective});
   }
@@ -38,6 +42,7 @@ class Monitor {
 
   std::function<bool(const Progress&)> callback_;
   std::function<bool(const Activity&)> heartbeat_;
+  std::int64_t silent_steps_ = 0;
   std::mutex mutex_;
   std::atomic<bool> stopped_ = false;
 };

@@ -21,13 +21,14 @@ struct Point {
   Vector x;
   double value = kNaN;
   double noise = 0;  ///< A bound on the rounding error in `value`.
+  double terms = 0;  ///< Of a fit: the size of the terms that cancel in a residual.
   Vector gradient;
   Matrix factor;  ///< R such that R'R is the Gauss-Newton approximation of the Hessian.
   Matrix hessian;
 
   /// A point that is not usable is a rejected step.
   [[nodiscard]] bool usable() const {
-    return std::isfinite(value) && all_finite(gradient) && factor.allFinite();
+    return std::isfinite(value) && all_finite(gradient) && all_finite(factor);
   }
 
   [[nodiscard]] bool has(Need need) const {

@@ -53,7 +53,7 @@ class TrustRegion final : public Stepper {
     constexpr int kMostBlindTrials = 3;
     for (int trials = 0, blind_trials = 0; trials < 80 && blind_trials < kMostBlindTrials;
          ++trials) {
-      const Vector step = propose(point);
+      const Vector& step = propose(point);
       const double length = scaled_length(step);
       const double predicted = -predicted_change(point, step);
       if (!(length > 0) || terrain_.is_rounding(step, point.x)) break;
@@ -162,15 +162,22 @@ class TrustRegion final : public Stepper {
   }
 
   /// The step as it will be taken: inside the box, and rounded.
-  Vector propose(const Point& point) {
-    const Box& box = terrain_.box();
-    Vector step = !model_ && scaled_length(newton_) <= radius_
-                      ? newton_
-                      : unbounded_step(model(point), point);
-    if (!box.bounded()) {
-      step = (point.x + step) - point.x;
-      return step;
+  const Vector& propose(const Point& point) {
+    if (!model_ && scaled_length(newton_) <= radius_) {
+      step_ = newton_;
+    } else {
+      step_ = unbounded_step(model(point), point);
     }
+    if (terrain_.box().bounded()) {
+      step_ = kept_in_box(point, step_);
+    } else {
+      step_ = (point.x + step_) - point.x;
+    }
+    return step_;
+  }
+
+  [[nodiscard]] Vector kept_in_box(const Point& point, Vector step) const {
+    const Box& box = terrain_.box();
     std::vector<Index> moving = free_;
     while (std::erase_if(moving, [&](Index i) { return box.blocks(point.x, i, step(i)); }) > 0) {
       step = unbounded_step(dense_model(terrain_, point, scale_, moving), point);
@@ -192,6 +199,7 @@ class TrustRegion final : public Stepper {
   std::vector<Index> free_;
   std::optional<QuadraticModel> model_;  ///< Built only when the step needs it.
   Vector newton_;
+  Vector step_;
   double radius_ = 0;
   int short_steps_ = 0;
   bool last_step_blind_ = false;

@@ -9,21 +9,28 @@ namespace talweg {
 
 namespace {
 
-/// Cholesky's method on the upper triangle. Says whether the matrix is positive definite.
-bool factor_in_place(Matrix& matrix) {
-  // On the few parameters of most fits, Eigen's overhead is several times the arithmetic.
-  constexpr Index kFew = 12;
-  if (matrix.cols() > kFew)
-    return Eigen::LLT<Eigen::Ref<Matrix>, Eigen::Upper>(matrix).info() == Eigen::Success;
-  for (Index j = 0; j < matrix.cols(); ++j) {
-    for (Index i = 0; i <= j; ++i) {
-      double rest = matrix(i, j);
-      for (Index k = 0; k < i; ++k) rest -= matrix(k, i) * matrix(k, j);
-      if (i == j && !(rest > 0)) return false;
-      matrix(i, j) = i == j ? std::sqrt(rest) : rest / matrix(i, i);
+/// On the few parameters of most fits, Eigen's overhead is several times this arithmetic.
+bool factor_small(Matrix& gram, double least_pivot) {
+  for (Index j = 0; j < gram.cols(); ++j) {
+    double pivot = gram(j, j);
+    for (Index i = 0; i < j; ++i) {
+      double rest = gram(i, j);
+      for (Index k = 0; k < i; ++k) rest -= gram(k, i) * gram(k, j);
+      gram(i, j) = rest / gram(i, i);
+      gram(j, i) = 0;
+      pivot -= gram(i, j) * gram(i, j);
     }
+    if (!(pivot >= least_pivot * gram(j, j))) return false;
+    gram(j, j) = std::sqrt(pivot);
   }
   return true;
+}
+
+bool factor_large(Matrix& gram, double least_pivot) {
+  const Eigen::ArrayXd least = least_pivot * gram.diagonal().array();
+  if (Eigen::LLT<Eigen::Ref<Matrix>, Eigen::Upper>(gram).info() != Eigen::Success) return false;
+  gram.triangularView<Eigen::StrictlyLower>().setZero();
+  return (gram.diagonal().array().square() >= least).all();
 }
 
 }  // namespace
@@ -51,17 +58,14 @@ Spectrum factor_spectrum(const Matrix& factor) {
   return {svd.singularValues().reverse().cwiseAbs2(), vectors.rowwise().reverse()};
 }
 
-std::optional<Matrix> cholesky_factor(const Matrix& gram, double least_pivot) {
+std::optional<Matrix> cholesky_factor(Matrix gram, double least_pivot) {
   // Sums of squares this small have lost digits to underflow.
   constexpr double kLeastDiagonal = 1e-280;
-  if (!gram.allFinite() || (gram.diagonal().array() < kLeastDiagonal).any()) return std::nullopt;
-  Matrix factor = gram;
-  if (!factor_in_place(factor)) return std::nullopt;
-  factor.triangularView<Eigen::StrictlyLower>().setZero();
-  if ((factor.diagonal().array().square() < least_pivot * gram.diagonal().array()).any()) {
-    return std::nullopt;
-  }
-  return factor;
+  constexpr Index kFew = 12;
+  if (!all_finite(gram) || (gram.diagonal().array() < kLeastDiagonal).any()) return std::nullopt;
+  const bool sound =
+      gram.cols() <= kFew ? factor_small(gram, least_pivot) : factor_large(gram, least_pivot);
+  return sound ? std::optional(std::move(gram)) : std::nullopt;
 }
 
 Vector solve_least_squares(const Matrix& a, const Vector& b) {

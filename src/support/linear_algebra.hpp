@@ -25,8 +25,11 @@ inline Vector to_vector(std::span<const double> x) {
   return Eigen::Map<const Vector>(x.data(), std::ssize(x));
 }
 
-/// As Eigen's allFinite, but vectorised.
-inline bool all_finite(const Vector& x) { return (x.array() * 0).sum() == 0; }
+/// As Eigen's allFinite for a Vector or a Matrix, but vectorised.
+template <class Dense>
+bool all_finite(const Dense& x) {
+  return (x.array() * 0).sum() == 0;
+}
 
 /// The Euclidean length, by the slow way only where squares would overflow or underflow.
 template <class Expression>
@@ -48,7 +51,7 @@ Spectrum factor_spectrum(const Matrix& factor);
 
 /// Upper triangular R with R'R = gram. Nothing, if some column is so near the span of the earlier
 /// ones that the squared sine of the angle is under `least_pivot`.
-std::optional<Matrix> cholesky_factor(const Matrix& gram, double least_pivot);
+std::optional<Matrix> cholesky_factor(Matrix gram, double least_pivot);
 
 /// The shortest x that minimises |a x - b|.
 Vector solve_least_squares(const Matrix& a, const Vector& b);

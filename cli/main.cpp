@@ -173,7 +173,7 @@ int main(int argc, char** argv) {
     const auto arguments = parse_arguments(words);
     if (arguments) refuse_clashing_outputs(*arguments);
     if (arguments && arguments->command == Command::fit)
-      team = join_team(fmt::format("{}", fmt::join(words, "\n")));
+      team = join_team(fmt::format("{}\n{}", fmt::join(words, "\n"), arguments->formula));
     const int code = arguments ? run(*arguments, team.get()) : kDone;
     if (!std::cout.flush()) throw talweg::InputError("cannot write to standard output");
     return code;

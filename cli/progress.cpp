@@ -8,10 +8,13 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "team.hpp"
+
 namespace talweg::cli {
 namespace {
 
 bool is_capable_terminal(int descriptor) {
+  if (was_launched()) return false;  // mpirun feigns a terminal, wherever its own output goes.
   const char* terminal = std::getenv("TERM");
   return ::isatty(descriptor) != 0 && (terminal == nullptr || std::string_view(terminal) != "dumb");
 }

@@ -26,7 +26,9 @@ def descend(x: Array, y: Array, steps: int) -> Array:
 
 def check_descent(result: ours.Json, x: Array, y: Array, steps: int) -> None:
     point = descend(x, y, steps)
-    require_close("parameters", [result["parameters"][name] for name in START], point, 1e-10 * point)
+    require_close(
+        "parameters", [result["parameters"][name] for name in START], point, 1e-10 * point
+    )
 
 
 def run() -> Iterator[Row]:

@@ -108,12 +108,13 @@ class MpiTeam final : public Team {
 }  // namespace
 
 std::unique_ptr<Team> join_team(const std::string& command_line) {
-  // Starting MPI takes far longer than a small fit. Launchers set one of these.
-  if (std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr) return nullptr;
+  // Starting MPI takes far longer than a small fit.
+  if (!was_launched()) return nullptr;
   auto team = std::make_unique<MpiTeam>();
   std::string first = command_line;
   team->broadcast(first);
-  if (first != command_line) team->abort("every rank must be given the same files and options");
+  if (first != command_line)
+    team->abort("every rank must be given the same files, formula and options");
   return team;
 }
 

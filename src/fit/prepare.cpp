@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "kernel/block_runner.hpp"
+#include "support/messages.hpp"
 #include "support/names.hpp"
 
 namespace talweg {
@@ -34,7 +35,10 @@ void require_of_each_row(const Dataset& data, NodeId column, const Predicate& ho
                          std::string_view problem) {
   const auto row =
       data.table.columns[data.model.graph[column].index].values.find(std::not_fn(holds));
-  if (!row) return;
+  if (!row) {
+    share(data.table.team, {});  // Another rank's bad row comes before any later fault here.
+    return;
+  }
   std::vector<std::string> names;
   std::vector<double> cells;
   for (std::size_t j = 0; j < data.model.columns.size(); ++j) {

@@ -34,7 +34,7 @@ class ShownRows {
  public:
   ShownRows(const Model& model, const std::vector<Group>& groups) {
     constexpr std::size_t kMostPanels = 36;
-    constexpr std::size_t kSampledCells = 1'000'000;
+    constexpr std::size_t kSampledCells = 400'000;
     const std::size_t count = std::min(groups.size(), kMostPanels);
     const std::size_t each =
         std::max<std::size_t>(kSampledCells / model.columns.size() / count, 100);

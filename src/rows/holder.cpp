@@ -121,11 +121,11 @@ Tally Holder::tally(const Question& question) {
                  });
 }
 
-std::vector<Message> Holder::cells(const Question& question) {
+std::vector<std::vector<double>> Holder::cells(const Question& question) {
   const RowSubset mine(parts_[question.part], own_rows(question));
-  std::vector<Message> all;
-  for (const std::string& bytes : team_.gather(encode({.numbers = mine.cells()})))
-    all.push_back(decode(bytes));
+  std::vector<std::vector<double>> all;
+  for (const std::string& bytes : team_.gather(wire::to_bytes(mine.cells())))
+    all.push_back(wire::from_bytes(bytes));
   return all;
 }
 

@@ -43,7 +43,7 @@ class Holder {
   Extremes extremes(const Question& question);
   Tally tally(const Question& question);
   /// From each rank, the chosen rows that it has, one column after another.
-  std::vector<Message> cells(const Question& question);
+  std::vector<std::vector<double>> cells(const Question& question);
   std::string place(const Question& question);
 
   /// Answers until it is dismissed. For all ranks but 0.

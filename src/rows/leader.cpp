@@ -74,7 +74,7 @@ class Leader::SpreadRows final : public RowSet {
   }
 
   [[nodiscard]] RowSubset take(std::span<const std::size_t> chosen) const override {
-    const std::vector<Message> shares = leader_.ask(
+    const std::vector<std::vector<double>> shares = leader_.ask(
         question(Kind::cells, {}, {chosen.begin(), chosen.end()}), nullptr, &Holder::cells);
     const std::size_t width = leader_.holder_.width();
     std::vector<std::size_t> taken(shares.size());
@@ -84,7 +84,7 @@ class Leader::SpreadRows final : public RowSet {
       for (const std::size_t row : chosen) {
         const auto rank =
             std::upper_bound(starts_.begin(), starts_.end(), row) - starts_.begin() - 1;
-        cells.push_back(shares[rank].numbers[taken[rank]++]);
+        cells.push_back(shares[rank][taken[rank]++]);
       }
     }
     return {std::move(cells), width};

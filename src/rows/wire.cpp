@@ -23,14 +23,30 @@ void for_each_list(AnyProgram& program, const Visit& visit) {
   visit(outputs);
 }
 
+template <class T>
+std::string bytes_of(const std::vector<T>& list) {
+  return {reinterpret_cast<const char*>(list.data()), list.size() * sizeof(T)};
+}
+
+template <class T>
+void fill_from(const std::string& bytes, std::vector<T>& list) {
+  list.resize(bytes.size() / sizeof(T));
+  if (!list.empty()) std::memcpy(list.data(), bytes.data(), bytes.size());
+}
+
 }  // namespace
+
+std::string to_bytes(const Numbers& numbers) { return bytes_of(numbers); }
+
+Numbers from_bytes(const std::string& bytes) {
+  Numbers numbers;
+  fill_from(bytes, numbers);
+  return numbers;
+}
 
 std::string pack(const Program& program) {
   Message message{.counts = {program.register_count}};
-  for_each_list(program, [&](const auto& list) {
-    const auto bytes = std::as_bytes(std::span(list));
-    message.texts.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  });
+  for_each_list(program, [&](const auto& list) { message.texts.push_back(bytes_of(list)); });
   return encode(message);
 }
 
@@ -38,11 +54,7 @@ Program unpack_program(const std::string& bytes) {
   const Message message = decode(bytes);
   Program program{.register_count = static_cast<Register>(message.counts[0])};
   auto text = message.texts.begin();
-  for_each_list(program, [&](auto& list) {
-    list.resize(text->size() / sizeof(list[0]));
-    if (!list.empty()) std::memcpy(list.data(), text->data(), text->size());
-    ++text;
-  });
+  for_each_list(program, [&](auto& list) { fill_from(*text++, list); });
   return program;
 }
 

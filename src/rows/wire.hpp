@@ -15,6 +15,9 @@ Program unpack_program(const std::string& bytes);
 
 using Numbers = std::vector<double>;
 
+std::string to_bytes(const Numbers& numbers);
+Numbers from_bytes(const std::string& bytes);
+
 /// Each result becomes as many numbers on every rank. `unpack` fills in a result of the right size.
 Numbers pack(const RowSums& sums);
 Numbers pack(const PreciseSums& sums);

@@ -96,14 +96,27 @@ class FileSource final : public Source {
   }
 
  private:
-  /// All ranks go by the sizes that rank 0 sees, so that no byte is left out or read twice.
+  /// Ranks that saw different files would leave rows out, or not even ask for the same columns.
   void measure_files() {
     for (const std::string& path : files_.paths) {
       std::error_code unknown;
       const auto size = std::filesystem::file_size(path, unknown);
       sizes_.push_back(unknown ? 0 : size);
     }
-    sizes_ = share(settings.team, {.counts = sizes_}).front().counts;
+    if (settings.team == nullptr) return;
+    Message mine{.counts = sizes_};
+    mine.counts.push_back(first_->fingerprint());
+    const std::vector<Message> views = share(settings.team, mine);
+    for (std::size_t rank = 1; rank < views.size(); ++rank) {
+      const std::vector<std::size_t>& first = views[0].counts;
+      const auto odd = std::mismatch(first.begin(), first.end(), views[rank].counts.begin()).first;
+      if (odd == first.end()) continue;
+      const std::string& path = files_.paths[(odd - first.begin()) % files_.paths.size()];
+      throw InputError(fmt::format(
+          "{} differs between ranks 0 and {}, or one cannot open it; each rank must see all the "
+          "files, and takes its own share of them",
+          printable(path), rank));
+    }
   }
 
   /// Reads this rank's rows, and throws the first fault of any rank. Returns false if the division

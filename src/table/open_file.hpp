@@ -19,6 +19,8 @@ class OpenFile {
 
   /// Whether a reader can begin in the middle: it is neither compressed nor in another encoding.
   [[nodiscard]] bool is_divisible() const { return stream_.is_divisible(); }
+  /// A hash of the file's beginning.
+  [[nodiscard]] std::size_t fingerprint() const { return std::hash<std::string>()(beginning_); }
   /// About how many rows there are in this many bytes of such files.
   [[nodiscard]] std::size_t rows_in(std::size_t bytes) const;
 

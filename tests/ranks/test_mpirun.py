@@ -95,4 +95,23 @@ def test_ranks_with_different_arguments_are_refused(parts):
     first, second = (["-np", "1", TALWEG, "fit", str(part), DECAY] for part in parts[:2])
     done = run([*MPIRUN, *first, ":", *second])
     assert done.returncode == 2
-    assert "the same files and options" in done.stderr
+    assert "the same files, formula and options" in done.stderr
+
+
+@pytest.mark.parametrize("other", ["x,y\n5,6\n6,8\n7,9\n", "x,y\n1,2\n", "z,x,y\n1,2,3\n4,5,6\n"])
+def test_ranks_that_see_different_files_are_refused(tmp_path, other):
+    command = list(MPIRUN)
+    for rank, content in enumerate(["x,y\n1,2\n2,4\n3,7\n", other]):
+        folder = tmp_path / str(rank)
+        folder.mkdir()
+        (folder / "d.csv").write_text(content)
+        command += ["-np", "1", "-wdir", str(folder), TALWEG, "fit", "d.csv", "y ~ .", ":"]
+    done = run(command[:-1])
+    assert done.returncode == 2
+    assert "d.csv differs between ranks 0 and 1" in done.stderr
+
+
+def test_a_redirected_report_has_no_colour(parts, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert "\nconverged: " in on_ranks(2, parts[1], DECAY).stdout

@@ -162,6 +162,9 @@ TEST_F(Placement, FaultsNameTheSameLine) {
   EXPECT_THAT(error("y ~ log(a + x)", "-9,2,1,no,1,a", {.start = {{"a", 1}}}),
               HasSubstr("line 4503: the model is NaN"));
 
+  EXPECT_THAT(error("log(x) ~ a*n", "-1,2,1,no,1,a", {.sigma = "n"}),
+              HasSubstr("line 4503: the response cannot be computed"));
+
   Files files = files_of({rows});
   files.paths.push_back(workspace_.path("absent.csv"));
   EXPECT_THAT(expect_same_everywhere(decay_, files).get<std::string>(), HasSubstr("absent.csv"));

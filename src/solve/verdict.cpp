@@ -229,7 +229,9 @@ class Judge {
       // Level one way only. The floor of a hinge, such as max(x, 0), is a true minimum, but a
       // model whose parameter no longer reaches the data has not been fitted.
       const bool ran_here = terrain_.travel()(variable) > 0 && (artefact || !hinge);
-      kind = ran_here ? Kind::levels_off : Kind::plateau;
+      // A start that fits exactly is a minimum, even if its level set ends at a pole.
+      const bool exact = terrain_.traits().has_factor && !dead && point_.value <= 4 * point_.noise;
+      kind = ran_here ? Kind::levels_off : (exact ? Kind::not_unique : Kind::plateau);
     }
     if (found_.is_minimum()) found_ = {kind, variable};
   }
@@ -331,8 +333,10 @@ class Judge {
     } else if (!traits.quadratic && !(traits.expensive && terrain_.has_left_start(point_.x))) {
       note(prober.confirm_rise(direction, curvature));
       if (!found_.lower) note(prober.confirm_rise(-direction, curvature));
-      // Being one bit off the floor of a curved valley can feign this much curvature.
-      if (curvature < 1e6 * model_.resolution && traits.has_hessian) follow_valley(direction);
+      // Being one bit off the floor of a curved valley can feign this much curvature, and more
+      // at the end of a long run outward.
+      const double feigned = terrain_.largest_growth(point_.x).second > 1e6 ? 1e9 : 1e6;
+      if (curvature < feigned * model_.resolution && traits.has_hessian) follow_valley(direction);
     }
   }
 

@@ -1,6 +1,7 @@
 """The command under mpirun, over shared memory, on generated data. See scripts/check-ranks."""
 
 import json
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,9 @@ import numpy as np
 import pytest
 
 TALWEG = str(Path(__file__).parents[2] / "build" / "talweg")
-MPIRUN = "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader".split()
+MPIRUN = shlex.split(
+    "mpirun --allow-run-as-root --oversubscribe --mca pml ob1 --mca btl self,vader"
+)
 DECAY = "y ~ a*exp(-b*x) + c"
 
 

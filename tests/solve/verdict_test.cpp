@@ -89,6 +89,36 @@ TEST(Verdict, NeverCallsAnInflectionOrAnAsymptoteAMinimum) {
   EXPECT_FALSE(minimize("1 + x^2", {{"x", 1}}, {.rate = 1e-14, .steps = 50}).converged());
 }
 
+/// The sum of squares of `model` on twelve exact points of `truth`.
+std::string misfit(const std::string& model, const std::function<double(double)>& truth) {
+  std::string sum = "0";
+  for (const double t : evenly(0.25, 3, 12)) {
+    sum += fmt::format(" + ({} - ({}))^2",
+                       std::regex_replace(model, std::regex("\\bt\\b"), fmt::format("{}", t)),
+                       truth(t));
+  }
+  return sum;
+}
+
+TEST(Verdict, TellsTermsThatMergeFarOutFromEqualMinima) {
+  // Two decays fit a bell ever better as their rates meet and their sizes grow without end.
+  const std::string merging =
+      misfit("a*exp(-b*t) + c*exp(-d*t)", [](double t) { return std::exp(-t * t / 2); });
+  for (const double size : {0.1, 0.5, 1.0, 2.0, 5.0}) {
+    const Result result = minimize(merging, {{"a", size}, {"b", 0.5}, {"c", -size}, {"d", 2}});
+    EXPECT_FALSE(result.converged()) << result;
+  }
+  const Data decay = Data::from(
+      evenly(0.25, 3, 12), [](double x) { return 1e3 * std::exp(-x); }, 1);
+  const FitResult far =
+      fit("y ~ a*exp(-(x - b)*c)", decay.columns(),
+          {.start = {{"a", 0.01}, {"b", 0.01}, {"c", 0.01}}, .solver = {Method::lm}});
+  EXPECT_TRUE(far.converged()) << far;
+  const Data exact = Data::from(evenly(0.25, 3, 12), [](double x) { return x / (1 + x); });
+  EXPECT_TRUE(fit("y ~ a*x/(b + c*x)", exact.columns(), {.start = {{"a", 1}, {"b", 1}, {"c", 1}}})
+                  .converged());
+}
+
 /// The case with each variable, and then the objective, in other units.
 Case rescaled(Case c, const std::vector<double>& units, double objective_unit) {
   std::size_t i = 0;

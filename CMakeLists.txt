@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(talweg VERSION 0.1.0 LANGUAGES CXX
+project(talweg VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Differentiate a function, find its minimum, fit a model to data")
 
 option(TALWEG_CLI "Build the command" ${PROJECT_IS_TOP_LEVEL})

@@ -15,8 +15,8 @@ if(TALWEG_CLI)
           DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
 endif()
 
-# Before 1.0, each minor version may break the interface.
-write_basic_package_version_file(talwegConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+# A later minor version compiles the same programs. Its shared library has another name.
+write_basic_package_version_file(talwegConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/talweg)
 install(EXPORT talwegTargets NAMESPACE talweg:: DESTINATION ${config_folder})
 install(FILES cmake/talwegConfig.cmake ${PROJECT_BINARY_DIR}/talwegConfigVersion.cmake

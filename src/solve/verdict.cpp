@@ -6,52 +6,18 @@
 
 #include <algorithm>
 
+#include "solve/evident.hpp"
 #include "solve/kinks.hpp"
 #include "solve/probe.hpp"
 #include "solve/quadratic_model.hpp"
 #include "solve/valley.hpp"
 #include "support/random.hpp"
-#include "support/triangle.hpp"
 
 namespace talweg {
 namespace {
 
 using Kind = Verdict::Kind;
 using Finding = Probe::Finding;
-
-/// Newton's step along a firm direction is under this share of the variables' sizes.
-constexpr double kPinnedDown = 1e-4;
-
-/// At a pole, the last bit of x is still worth a fair share of the whole descent.
-bool is_at_pole(const Terrain& terrain, const Point& point) {
-  const double drop = terrain.drop_to(point);
-  for (Index i = 0; drop > 0 && i < point.x.size(); ++i) {
-    const double size = std::abs(point.x(i));
-    const double travel = terrain.travel()(i);
-    const double last_bit = std::max(kEpsilon * size, std::min(size, kEpsilon * travel));
-    if (travel > 1e-6 * size && std::abs(point.gradient(i)) * last_bit > 1e-4 * drop &&
-        !terrain.box().blocks(point.x, i, -point.gradient(i)))
-      return true;
-  }
-  return false;
-}
-
-/// The remaining decrease, where bounds alone show that Judge would find a stationary point with
-/// every direction firm and pinned down, and so would probe nothing. Most costly fits end so.
-std::optional<double> evident_minimum(const Terrain& terrain, const Point& point) {
-  if (terrain.box().bounded() || !is_triangle(point.factor) || !terrain.rules_out_saddle(point))
-    return std::nullopt;
-  const Vector scale = column_norms(point.factor);
-  if (!(scale.minCoeff() > 1e-300 && scaled_determinant(point.factor, scale) > 1e-12))
-    return std::nullopt;
-  Vector step;
-  back_substitute(point.factor, point.gradient, step);
-  const double decrement = -point.gradient.dot(step) / 2;
-  const double least_reach = scale.cwiseProduct(terrain.lengths(point.x)).minCoeff();
-  const bool evident = decrement <= terrain.objective().negligible_decrease(point) &&
-                       length_of(scale.cwiseProduct(step)) <= kPinnedDown * least_reach;
-  return evident ? std::optional(decrement) : std::nullopt;
-}
 
 class Judge {
  public:

@@ -9,7 +9,7 @@ from goals import faster_row
 from harness import Row, power_of_ten, require_close
 
 # Enough that starting Open MPI is a small share of the time.
-ROWS = 5 * 10**7
+ROWS = 10**8
 PARTS = 4
 
 SHARED_MEMORY_ONLY = ["--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
@@ -20,7 +20,7 @@ def time_ranks(count: int, arguments: list[str]) -> tuple[float, ours.Json]:
     if os.geteuid() == 0:
         launcher.append("--allow-run-as-root")
     command = ours.command_line([*arguments, "--threads", "1"])
-    seconds, result = ours.time_process([*launcher, *command], repeats=3)
+    seconds, result = ours.time_process([*launcher, *command], repeats=5)
     large_files.check_fit(result, ROWS)
     return seconds, result
 
@@ -36,4 +36,4 @@ def run() -> Iterator[Row]:
     task = f"Two ranks, {power_of_ten(ROWS)} rows in {PARTS} files"
     yield faster_row(task, two_seconds, "one rank", one_seconds, goal=1.7)
     traffic = f"{ranks['bytes_per_pass']:,} bytes"
-    yield Row(f"Exchanged by a rank in a typical pass, of {ranks['passes']}", traffic, "", "", "")
+    yield Row(f"Exchanged by a rank in the largest pass of {ranks['passes']}", traffic, "", "", "")

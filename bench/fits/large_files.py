@@ -1,5 +1,6 @@
 """Generated Gauss1 data in CSV files too large to check against a fit in Python."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ def fit_arguments(rows: int, parts: int = 1) -> Iterator[list[str]]:
         paths = [Path(folder, f"part-{index}-generated.csv") for index in range(parts)]
         for seed, path in enumerate(paths):
             pl.DataFrame(gauss1.generate(rows // parts, seed)).write_csv(path, float_precision=6)
+        os.sync()  # Or the kernel would take a core to write them out during the timing.
         yield ours.fit_arguments(paths, gauss1.FORMULA, gauss1.START)
 
 

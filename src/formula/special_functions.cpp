@@ -17,7 +17,13 @@ double polygamma(double order, double x) {
   const bool pole = x <= 0 && x == std::floor(x);
   if (!valid_order || pole || std::isnan(x)) return std::numeric_limits<double>::quiet_NaN();
   if (std::isinf(x)) return order == 0 ? x : 0;
-  return boost::math::polygamma(static_cast<int>(order), x, Quiet());
+  const int n = static_cast<int>(order);
+  const auto at = [n](double value) { return boost::math::polygamma(n, value, Quiet()); };
+  if (x > -1e9) return at(x);
+  // Boost would convert x to an int. By the reflection formula, (-1)^n at(1 - x) - at(x) has
+  // period 1.
+  const double part = x - std::floor(x);
+  return at(part) + (n % 2 == 0 ? 1 : -1) * (at(1 - x) - at(1 - part));
 }
 
 long double log_gamma(long double x) {

@@ -117,5 +117,12 @@ TEST(Operations, HaveDerivativesThatMatchDifferences) {
   }
 }
 
+TEST(Operations, PolygammaIsRightBeyondTheRangeOfAnInt) {
+  // At a half-integer, the reflection formula leaves log(1 - x) and pi^2 - 1/(1 - x).
+  constexpr double kFar = -1e10 - 0.5;
+  EXPECT_NEAR(detail::polygamma(0, kFar), std::log(1e10 + 1), 1e-12);
+  EXPECT_NEAR(detail::polygamma(1, kFar), std::numbers::pi * std::numbers::pi - 1e-10, 1e-13);
+}
+
 }  // namespace
 }  // namespace talweg::test

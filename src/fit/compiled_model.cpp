@@ -9,6 +9,7 @@ namespace talweg {
 namespace {
 
 bool is_finite(const RowSums& sums) {
+  // The square may overflow, but not be NaN; all_finite is the quick way to see that it is not.
   return all_finite(sums.plain) && all_finite(sums.gradient) && !std::isnan(sums.squares) &&
          (all_finite(sums.square) || !sums.square.hasNaN());
 }

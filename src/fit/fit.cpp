@@ -88,7 +88,7 @@ std::optional<FitResult> fit_together(std::string_view formula, const Files& fil
                                       const FitOptions& options, Team& team) {
   const Stopwatch stopwatch;
   const Dataset data = read_dataset(formula, files, options, &team);
-  Holder holder(team, parts_of(data), data.table.place);
+  Holder holder(team, parts_of(data), std::cref(data.table.place));
   if (team.rank() > 0) {
     holder.serve();
     return std::nullopt;

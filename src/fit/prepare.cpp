@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "kernel/block_runner.hpp"
+#include "rows/scans.hpp"
 #include "support/messages.hpp"
 #include "support/names.hpp"
 
@@ -20,12 +20,9 @@ NodeId add_computed_column(Dataset& data, NodeId expression) {
   Store<double> computed;
   computed.move_to(data.table.columns.front().values.file());
   computed.reserve(rows.count);
-  std::vector<double> values;
-  for (std::size_t first = 0; first < rows.count; first += values.size()) {
-    values.resize(std::min(Store<double>::kWindow, rows.count - first));
-    evaluate_rows(program, rows.slice(first, values.size()), {}, values);
-    computed.append(values);
-  }
+  evaluate_in_stretches(
+      program, rows, {},
+      [&](std::span<const double> values, std::size_t /*first*/) { computed.append(values); });
   data.table.columns.push_back({std::move(computed)});
   return graph.column(data.table.columns.size() - 1);
 }

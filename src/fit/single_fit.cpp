@@ -18,8 +18,7 @@ double efficient_scale(const Problem& problem, const Joint& joint, const Vector&
     Tally all(bins.count);
     for (std::size_t g = 0; g < joint.groups().size(); ++g) {
       const Vector own = x(joint.places(g));
-      const Tally part = joint.groups()[g]->tally(problem.residual(), as_span(own), bins);
-      for (std::size_t k = 0; k < all.size(); ++k) all[k].merge(part[k]);
+      merge_tallies(all, joint.groups()[g]->tally(problem.residual(), as_span(own), bins));
     }
     return all;
   });

@@ -116,9 +116,7 @@ Tally Holder::tally(const Question& question) {
   const Bins bins{range[0], range[1], question.counts[0]};
   return reduced(team_,
                  tally_sizes(program_of(question), parts_[question.part], question.numbers, bins),
-                 [](Tally& found, const Tally& later) {
-                   for (std::size_t k = 0; k < found.size(); ++k) found[k].merge(later[k]);
-                 });
+                 merge_tallies);
 }
 
 std::vector<std::vector<double>> Holder::cells(const Question& question) {

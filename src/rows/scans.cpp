@@ -9,23 +9,22 @@
 namespace talweg {
 namespace {
 
-/// Calls `visit(value, row)` with the program's one output on each row, in order.
-template <class Visit>
-void for_each_value(const Program& program, const Rows& rows, std::span<const double> parameters,
-                    const Visit& visit) {
+/// Doubles that are not negative are in the order of their bits.
+std::uint64_t ordinal(double size) { return std::bit_cast<std::uint64_t>(size); }
+
+}  // namespace
+
+void evaluate_in_stretches(const Program& program, const Rows& rows,
+                           std::span<const double> parameters,
+                           const std::function<void(std::span<const double>, std::size_t)>& visit) {
   constexpr std::size_t kRowsAtOnce = 16 * kChunkRows;
   std::vector<double> values;
   for (std::size_t first = 0; first < rows.count; first += kRowsAtOnce) {
     values.resize(std::min(kRowsAtOnce, rows.count - first));
     evaluate_rows(program, rows.slice(first, values.size()), parameters, values);
-    for (std::size_t i = 0; i < values.size(); ++i) visit(values[i], first + i);
+    visit(values, first);
   }
 }
-
-/// Doubles that are not negative are in the order of their bits.
-std::uint64_t ordinal(double size) { return std::bit_cast<std::uint64_t>(size); }
-
-}  // namespace
 
 RowSums PreciseSums::rounded(Index plain_count) const {
   const Vector all = to_vector(std::vector<double>(totals.begin(), totals.end()));
@@ -62,10 +61,11 @@ void Extremes::merge(const Extremes& later) {
 Extremes find_extremes(const Program& program, const Rows& rows, std::span<const double> parameters,
                        std::size_t begin, std::size_t end) {
   Extremes found;
-  for_each_value(program, rows.slice(begin, end - begin), parameters,
-                 [&](double value, std::size_t row) {
-                   found.merge({value, value, begin + row, begin + row});
-                 });
+  const auto add = [&](std::span<const double> values, std::size_t first) {
+    for (std::size_t i = 0; i < values.size(); ++i)
+      found.merge({values[i], values[i], begin + first + i, begin + first + i});
+  };
+  evaluate_in_stretches(program, rows.slice(begin, end - begin), parameters, add);
   return found;
 }
 
@@ -75,17 +75,24 @@ void Bin::merge(const Bin& other) {
   greatest = std::max(greatest, other.greatest);
 }
 
+void merge_tallies(Tally& tally, const Tally& other) {
+  for (std::size_t k = 0; k < tally.size(); ++k) tally[k].merge(other[k]);
+}
+
 Tally tally_sizes(const Program& program, const Rows& rows, std::span<const double> parameters,
                   const Bins& bins) {
   const std::uint64_t low = ordinal(bins.low);
   // A power of two makes the division a shift.
   const auto shift = std::bit_width((ordinal(bins.high) - low) / bins.count);
   Tally tally(bins.count);
-  for_each_value(program, rows, parameters, [&](double value, std::size_t /*row*/) {
-    const double size = std::abs(value);
-    if (size >= bins.low && size <= bins.high)
-      tally[(ordinal(size) - low) >> shift].merge({1, size, size});
-  });
+  const auto add = [&](std::span<const double> values, std::size_t /*first*/) {
+    for (const double value : values) {
+      const double size = std::abs(value);
+      if (size >= bins.low && size <= bins.high)
+        tally[(ordinal(size) - low) >> shift].merge({1, size, size});
+    }
+  };
+  evaluate_in_stretches(program, rows, parameters, add);
   return tally;
 }
 

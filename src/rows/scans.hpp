@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,11 @@
 #include "kernel/row_sums.hpp"
 
 namespace talweg {
+
+/// Calls `visit(values, first_row)` with the program's one output on a stretch of rows at a time.
+void evaluate_in_stretches(const Program& program, const Rows& rows,
+                           std::span<const double> parameters,
+                           const std::function<void(std::span<const double>, std::size_t)>& visit);
 
 /// One total for each output of a program: those of the plain terms, then J'r, then r'r.
 struct PreciseSums {
@@ -52,6 +58,8 @@ struct Bin {
   void merge(const Bin& other);
 };
 using Tally = std::vector<Bin>;
+
+void merge_tallies(Tally& tally, const Tally& other);
 
 /// Of the absolute value of the program's one output. Values outside the bins are not counted.
 Tally tally_sizes(const Program& program, const Rows& rows, std::span<const double> parameters,

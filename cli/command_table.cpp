@@ -128,12 +128,15 @@ OptionList file_options() {
          a.data.decimal = text == "point" || text == "." ? '.' : ',';
        },
        "point comma"},
-      {"--date-order", "dmy|mdy", "Whether day or month is first, where a column leaves it open",
+      {"--date-order", "dmy|mdy|ymd",
+       "The order of day, month and year, where a column leaves it open",
        [](Arguments& a, Text text) {
-         if (text != "dmy" && text != "mdy") throw InputError("--date-order takes dmy or mdy");
+         if (text != "dmy" && text != "mdy" && text != "ymd")
+           throw InputError("--date-order takes dmy, mdy or ymd");
          a.data.date_order = text == "dmy" ? DateOrder::day_first : DateOrder::month_first;
+         if (text == "ymd") a.data.date_order = DateOrder::year_first;
        },
-       "dmy mdy"},
+       "dmy mdy ymd"},
   };
 }
 

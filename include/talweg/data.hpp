@@ -20,7 +20,7 @@ struct Column {
 
 using Columns = std::vector<Column>;
 
-enum class DateOrder { unknown, day_first, month_first };
+enum class DateOrder { unknown, day_first, month_first, year_first };
 
 /// Delimited text files, read one after another as docs/files.md describes. The path "-" is
 /// standard input.

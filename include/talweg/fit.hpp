@@ -55,6 +55,8 @@ struct FitResult : Result {
   std::int64_t degrees_of_freedom = 0;
   std::int64_t rows_used = 0;
   std::int64_t rows_skipped = 0;
+  /// How many lines of the files were not rows, by kind, as docs/files.md lists them.
+  std::map<std::string, std::int64_t> other_lines;
 
   /// Under `FitOptions::by`, one result for each label. The outer one then holds the shared
   /// parameters and the totals, and is converged only if every group is.

@@ -49,6 +49,7 @@ struct Prediction {
   std::vector<double> confidence_high;
   std::vector<double> prediction_low;  ///< For a new observation.
   std::vector<double> prediction_high;
+  std::vector<std::string> notes;  ///< On lines of the files that were not read as rows.
 };
 
 TALWEG_API Prediction predict(const FittedModel& model, const Columns& data);

@@ -128,6 +128,20 @@ void refuse_misspellings(const Formula& formula, const Header& header,
   }
 }
 
+/// Beside a column of that name, `pi` could be either, unless the formula names the column too.
+void refuse_hidden_columns(const Formula& formula, const Header& header,
+                           const std::vector<std::optional<std::size_t>>& columns) {
+  for (const std::string& constant : formula.constants) {
+    const auto match = header.find(constant);
+    if (!match || std::count(columns.begin(), columns.end(), match->index) > 0) continue;
+    throw InputError(fmt::format(
+        "{} could be the number 3.14159... or a column of {}; write `{}` in backticks for the "
+        "column, or {} for the number",
+        quoted_text(constant), header.description(), header.names()[match->index],
+        constant == "pi" ? "π" : "pi"));
+  }
+}
+
 }  // namespace
 
 std::vector<std::optional<std::size_t>> bind_names(const Formula& formula, const Header& header,
@@ -142,6 +156,7 @@ std::vector<std::optional<std::size_t>> bind_names(const Formula& formula, const
     columns[i] = header.require(name.text, "the name");
   }
   bind_in_other_case(formula, header, claimed, columns);
+  refuse_hidden_columns(formula, header, columns);
   refuse_misspellings(formula, header, claimed, columns);
   return columns;
 }

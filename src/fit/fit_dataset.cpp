@@ -95,6 +95,7 @@ FitResult fit_dataset(std::string_view formula, const Dataset& data, const AllRo
     add_fixed_parameters(result, data.model);
   }
   result.rows_skipped = static_cast<std::int64_t>(data.skipped.count);
+  result.other_lines = data.table.other_lines;
   add_notes(result, data, problem);
   describe_model(result, formula, data.model, options);
   for (FitResult& group : result.groups) describe_model(group, formula, data.model, options);

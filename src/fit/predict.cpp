@@ -8,6 +8,7 @@
 
 #include "fit/binding.hpp"
 #include "fit/distributions.hpp"
+#include "fit/group_labels.hpp"
 #include "fit/loss.hpp"
 #include "formula/differentiate.hpp"
 #include "kernel/block_runner.hpp"
@@ -78,6 +79,7 @@ class Predictor {
         rest = rest.subspan(chunk.size());
       }
     }
+    result_.notes = table.notes;
     result_.input_names = model_.predictors;
     for (std::size_t j = 0; j < model_.predictors.size(); ++j) {
       result_.inputs.emplace_back(rows.column(j).begin(), rows.column(j).end());
@@ -126,9 +128,7 @@ class Predictor {
 
   /// Rows with a missing predictor or group belong to no curve.
   std::vector<std::vector<std::size_t>> rows_by_curve(const Table& table) {
-    std::map<std::string_view, std::size_t> curve_of_group;
-    for (std::size_t c = 0; c < model_.curves.size(); ++c)
-      curve_of_group[model_.curves[c].group] = c;
+    const auto curve_of_label = curves_of(table.columns.back().labels, model_.curves);
     std::vector<std::vector<std::size_t>> members(model_.curves.size());
     result_.by = model_.by;
     for (std::size_t row = 0; row < table.row_count; ++row) {
@@ -141,12 +141,12 @@ class Predictor {
         result_.groups.push_back(
             std::isnan(code) ? "" : table.columns.back().labels[static_cast<std::size_t>(code)]);
         if (std::isnan(code)) continue;
-        const auto known = curve_of_group.find(result_.groups.back());
-        if (known == curve_of_group.end()) {
+        const std::optional<std::size_t> known = curve_of_label[static_cast<std::size_t>(code)];
+        if (!known) {
           throw InputError(fmt::format("{}: the model has no group {}", table.place(row),
                                        quoted_text(result_.groups.back())));
         }
-        curve = known->second;
+        curve = *known;
       }
       if (complete) members[curve].push_back(row);
     }

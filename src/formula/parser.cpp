@@ -173,7 +173,10 @@ class Parser {
     if (first.kind == Token::Kind::number) return formula_.graph.constant(first.number);
     if (first.kind == Token::Kind::name) {
       if (accept("(")) return call(first);
-      if (first.text == "pi" || first.text == "π") return formula_.graph.constant(std::numbers::pi);
+      if (first.text == "pi" || first.text == "π") {
+        formula_.constants.emplace(first.text);
+        return formula_.graph.constant(std::numbers::pi);
+      }
     }
     return variable(first);
   }

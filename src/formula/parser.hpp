@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,7 @@ struct Name {
 struct Formula {
   Graph graph;
   std::vector<Name> names;           ///< In order of first appearance.
+  std::set<std::string> constants;   ///< "pi" and "π", if written.
   std::optional<NodeId> response;    ///< Of a model.
   std::optional<NodeId> expression;  ///< Missing only in the model `y ~ .`.
 

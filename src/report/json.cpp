@@ -52,7 +52,8 @@ Json fit_json(const FitResult& result) {
                    {"bic", result.bic},
                    {"degrees_of_freedom", result.degrees_of_freedom},
                    {"rows_used", result.rows_used},
-                   {"rows_skipped", result.rows_skipped}});
+                   {"rows_skipped", result.rows_skipped},
+                   {"other_lines", result.other_lines}});
   if (result.ranks.count > 1) {
     json["ranks"] = {{"count", result.ranks.count},
                      {"passes", result.ranks.passes},
@@ -105,7 +106,8 @@ std::string to_json(const Prediction& prediction) {
             {"confidence_low", prediction.confidence_low},
             {"confidence_high", prediction.confidence_high},
             {"prediction_low", prediction.prediction_low},
-            {"prediction_high", prediction.prediction_high}};
+            {"prediction_high", prediction.prediction_high},
+            {"notes", prediction.notes}};
   if (!prediction.by.empty()) json["groups"] = prediction.groups;
   return json_text(json);
 }

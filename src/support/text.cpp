@@ -118,7 +118,11 @@ std::string normalized(std::string_view text) {
 }
 
 std::string case_folded(std::string_view text) {
-  return mapped(text, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
+  // Text that is not UTF-8 loses the case of its ASCII letters at least.
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  if (is_ascii(lower)) return lower;
+  return mapped(lower, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD);
 }
 
 std::optional<std::string> near_match(std::string_view name,

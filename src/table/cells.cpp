@@ -14,8 +14,6 @@ namespace {
 using Evidence = CellNumber::Evidence;
 constexpr std::string_view kNoBreakSpace = "\u00a0";
 
-bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
-
 bool is_one_of(std::string_view text, std::span<const std::string_view> lower_case_words) {
   const auto same_letter = [](char a, char b) {
     return (a >= 'A' && a <= 'Z' ? a - 'A' + 'a' : a) == b;
@@ -110,23 +108,44 @@ std::string_view trimmed_cell(std::string_view text) {
 }
 
 bool is_missing(std::string_view text) {
-  constexpr std::array<std::string_view, 5> kWords{"", "na", "nan", "-nan", "#n/a"};
+  constexpr std::array<std::string_view, 9> kWords{"",    "na",   "nan",  "-nan", "#n/a",
+                                                   "n/a", "n.a.", "<na>", "null"};
   return is_one_of(text, kWords);
 }
 
-bool is_total_label(std::string_view text, bool wider) {
-  constexpr std::array<std::string_view, 8> kTotals{"total", "totals", "subtotal", "grand total",
-                                                    "sum",   "summe",  "gesamt",   "totaal"};
-  constexpr std::array<std::string_view, 4> kSummaries{"mean", "average", "avg", "median"};
-  if (text.ends_with(':')) text.remove_suffix(1);
-  return is_one_of(text, kTotals) || (wider && is_one_of(text, kSummaries));
+bool is_missing_label(std::string_view text) {
+  constexpr std::array<std::string_view, 1> kNull{"null"};
+  return is_missing(text) && text != "Na" && text != "Nan" && text != "nA" &&
+         !is_one_of(text, kNull);
 }
 
-bool is_statistic_label(std::string_view text) {
-  constexpr std::array<std::string_view, 12> kWords{
-      "sd",  "std", "stdev", "std dev", "standard deviation", "se", "sem", "variance",
-      "min", "max", "count", "n"};
-  return is_total_label(text, true) || is_one_of(text, kWords);
+bool is_spreadsheet_error(std::string_view text) {
+  return text.starts_with('#') && text.find(' ') == std::string_view::npos &&
+         (is_missing(text) || text.ends_with('!') || text.ends_with('?'));
+}
+
+bool resembles_number(std::string_view text) {
+  constexpr std::array<std::string_view, 5> kInfinities{"inf", "-inf", "+inf", "infinity",
+                                                        "-infinity"};
+  const auto digit = std::find_if(text.begin(), text.end(), is_decimal_digit);
+  const std::string_view prefix(text.begin(), digit);
+  const std::string_view rest(digit, text.end());
+  if (is_spreadsheet_error(text)) return true;
+  if (rest.empty()) return is_one_of(text, kInfinities);
+  // Signs and currency symbols may come first, but no word or bracket.
+  const auto is_ascii_letter = [](char c) { return is_letter(c) && (c & 0x80) == 0; };
+  constexpr std::size_t kLongestSymbol = 3;  // Bytes of UTF-8.
+  if (std::any_of(prefix.begin(), prefix.end(), is_ascii_letter) ||
+      std::count_if(prefix.begin(), prefix.end(), is_letter) > std::ptrdiff_t{kLongestSymbol} ||
+      prefix.find_first_of("[(") != std::string_view::npos) {
+    return false;
+  }
+  const bool is_unit = (rest.starts_with("1/") && rest.size() > 2 && !is_decimal_digit(rest[2])) ||
+                       rest.starts_with("10^");
+  // More letters than a unit has make a sentence, such as "10 rows selected".
+  constexpr std::ptrdiff_t kLongestUnit = 4;
+  return !is_unit && std::count_if(rest.begin(), rest.end(), is_letter) <
+                         std::count_if(rest.begin(), rest.end(), is_decimal_digit) + kLongestUnit;
 }
 
 std::optional<CellNumber> parse_cell_number(std::string_view text) {

@@ -9,14 +9,25 @@ namespace talweg {
 /// Without spaces around it, the no-break space included.
 std::string_view trimmed_cell(std::string_view text);
 
-/// Empty, NA, NaN or #N/A, in any letter case.
+/// Empty, or a marker such as NA, NaN or n/a in any letter case.
 bool is_missing(std::string_view text);
 
-/// "Total" and the like. `wider` adds words such as "Mean", which may also be plain labels.
-bool is_total_label(std::string_view text, bool wider);
+/// As `is_missing`, less the markers that are also real labels, such as "Na" and "null".
+bool is_missing_label(std::string_view text);
 
-/// Any word that may head a row of the statistics below a table, such as "SD".
-bool is_statistic_label(std::string_view text);
+/// As #DIV/0! or #N/A.
+bool is_spreadsheet_error(std::string_view text);
+
+/// Whether the cell is a number or was meant as one, as "<0.1", "5 mg", "0 0.93" and "inf" were.
+/// A unit such as "1/s" is not.
+bool resembles_number(std::string_view text);
+
+inline bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// A byte of any character beyond ASCII counts as a letter.
+inline bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || static_cast<unsigned char>(c) >= 0x80;
+}
 
 struct CellNumber {
   /// What the cell shows about its column's decimal mark.

@@ -10,49 +10,9 @@
 #include "support/memory.hpp"
 #include "support/messages.hpp"
 #include "support/text.hpp"
+#include "table/date_series.hpp"
 
 namespace talweg {
-
-namespace {
-
-struct TimeSteps {
-  double first = kNaN;
-  double last = kNaN;
-  double longest_step = 0;
-  double longest_crossing = 0;  ///< Of midnight.
-
-  void add(double time) {
-    if (std::isnan(time)) return;
-    if (time > last) longest_step = std::max(longest_step, time - last);
-    if (time < last) longest_crossing = std::max(longest_crossing, time + kSecondsPerDay - last);
-    if (std::isnan(first)) first = time;
-    last = time;
-  }
-
-  void add(const TimeSteps& later) {
-    add(later.first);
-    if (!std::isnan(later.last)) last = later.last;
-    longest_step = std::max(longest_step, later.longest_step);
-    longest_crossing = std::max(longest_crossing, later.longest_crossing);
-  }
-};
-
-/// Whether times of day rise from row to row, but for steps of a usual size across midnight.
-bool passes_midnight(const Store<double>& seconds, Team* team) {
-  TimeSteps own;
-  seconds.for_each_window([&](std::span<const double> times, std::size_t /*first*/) {
-    for (const double time : times) own.add(time);
-  });
-  TimeSteps all;
-  for (const Message& rank :
-       share(team, {.numbers = {own.first, own.last, own.longest_step, own.longest_crossing}})) {
-    all.add({rank.numbers[0], rank.numbers[1], rank.numbers[2], rank.numbers[3]});
-  }
-  return all.longest_crossing > 0 &&
-         all.longest_crossing <= std::min(3 * all.longest_step, kSecondsPerDay / 3);
-}
-
-}  // namespace
 
 void ColumnReader::note(Clue clue, std::string_view text, std::size_t line) {
   std::optional<Witness>& first = witnesses_[static_cast<std::size_t>(clue)];
@@ -63,7 +23,7 @@ void ColumnReader::add(std::string_view text, std::size_t line) {
   if (kind_ == Kind::numbers) add_number(text, line);
   if (kind_ == Kind::dates) add_date(text, line);
   if (kind_ == Kind::labels)
-    column_.values.push_back(coder_.code(is_missing(text) ? "" : text, column_.labels));
+    column_.values.push_back(coder_.code(is_missing_label(text) ? "" : text, column_.labels));
 }
 
 void ColumnReader::add_number(std::string_view text, std::size_t line) {
@@ -73,7 +33,7 @@ void ColumnReader::add_number(std::string_view text, std::size_t line) {
     if (is_missing(text)) return column_.values.push_back(kNaN);
     throw CellFault{
         line,
-        fmt::format("{} is not a finite number; a missing value is an empty cell, NA, NaN or #N/A",
+        fmt::format("{} is not a finite number; a missing value is an empty cell, NA, NaN or n/a",
                     quoted_text(text))};
   }
   const auto clue = static_cast<Clue>(number->evidence);
@@ -86,22 +46,37 @@ void ColumnReader::add_number(std::string_view text, std::size_t line) {
 }
 
 void ColumnReader::add_date(std::string_view text, std::size_t line) {
+  using Form = Moment::Form;
+  if (is_missing(text)) return column_.values.push_back(kNaN);
   if (!dates_) dates_ = std::make_unique<DateParser>();
-  const std::optional<Moment> moment = is_missing(text) ? Moment{kNaN, kNaN} : dates_->parse(text);
+  const std::optional<Moment> moment = dates_->parse(text);
   if (!moment)
     throw CellFault{line, fmt::format("{} is not a date or time, as the cells above it are",
                                       quoted_text(text))};
-  column_.values.push_back(moment->day_first);
-  month_first_.push_back(moment->month_first);
-  if (is_missing(text)) return;
-  note(moment->has_date ? Clue::date : Clue::time_alone, text, line);
-  if (std::isnan(moment->month_first)) {
-    note(Clue::day_first, text, line);
-  } else if (std::isnan(moment->day_first)) {
-    note(Clue::month_first, text, line);
-  } else if (moment->day_first != moment->month_first) {
-    note(Clue::either_order, text, line);
+  if (moment->form == Form::elapsed_two_parts) {
+    throw CellFault{line, fmt::format("{} may be hours and minutes, or minutes and seconds; write "
+                                      "the times as h:mm:ss, or as numbers",
+                                      quoted_text(text))};
   }
+  const bool is_time = moment->form == Form::time_of_day || moment->form == Form::elapsed;
+  note(is_time ? Clue::time_alone : Clue::date, text, line);
+  if (moment->form == Form::elapsed) note(Clue::elapsed, text, line);
+  if (moment->form == Form::month_and_number) note(Clue::month_and_number, text, line);
+  if (moment->form == Form::month_and_number || moment->form == Form::short_year)
+    note(Clue::short_year, text, line);
+
+  if (const DateNumbers& numbers = moment->numbers; numbers.second != 0) {
+    const double day_first = numbers.midnight(DateOrder::day_first);
+    const double month_first = numbers.midnight(DateOrder::month_first);
+    note(Clue::numbers_in_date, text, line);
+    if (std::isnan(day_first)) note(Clue::not_day_first, text, line);
+    if (std::isnan(month_first)) note(Clue::not_month_first, text, line);
+    if (std::isnan(numbers.midnight(DateOrder::year_first))) note(Clue::not_year_first, text, line);
+    if (std::islessgreater(day_first, month_first)) note(Clue::day_or_month_first, text, line);
+    date_numbers_.resize(column_.values.size());
+    date_numbers_.push_back(numbers);
+  }
+  column_.values.push_back(moment->seconds);
 }
 
 void ColumnReader::reserve(std::size_t rows) {
@@ -112,13 +87,13 @@ void ColumnReader::reserve(std::size_t rows) {
 
 std::size_t ColumnReader::bytes_in_memory() const {
   return column_.values.bytes_in_memory() + doubts_.bytes_in_memory() +
-         month_first_.bytes_in_memory();
+         date_numbers_.bytes_in_memory();
 }
 
 void ColumnReader::move_to(const std::shared_ptr<ScratchFile>& file) {
   column_.values.move_to(file);
   doubts_.move_to(file);
-  month_first_.move_to(file);
+  date_numbers_.move_to(file);
 }
 
 void ColumnReader::append(ColumnReader& later, std::size_t first_line) {
@@ -127,6 +102,7 @@ void ColumnReader::append(ColumnReader& later, std::size_t first_line) {
       note(static_cast<Clue>(clue), seen->text, first_line + seen->line);
   }
   if (!later.doubts_.empty()) doubts_.resize(column_.values.size());
+  if (!later.date_numbers_.empty()) date_numbers_.resize(column_.values.size());
   if (kind_ == Kind::labels) {
     recode(later.column_.values, codes_of(std::exchange(later.column_.labels, {})));
     later.coder_ = {};
@@ -137,7 +113,7 @@ void ColumnReader::append(ColumnReader& later, std::size_t first_line) {
   };
   take(column_.values, later.column_.values);
   take(doubts_, later.doubts_);
-  take(month_first_, later.month_first_);
+  take(date_numbers_, later.date_numbers_);
   met_gap_ |= later.met_gap_;
 }
 
@@ -174,21 +150,50 @@ void ColumnReader::refuse_both(Clue a, Clue b, std::string_view what) const {
                                           quoted_text(earlier.text), what)};
 }
 
-void ColumnReader::settle_numbers(char decimal, bool beside_decimal_commas) {
+void ColumnReader::refuse(Clue clue, fmt::format_string<std::string> problem) const {
+  if (const auto& cell = witness(clue))
+    throw CellFault{cell->line, fmt::format(problem, quoted_text(cell->text))};
+}
+
+/// Whether the column is like 800, 900, 1.000, 1.100: its largest number without a point is nearer,
+/// as a ratio, to the smallest with one if the point marks thousands than if it marks decimals.
+bool ColumnReader::has_whole_numbers_near_thousands(Team* team) const {
+  double largest_whole = 0;
+  double smallest_pointed = kInfinity;
+  std::vector<Clue> buffer;
+  column_.values.for_each_window([&](std::span<const double> values, std::size_t first) {
+    const std::span<const Clue> doubts = doubts_.window(first, buffer);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (doubts[i] == Clue::point_or_thousands) {
+        smallest_pointed = std::min(smallest_pointed, std::abs(values[i]));
+      } else {
+        largest_whole = std::fmax(largest_whole, std::abs(values[i]));
+      }
+    }
+  });
+  for (const Message& rank : share(team, {.numbers = {largest_whole, smallest_pointed}})) {
+    largest_whole = std::max(largest_whole, rank.numbers[0]);
+    smallest_pointed = std::min(smallest_pointed, rank.numbers[1]);
+  }
+  constexpr double kAlwaysGrouped = 10'000;  // Spanish leaves four digits ungrouped.
+  return largest_whole < kAlwaysGrouped && largest_whole > std::sqrt(1000) * smallest_pointed;
+}
+
+void ColumnReader::settle_numbers(char decimal, char files_mark, Team* team) {
   refuse_both(Clue::point, Clue::comma, "do not have the same decimal mark");
   // The option settles doubt; what a column proves stands.
   if (witness(Clue::point)) decimal = '.';
   if (witness(Clue::comma)) decimal = ',';
-  const auto& doubtful = witness(beside_decimal_commas && !witness(Clue::comma_or_thousands)
-                                     ? Clue::point_or_thousands
-                                     : Clue::comma_or_thousands);
-  if (decimal == 0 && doubtful) {
-    throw CellFault{
-        doubtful->line,
-        fmt::format(
-            "in {} the mark may be a decimal mark or a thousands separator, and no value in the "
-            "column shows which; name the decimal mark with --decimal comma or --decimal point",
-            quoted_text(doubtful->text))};
+  if (decimal == 0) {
+    static constexpr auto kQuestion =
+        "in {} the mark may be a decimal mark or a thousands separator, and no value in the column "
+        "shows which; name the decimal mark with --decimal comma or --decimal point";
+    refuse(Clue::comma_or_thousands, kQuestion);
+    if (witness(Clue::point_or_thousands) && files_mark != '.') {
+      doubts_.resize(column_.values.size());
+      if (files_mark == ',' || has_whole_numbers_near_thousands(team))
+        refuse(Clue::point_or_thousands, kQuestion);
+    }
   }
   const Clue thousands = decimal == ',' ? Clue::point_or_thousands : Clue::comma_or_thousands;
   if (!witness(thousands)) return;
@@ -202,35 +207,66 @@ void ColumnReader::settle_numbers(char decimal, bool beside_decimal_commas) {
   });
 }
 
-void ColumnReader::settle_dates(DateOrder order, Team* team) {
-  refuse_both(Clue::day_first, Clue::month_first,
-              "do not have the day and the month in the same order");
-  refuse_both(Clue::date, Clue::time_alone, "are a date and a time of day alone");
-  if (witness(Clue::day_first)) order = DateOrder::day_first;
-  if (witness(Clue::month_first)) order = DateOrder::month_first;
-  if (const auto& doubtful = witness(Clue::either_order); doubtful && order == DateOrder::unknown) {
-    throw CellFault{
-        doubtful->line,
-        fmt::format(
-            "in {} the day or the month may be first, and no date in the column shows which; "
-            "add --date-order dmy or --date-order mdy",
-            quoted_text(doubtful->text))};
+DateOrder ColumnReader::date_order(DateOrder asked, Team* team) const {
+  const bool day_first = !witness(Clue::not_day_first);
+  const bool month_first = !witness(Clue::not_month_first);
+  const bool year_first = !witness(Clue::not_year_first);
+  // The option settles doubt; what a column proves stands.
+  if ((asked == DateOrder::day_first && day_first) ||
+      (asked == DateOrder::month_first && month_first) ||
+      (asked == DateOrder::year_first && year_first)) {
+    return asked;
   }
-  if (order == DateOrder::month_first) column_.values = std::move(month_first_);
-  month_first_ = {};
+  if (!day_first && !month_first) {
+    if (year_first) return DateOrder::year_first;
+    const bool same_cell =
+        witness(Clue::not_day_first)->line == witness(Clue::not_month_first)->line;
+    refuse_both(Clue::not_day_first, same_cell ? Clue::not_year_first : Clue::not_month_first,
+                "do not have the day, the month and the year in the same order");
+  }
+  const DateOrder year_last = day_first ? DateOrder::day_first : DateOrder::month_first;
+  // Most dates with a short year last can also be read with the year first, but then leap about.
+  if (year_first && path_length(column_.values, date_numbers_, DateOrder::year_first, team) <
+                        path_length(column_.values, date_numbers_, year_last, team)) {
+    refuse(Clue::numbers_in_date,
+           "in {} the year may be first or last, and no date in the column shows which; add "
+           "--date-order ymd, dmy or mdy");
+  }
+  if (day_first && month_first) {
+    refuse(Clue::day_or_month_first,
+           "in {} the day or the month may be first, and no date in the column shows which; add "
+           "--date-order dmy or --date-order mdy");
+  }
+  return year_last;
+}
 
-  if (const auto& first = witness(Clue::time_alone);
-      first && passes_midnight(column_.values, team)) {
-    throw CellFault{first->line,
-                    fmt::format("the times from {} on pass midnight, and have no dates to show the "
-                                "day; add the dates, or write the times as numbers",
-                                quoted_text(first->text))};
+void ColumnReader::settle_dates(DateOrder order, Team* team) {
+  refuse_both(Clue::date, Clue::time_alone, "are a date and a time of day alone");
+  if (witness(Clue::numbers_in_date)) {
+    date_numbers_.resize(column_.values.size());
+    add_midnights(column_.values, date_numbers_, date_order(order, team));
+    date_numbers_ = {};
+  }
+  if (witness(Clue::month_and_number) && may_be_days_of_months(column_.values, team)) {
+    refuse(Clue::month_and_number,
+           "in {} the number may be a year or a day; write the dates with years of four digits");
+  }
+  if (witness(Clue::short_year) && may_jump_a_century(column_.values, team)) {
+    refuse(Clue::short_year,
+           "years of two digits, as in {}, run from 1969 to 2068, but this column seems to cross "
+           "one of those ends; write the years with four digits");
+  }
+  if (witness(Clue::time_alone) && !witness(Clue::elapsed) &&
+      passes_midnight(column_.values, team)) {
+    refuse(Clue::time_alone,
+           "the times from {} on pass midnight, and have no dates to show the day; add the dates, "
+           "or write the times as numbers");
   }
   count_days_from_earliest(column_, witness(Clue::date).has_value(), team);
 }
 
-NumberColumn ColumnReader::finish(const Files& settings, bool beside_decimal_commas, Team* team) {
-  if (kind_ == Kind::numbers) settle_numbers(settings.decimal, beside_decimal_commas);
+NumberColumn ColumnReader::finish(const Files& settings, char files_mark, Team* team) {
+  if (kind_ == Kind::numbers) settle_numbers(settings.decimal, files_mark, team);
   if (kind_ == Kind::dates) settle_dates(settings.date_order, team);
   column_.holds_text = kind_ == Kind::ignored;
   column_.is_complete = kind_ == Kind::numbers && !met_gap_;

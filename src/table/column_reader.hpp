@@ -1,6 +1,8 @@
 // Collects the cells of one column, and decides from all of them how they are to be read.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -46,8 +48,8 @@ class ColumnReader {
   /// lines were counted from `first_line`.
   void pool(Team& team, std::size_t first_line);
 
-  /// `beside_decimal_commas` says that another column has them. Throws CellFault.
-  NumberColumn finish(const Files& settings, bool beside_decimal_commas, Team* team);
+  /// `files_mark` is the decimal mark that the file as a whole suggests, or 0. Throws CellFault.
+  NumberColumn finish(const Files& settings, char files_mark, Team* team);
 
  private:
   /// The first cell that showed something about the notation.
@@ -61,11 +63,17 @@ class ColumnReader {
     comma,
     point_or_thousands,
     comma_or_thousands,
-    day_first,
-    month_first,
-    either_order,
+    not_day_first,
+    not_month_first,
+    not_year_first,
+    day_or_month_first,
+    numbers_in_date,
     date,
-    time_alone
+    short_year,
+    month_and_number,
+    time_alone,
+    elapsed,
+    count
   };
 
   void add_number(std::string_view text, std::size_t line);
@@ -75,16 +83,20 @@ class ColumnReader {
     return witnesses_.at(static_cast<std::size_t>(clue));
   }
   void refuse_both(Clue a, Clue b, std::string_view what) const;
-  void settle_numbers(char decimal, bool beside_decimal_commas);
+  /// Throws a CellFault at the clue's witness, if there is one. Its text replaces the {}.
+  void refuse(Clue clue, fmt::format_string<std::string> problem) const;
+  [[nodiscard]] bool has_whole_numbers_near_thousands(Team* team) const;
+  void settle_numbers(char decimal, char files_mark, Team* team);
+  [[nodiscard]] DateOrder date_order(DateOrder asked, Team* team) const;
   void settle_dates(DateOrder order, Team* team);
   /// Adds the labels that are new.
   std::vector<double> codes_of(std::span<const std::string> labels);
 
   Kind kind_;
   NumberColumn column_;
-  std::array<std::optional<Witness>, 10> witnesses_;
-  Store<Clue> doubts_;         ///< For each row up to the last doubtful number.
-  Store<double> month_first_;  ///< The other reading of each date.
+  std::array<std::optional<Witness>, static_cast<std::size_t>(Clue::count)> witnesses_;
+  Store<Clue> doubts_;               ///< For each row up to the last doubtful number.
+  Store<DateNumbers> date_numbers_;  ///< For each row up to the last date that has them.
   std::unique_ptr<DateParser> dates_;
   LabelCoder coder_;
   bool met_gap_ = false;  ///< In a column of numbers.

@@ -6,6 +6,7 @@
 
 #include "support/messages.hpp"
 #include "support/text.hpp"
+#include "table/margin.hpp"
 #include "table/open_file.hpp"
 #include "talweg/team.hpp"
 
@@ -46,7 +47,7 @@ std::string describe_fault(const RowFault& fault, const Layout& layout) {
 
 /// How far one rank's reading came. Its lines count from the start of its own portions.
 struct Outcome {
-  enum class End : std::size_t { complete, bad_row, bad_file, divided_in_quotes };
+  enum class End : std::size_t { complete, bad_row, bad_file, badly_divided };
 
   End end = End::complete;
   std::size_t lines = 0;  ///< Or the line of a bad row.
@@ -73,7 +74,7 @@ struct Outcome {
 class FileSource final : public Source {
  public:
   FileSource(Files files, std::span<const std::string> wanted)
-      : files_(std::move(files)), wanted_(wanted.begin(), wanted.end()) {
+      : files_(std::move(files)), wanted_(wanted) {
     if (files_.paths.empty()) throw InputError("no data file is given");
     first_ = std::make_unique<OpenFile>(files_.paths.front(), files_, wanted_);
   }
@@ -120,7 +121,7 @@ class FileSource final : public Source {
   }
 
   /// Reads this rank's rows, and throws the first fault of any rank. Returns false if the division
-  /// of a file fell inside a quoted field.
+  /// of a file fell anywhere but between two rows.
   bool read_share(bool may_divide) {
     const std::size_t rank = settings.team != nullptr ? settings.team->rank() : 0;
     const std::size_t ranks = settings.team != nullptr ? settings.team->size() : 1;
@@ -135,7 +136,7 @@ class FileSource final : public Source {
       for (const auto& [lines_before, name] : outcome.index.files)
         index_.files.emplace_back(lines + lines_before, name);
       lines += outcome.lines;
-      if (outcome.end == Outcome::End::divided_in_quotes) return false;
+      if (outcome.end == Outcome::End::badly_divided) return false;
       if (outcome.end == Outcome::End::bad_file) throw InputError(outcome.problem);
       if (outcome.end == Outcome::End::bad_row)
         throw InputError(index_.place(lines) + outcome.problem);
@@ -145,6 +146,7 @@ class FileSource final : public Source {
 
   Outcome read_portions(const std::vector<Portion>& portions, bool may_divide) {
     rows_.emplace(kinds_, settings);
+    file_rows_.clear();
     Outcome outcome;
     try {
       std::size_t bytes = 0;
@@ -176,11 +178,10 @@ class FileSource final : public Source {
     }
     if (portion.begin == 0) outcome.index.files.emplace_back(rows_->lines(), file.name());
     try {
-      const auto open_quote = file.read(portion, places_in(file), kinds_, *rows_, on_progress);
+      if (!file.read(portion, places_in(file), kinds_, *rows_, on_progress))
+        outcome.end = Outcome::End::badly_divided;
       outcome.lines = rows_->lines();
-      if (open_quote && portion.end == Portion::kEndOfFile)
-        throw RowFault{*open_quote, {}, "a quote opens here and is never closed"};
-      if (open_quote) outcome.end = Outcome::End::divided_in_quotes;
+      file_rows_.push_back({portion.file, rows_->rows(), rows_->ends_in_a_word()});
     } catch (const RowFault& fault) {
       outcome.end = Outcome::End::bad_row;
       outcome.lines = fault.line;
@@ -210,12 +211,16 @@ class FileSource final : public Source {
 
   Table make_table(RowsRead read) {
     const Layout& layout = first_->layout();
-    Table table{.row_count = read.rows, .notes = layout.notes, .team = settings.team};
+    read.other_lines.pool(settings.team, lines_before_);
+    Table table{
+        .row_count = read.rows,
+        .notes = read.other_lines.notes([&](std::size_t line) { return index_.place(line); }),
+        .other_lines = read.other_lines.counts(),
+        .team = settings.team};
     for (std::size_t j = 0; j < requests_.size(); ++j) {
       try {
         if (settings.team != nullptr) read.columns[j].pool(*settings.team, lines_before_);
-        table.columns.push_back(
-            read.columns[j].finish(files_, layout.suggests_decimal_commas, settings.team));
+        table.columns.push_back(read.columns[j].finish(files_, layout.decimal_mark, settings.team));
       } catch (const CellFault& fault) {
         throw InputError(index_.place(fault.line) +
                          describe_fault({fault.line, requests_[j].index, fault.problem}, layout));
@@ -223,16 +228,18 @@ class FileSource final : public Source {
     }
     table.place = [index = std::move(index_), runs = std::move(read.runs), before = lines_before_](
                       std::size_t row) { return index.place(before + line_of_row(runs, row)); };
+    refuse_margin_rows(table, file_rows_);
     return table;
   }
 
   Files files_;
-  std::vector<std::string> wanted_;
+  WantedNames wanted_;
   std::unique_ptr<OpenFile> first_;
   std::span<const ColumnRequest> requests_;
   std::vector<ColumnReader::Kind> kinds_;
   std::vector<std::size_t> sizes_;
   std::optional<RowCollector> rows_;
+  std::vector<FileRows> file_rows_;
   LineIndex index_;
   std::size_t lines_before_ = 0;  ///< That lower ranks have read.
 };

@@ -1,37 +1,62 @@
-// All the rules for how a file is laid out: its separator, its header, and what surrounds the data.
+// Where a file's table is, and what its rows look like.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "table/record_splitter.hpp"
 
 namespace talweg {
 
-/// What most of a column's first cells are.
+/// What a cell is, or most of a column's first cells.
 enum class Content { empty, numbers, dates, text };
 
-struct Layout {
-  char separator = ',';
-  std::vector<std::string> names;
-  std::vector<Content> contents;
-  std::size_t lines_before_data = 0;
-  bool suggests_decimal_commas = false;  ///< By some column, or by its semicolons.
-  bool has_summaries_as_labels = false;  ///< "Average" in the first column is an ordinary label.
-  std::vector<std::string> notes;
+inline bool is_value(Content content) {
+  return content == Content::numbers || content == Content::dates;
+}
 
-  /// Whether a line that begins with '#' is a row after all, as "#N/A,3" or "#12,0.5" may be.
-  [[nodiscard]] bool is_row_despite_hash(Fields fields) const;
+/// The names that the user wrote, some of which are columns. They are compared in any letter case.
+class WantedNames {
+ public:
+  /// The first that is not empty must be a column, as a model's response must.
+  explicit WantedNames(std::span<const std::string> names);
+
+  /// That first name, case-folded; empty if there is none.
+  [[nodiscard]] const std::string& key() const { return key_; }
+  [[nodiscard]] bool contains(std::string_view name) const;
+  [[nodiscard]] std::size_t size() const { return folded_.size(); }
+  [[nodiscard]] bool are_ascii() const;
+
+  /// How many different ones are among the cells; 0 unless the key is.
+  [[nodiscard]] std::size_t count_among(Fields cells) const;
+
+ private:
+  std::string key_;
+  std::set<std::string> folded_;
 };
 
-/// From the beginning of a file. `wanted` are names that the user has written, some of which are
-/// columns: a row that holds them is the header. Throws InputError.
-Layout detect_layout(std::string_view text, char line_end, std::span<const std::string> wanted,
-                     const std::string& file);
+struct Layout {
+  Dialect dialect;
+  /// Offsets in the text: the header is from the first to the second, and units follow it. Without
+  /// a header all three are equal.
+  std::size_t header_begin = 0;
+  std::size_t header_end = 0;
+  std::size_t data_begin = 0;
 
-/// The line without leading spaces, if it begins with '#'; otherwise empty.
-std::string_view hash_line(std::string_view line);
+  std::vector<std::string> names;
+  std::vector<Content> contents;
+  std::size_t names_found = 0;   ///< Of the wanted ones.
+  std::size_t least_fields = 0;  ///< A row may leave out the columns after these.
+  char decimal_mark = 0;         ///< What the first rows as a whole suggest, if anything.
+  bool ids_begin_with_hash = false;
+  std::set<std::string> ordinary_labels;  ///< Words such as "average" that head ordinary rows here.
+
+  [[nodiscard]] bool has_header() const { return header_end > header_begin; }
+  [[nodiscard]] bool holds_values(std::size_t column) const {
+    return column < contents.size() && is_value(contents[column]);
+  }
+};
 
 }  // namespace talweg

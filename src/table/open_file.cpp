@@ -7,11 +7,16 @@
 
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "table/block.hpp"
+#include "table/find_table.hpp"
 
 namespace talweg {
 namespace {
 
-/// Reads stretches of text side by side, each on the guess that it does not begin inside quotes.
+/// The text above a table is held in memory, and a misspelt name must be refused quickly.
+constexpr std::size_t kFarthestHeader = std::size_t{16} << 20;
+
+/// Reads stretches of text side by side, each on the guess that it begins between two rows.
 /// Where the guess was wrong, the reader of the stretch before reads on instead.
 class ParallelReader {
  public:
@@ -47,9 +52,13 @@ class ParallelReader {
         });
   }
 
-  [[nodiscard]] std::optional<std::size_t> line_of_open_quote() const {
-    return in_quotes_ ? std::optional(rows_.lines() + 1 - in_quotes_->open_lines()) : std::nullopt;
+  /// At the end of the file.
+  void finish() {
+    Stretch end{.is_last = true};
+    if (reads_on_) collect(end);
   }
+
+  [[nodiscard]] bool is_between_rows() const { return !reads_on_; }
 
  private:
   struct Stretch {
@@ -58,6 +67,7 @@ class ParallelReader {
     std::optional<RowFault> fault;
     std::exception_ptr read_error;
     double done = 0;
+    bool is_last = false;
   };
 
   void parse(Stretch& stretch) const {
@@ -65,7 +75,7 @@ class ParallelReader {
     if (!stretch.reader) stretch.reader = make_reader_();
     try {
       stretch.fault.reset();
-      stretch.reader->feed(stretch.text);
+      stretch.reader->feed(stretch.text, !stretch.is_last);
     } catch (RowFault& fault) {
       stretch.fault = std::move(fault);
     }
@@ -73,42 +83,80 @@ class ParallelReader {
 
   void collect(Stretch& stretch) {
     if (stretch.read_error) std::rethrow_exception(stretch.read_error);
-    if (in_quotes_) {
-      stretch.reader = std::move(in_quotes_);
+    if (reads_on_) {
+      stretch.reader = std::move(reads_on_);
       parse(stretch);
     }
     if (const auto& fault = stretch.fault)
       throw RowFault{rows_.lines() + fault->line, fault->column, fault->problem};
     rows_.append(stretch.reader->read);
-    if (stretch.reader->inside_record()) in_quotes_ = std::move(stretch.reader);
+    if (!stretch.reader->is_between_rows()) reads_on_ = std::move(stretch.reader);
   }
 
   MakeReader make_reader_;
   RowCollector& rows_;
-  std::unique_ptr<RowReader> in_quotes_;
+  std::unique_ptr<RowReader> reads_on_;
 };
 
 }  // namespace
 
-OpenFile::OpenFile(const std::string& path, const Files& settings,
-                   std::span<const std::string> wanted)
-    : stream_(path, settings.encoding) {
-  // The layout needs a fair number of lines, however long they are.
-  constexpr std::ptrdiff_t kLeastLines = 8;
-  std::string more;
-  do {
-    stream_.next(more);
-    beginning_ += more;
-  } while (!more.empty() &&
-           std::count(beginning_.begin(), beginning_.end(), stream_.line_end()) < kLeastLines);
-  layout_ = detect_layout(beginning_, stream_.line_end(), wanted, name());
+OpenFile::OpenFile(const std::string& path, const Files& settings, const WantedNames& wanted)
+    : wanted_(wanted), stream_(path, settings.encoding) {
+  std::optional<Layout> layout = find_layout();
+  const bool found = layout && layout->names_found > 0 &&
+                     std::any_of(layout->contents.begin(), layout->contents.end(), is_value);
+  if (!found && beginning_.find('\0') != std::string::npos) {
+    throw InputError(fmt::format(
+        "{} is a binary file, or text that is not UTF-8; export it as CSV, or name its --encoding",
+        name()));
+  }
+  if (!layout) throw InputError(fmt::format("{} is empty", name()));
+  layout_ = std::move(*layout);
+  if (layout_.names.size() > kMostColumns)
+    throw InputError(fmt::format("{} has more columns than the limit of {}", name(), kMostColumns));
 
   const auto garbled = std::find_if_not(layout_.names.begin(), layout_.names.end(), is_valid_utf8);
-  if (garbled != layout_.names.end() && !std::all_of(wanted.begin(), wanted.end(), is_ascii)) {
+  if (garbled != layout_.names.end() && !wanted.are_ascii()) {
     throw InputError(
         fmt::format("{} is not UTF-8: its header has {}; name its --encoding, such as windows-1252",
                     name(), quoted_text(*garbled)));
   }
+}
+
+std::optional<Layout> OpenFile::find_layout() {
+  constexpr std::ptrdiff_t kLeastLines = kMostUnitLines + 4;
+  constexpr std::size_t kGrowth = 8;  // So that all the searches cost little more than the last.
+  std::string more;
+  for (std::size_t enough = 1;; enough = std::min(kGrowth * beginning_.size(), kFarthestHeader)) {
+    while (!stream_.ended() && beginning_.size() < enough) {
+      stream_.next(more);
+      beginning_ += more;
+    }
+    std::optional<Layout> layout = find_table(beginning_, stream_.line_end(), wanted_);
+    if (stream_.ended() || beginning_.size() >= kFarthestHeader) return layout;
+    // A model has a response and a predictor.
+    if (!layout || layout->names_found < std::min<std::size_t>(wanted_.size(), 2)) continue;
+    const std::string_view rows = std::string_view(beginning_).substr(layout->data_begin);
+    if (std::count(rows.begin(), rows.end(), stream_.line_end()) >= kLeastLines) return layout;
+  }
+}
+
+RowsRead OpenFile::head(std::span<const ColumnReader::Kind> kinds) const {
+  using Kind = OtherLines::Kind;
+  RowsRead lines(kinds);
+  RecordSplitter splitter(layout_.dialect);
+  for (std::string_view rest = std::string_view(beginning_).substr(0, layout_.data_begin);
+       !rest.empty();) {
+    const std::size_t offset = layout_.data_begin - rest.size();
+    std::string_view line = take_line(rest, stream_.line_end());
+    const Record record = splitter.take(line).value_or(Record());
+    Kind kind = offset < layout_.header_begin ? Kind::above : Kind::units;
+    if (record.is_empty()) kind = Kind::empty;
+    if (record.begins_with_hash) kind = Kind::comment;
+    if (offset >= layout_.header_begin && offset < layout_.header_end) kind = Kind::header;
+    lines.other_lines.add(kind, ++lines.lines, record.text);
+  }
+  return lines;
 }
 
 std::size_t OpenFile::rows_in(std::size_t bytes) const {
@@ -117,26 +165,25 @@ std::size_t OpenFile::rows_in(std::size_t bytes) const {
                                   static_cast<double>(beginning_.size() + 1));
 }
 
-std::optional<std::size_t> OpenFile::read(const Portion& portion,
-                                          std::span<const std::size_t> places,
-                                          std::span<const ColumnReader::Kind> kinds,
-                                          RowCollector& rows,
-                                          const std::function<void(double)>& on_progress) {
-  const char line_end = stream_.line_end();
-  std::string_view text = beginning_;
-  for (std::size_t line = 0; line < layout_.lines_before_data; ++line) take_line(text, line_end);
-  if (portion.begin == 0) rows.skip_lines(layout_.lines_before_data);
-
+bool OpenFile::read(const Portion& portion, std::span<const std::size_t> places,
+                    std::span<const ColumnReader::Kind> kinds, RowCollector& rows,
+                    const std::function<void(double)>& on_progress) {
+  if (portion.begin == 0) {
+    RowsRead lines = head(kinds);
+    rows.append(lines);
+  }
   ParallelReader reader(
-      [&] { return std::make_unique<RowReader>(layout_, line_end, places, kinds); }, rows);
+      [&] { return std::make_unique<RowReader>(layout_, wanted_, places, kinds); }, rows);
   if (portion.is_whole()) {
-    reader.read(text);
+    reader.read(std::string_view(beginning_).substr(layout_.data_begin));
   } else {
-    const std::size_t data_begin = stream_.text_begin() + beginning_.size() - text.size();
-    stream_.restrict_to(std::max(portion.begin, data_begin), portion.end);
+    stream_.restrict_to(std::max(portion.begin, stream_.text_begin() + layout_.data_begin),
+                        portion.end);
   }
   if (!stream_.ended()) reader.read_rest(stream_, on_progress);
-  return reader.line_of_open_quote();
+  if (portion.end != Portion::kEndOfFile) return reader.is_between_rows();
+  reader.finish();
+  return true;
 }
 
 }  // namespace talweg

@@ -1,7 +1,7 @@
 // Collects the rows that have been read: in memory while they fit, and then in a scratch file.
 #pragma once
 
-#include "table/row_reader.hpp"
+#include "table/rows_read.hpp"
 
 namespace talweg {
 
@@ -12,7 +12,9 @@ class RowCollector {
   [[nodiscard]] std::size_t lines() const { return all_.lines + pending_.lines; }
   [[nodiscard]] std::size_t rows() const { return all_.rows + pending_.rows; }
 
-  void skip_lines(std::size_t count) { (spilled_ ? pending_ : all_).lines += count; }
+  [[nodiscard]] bool ends_in_a_word() const {
+    return (pending_.rows > 0 ? pending_ : all_).ends_in_a_word;
+  }
 
   /// Moves the rows of `later` to the end of these.
   void append(RowsRead& later);

@@ -17,62 +17,32 @@ namespace {
 /// Not a power of two, at which the fields of a row would crowd the same lines of the cache.
 constexpr std::size_t kBatchRows = 56;
 
+/// Empty or a word, unlike the ids "S1" and "F".
+bool could_head_totals(std::string_view label) {
+  return label.size() != 1 && std::none_of(label.begin(), label.end(), is_decimal_digit);
+}
+
+std::vector<std::size_t> places_of_values(std::span<const std::size_t> places,
+                                          std::span<const ColumnReader::Kind> kinds) {
+  std::vector<std::size_t> chosen;
+  for (std::size_t j = 0; j < places.size(); ++j) {
+    if (kinds[j] == ColumnReader::Kind::numbers || kinds[j] == ColumnReader::Kind::dates)
+      chosen.push_back(places[j]);
+  }
+  return chosen;
+}
+
 }  // namespace
 
-std::size_t line_of_row(const Store<LineRun>& runs, std::size_t row) {
-  const auto later = runs.find([row](const LineRun& run) { return run.row > row; });
-  const LineRun run = runs[later.value_or(runs.size()) - 1];
-  return run.line + row - run.row;
-}
-
-RowsRead::RowsRead(std::span<const ColumnReader::Kind> kinds) {
-  for (const ColumnReader::Kind kind : kinds) columns.emplace_back(kind);
-}
-
-bool RowsRead::begins_run(const LineRun& next) {
-  if (last_run_ && next.line - last_run_->line == next.row - last_run_->row) return false;
-  last_run_ = next;
-  return true;
-}
-
-void RowsRead::count_rows(std::size_t first_line, std::size_t count) {
-  const LineRun run{rows, first_line};
-  rows += count;
-  if (begins_run(run)) runs.push_back(run);
-}
-
-void RowsRead::append(RowsRead& later) {
-  for (std::size_t j = 0; j < columns.size(); ++j) columns[j].append(later.columns[j], lines);
-  std::vector<LineRun> added;
-  for (const LineRun& run : later.runs.in_memory()) {
-    const LineRun moved{rows + run.row, lines + run.line};
-    if (begins_run(moved)) added.push_back(moved);
-  }
-  runs.append(added);
-  later.runs.resize(0);
-  later.last_run_.reset();
-  rows += std::exchange(later.rows, 0);
-  lines += std::exchange(later.lines, 0);
-}
-
-std::size_t RowsRead::bytes_in_memory() const {
-  std::size_t bytes = runs.bytes_in_memory();
-  for (const ColumnReader& column : columns) bytes += column.bytes_in_memory();
-  return bytes;
-}
-
-void RowsRead::move_to(const std::shared_ptr<ScratchFile>& file) {
-  runs.move_to(file);
-  for (ColumnReader& column : columns) column.move_to(file);
-}
-
-RowReader::RowReader(const Layout& layout, char line_end, std::span<const std::size_t> places,
-                     std::span<const ColumnReader::Kind> kinds)
+RowReader::RowReader(const Layout& layout, const WantedNames& wanted,
+                     std::span<const std::size_t> places, std::span<const ColumnReader::Kind> kinds)
     : read(kinds),
       layout_(layout),
-      line_end_(line_end),
+      wanted_(wanted),
       places_(places),
-      splitter_(layout.separator) {
+      splitter_(layout.dialect),
+      splitter_ahead_(layout.dialect),
+      pattern_(layout, places_of_values(places, kinds)) {
   const auto all_are = [](const auto& range, auto value) {
     return std::count(range.begin(), range.end(), value) == std::ssize(range);
   };
@@ -87,14 +57,15 @@ RowReader::RowReader(const Layout& layout, char line_end, std::span<const std::s
 [[gnu::flatten]] const char* RowReader::parse_plain_row(const char* at, const char* end,
                                                         std::size_t row) {
   const std::size_t width = point_is_news_.size();
+  const auto [separator, line_end] = layout_.dialect;
   for (std::size_t field = 0; field < width; ++field) {
     double& value = batch_[field * kBatchRows + row];
     auto [stop, error] = fast_float::from_chars(at, end, value);
     if (error != std::errc() || !std::isfinite(value) || stop == end) return nullptr;
     if (point_is_news_[field] != 0 && std::find(at, stop, '.') != stop) return nullptr;
     const bool last = field + 1 == width;
-    if (last && *stop == '\r' && line_end_ == '\n' && stop + 1 != end) ++stop;
-    if (*stop != (last ? line_end_ : layout_.separator)) return nullptr;
+    if (last && *stop == '\r' && line_end == '\n' && stop + 1 != end) ++stop;
+    if (*stop != (last ? line_end : separator)) return nullptr;
     at = stop + 1;
   }
   return at;
@@ -117,71 +88,155 @@ bool RowReader::take_plain_rows(std::string_view& text) {
     read.columns[j].add_plain({&batch_[places_[j] * kBatchRows], rows});
   read.count_rows(read.lines + 1, rows);
   read.lines += rows;
+  read.ends_in_a_word = false;
+  after_gap_ = false;
   return true;
 }
 
-void RowReader::feed(std::string_view text) {
+void RowReader::feed(std::string_view text, bool more_follows) {
+  if (footer_) footer_->restart_lines_after(lines_when_last_fed_ - read.lines);
+  std::string joined = std::exchange(undecided_, {});
+  if (!joined.empty()) text = joined += text;
   while (!text.empty()) {
-    if (!batch_.empty() && open_lines_ == 0 && take_plain_rows(text)) continue;
-    const std::string_view line = take_line(text, line_end_);
-    ++read.lines;
-    const bool hashed = open_lines_ == 0 && !hash_line(line).empty();
-    if (splitter_.feed(line)) {
-      open_lines_ = 0;
-      if (!hashed || layout_.is_row_despite_hash(splitter_.fields()))
-        add_row(splitter_.fields(), read.lines);
-    } else if (hashed) {
-      splitter_.reset();
-    } else if (++open_lines_; splitter_.pending_bytes() > kLongestLine) {
-      throw RowFault{read.lines + 1 - open_lines_,
-                     {},
-                     fmt::format("a quote opens here, and is not closed within the limit of {} MiB",
-                                 kLongestLine >> 20)};
-    }
+    if (!batch_.empty() && !footer_ && take_plain_rows(text)) continue;
+    if (!take_record(text, more_follows)) break;
   }
+  if (text.size() > kLongestLine) {
+    throw RowFault{read.lines + 1,
+                   {},
+                   fmt::format("a quote or a summary begins here, and does not end within the "
+                               "limit of {} MiB",
+                               kLongestLine >> 20)};
+  }
+  if (footer_ && !more_follows) footer_->finish();
+  undecided_ = text;
+  lines_when_last_fed_ = read.lines;
 }
 
-void RowReader::add_row(Fields fields, std::size_t line) {
-  const auto is_filled = [](std::string_view field) { return !field.empty(); };
-  const auto first = std::find_if(fields.begin(), fields.end(), is_filled);
-  if (first == fields.end()) return;
-
-  const std::size_t width = layout_.names.size();
-  const auto column = static_cast<std::size_t>(first - fields.begin());
-  const bool among_values = column < width && layout_.contents[column] != Content::text;
-  const bool may_be_summary = among_values || (column == 0 && !layout_.has_summaries_as_labels);
-  if (first->front() > '9' && is_total_label(*first, may_be_summary)) {
-    throw RowFault{
-        line, column < width ? std::optional(column) : std::nullopt,
-        fmt::format(
-            "{} marks a row of totals, which is not data; delete the row, or put # before it",
-            quoted_text(*first))};
-  }
-  // A separator at the end of the header, or of a row, makes no column.
-  const bool too_short =
-      fields.size() < width && !(fields.size() + 1 == width && layout_.names.back().empty());
-  if (too_short ||
-      (fields.size() > width &&
-       std::any_of(fields.begin() + static_cast<std::ptrdiff_t>(width), fields.end(), is_filled))) {
-    std::string text;
-    for (const std::string_view field : fields.first(std::min<std::size_t>(fields.size(), 100)))
-      text += std::string(field) + layout_.separator;
-    text.pop_back();
-    throw RowFault{
-        line,
-        {},
-        fmt::format("the row {} has {} field{}, but the table has {} columns", quoted_text(text),
-                    fields.size(), fields.size() == 1 ? "" : "s", width)};
-  }
-
-  for (std::size_t j = 0; j < places_.size(); ++j) {
-    try {
-      read.columns[j].add(places_[j] < fields.size() ? fields[places_[j]] : "", line);
-    } catch (CellFault& fault) {
-      throw RowFault{line, places_[j], std::move(fault.problem)};
+bool RowReader::take_record(std::string_view& text, bool more_follows) {
+  std::string_view rest = text;
+  const std::optional<Record> record = splitter_.take(rest, more_follows);
+  if (!record) return false;
+  const std::size_t line = read.lines + 1;
+  const bool is_gap = record->is_empty() || is_comment(*record, layout_);
+  if (!is_gap && !footer_) {
+    const Role role = role_of(*record, rest, more_follows);
+    if (role == Role::undecided) return false;
+    if (role == Role::other_text) footer_.emplace(layout_, wanted_, fault_as_row(*record, line));
+    if (role == Role::summary) {
+      std::string problem = fmt::format(
+          "{} is a row of totals or statistics, yet more rows follow it; delete it, or put # "
+          "before it",
+          quoted_text(record->text));
+      footer_.emplace(layout_, wanted_, RowFault{line, {}, std::move(problem)});
     }
   }
+
+  using Kind = OtherLines::Kind;
+  if (is_gap) {
+    read.other_lines.add(record->is_empty() ? Kind::empty : Kind::comment, line, record->text,
+                         record->lines);
+  } else if (footer_) {
+    footer_->check(*record, line, after_gap_, pattern_);
+    read.other_lines.add(Kind::below, line, record->text, record->lines);
+  } else {
+    add_row(*record, line);
+  }
+  after_gap_ = is_gap;
+  read.lines += record->lines;
+  text = rest;
+  return true;
+}
+
+std::optional<Record> RowReader::look_ahead(std::string_view& below, bool more_follows) {
+  while (!below.empty()) {
+    const std::optional<Record> next = splitter_ahead_.take(below, more_follows);
+    if (!next || !(next->is_empty() || is_comment(*next, layout_))) return next;
+  }
+  return std::nullopt;
+}
+
+RowReader::Role RowReader::role_of(const Record& record, std::string_view below,
+                                   bool more_follows) {
+  const Fields fields = record.fields;
+  if (const std::optional<SummaryLabel> label = pattern_.summary_in(fields)) {
+    const Role role = role_of_labelled(record, *label, below, more_follows);
+    if (role != Role::row) return role;
+  }
+  if (pattern_.is_other_text(fields, after_gap_) || pattern_.is_lone_value(fields))
+    return Role::other_text;
+  if (!after_gap_ || !pattern_.may_be_padded_setting(fields)) return Role::row;
+  // Settings are few, and no row follows them.
+  constexpr int kMostSettings = 200;
+  for (int settings = 1; settings < kMostSettings; ++settings) {
+    const std::optional<Record> next = look_ahead(below, more_follows);
+    if (!next) return more_follows ? Role::undecided : Role::other_text;
+    if (!pattern_.may_be_padded_setting(next->fields))
+      return pattern_.is_sound_row(next->fields) ? Role::row : Role::other_text;
+  }
+  return Role::row;
+}
+
+RowReader::Role RowReader::role_of_labelled(const Record& record, const SummaryLabel& label,
+                                            std::string_view below, bool more_follows) {
+  std::set<std::string> words{label.word};
+  int evidence = label.evidence;
+  while (evidence < kSurelySummary) {
+    const std::optional<Record> next = look_ahead(below, more_follows);
+    if (!next && more_follows) return Role::undecided;
+    if (!next) break;
+    const std::optional<SummaryLabel> next_label = pattern_.summary_in(next->fields);
+    if (!next_label && pattern_.is_other_text(next->fields, true)) break;
+    if (!next_label || !words.insert(next_label->word).second) return Role::row;
+    evidence += next_label->evidence;
+  }
+  if (evidence < kPerhapsSummary) return Role::row;
+  if (evidence >= kSurelySummary || !pattern_.is_sound_row(record.fields)) return Role::summary;
+  throw RowFault{read.lines + 1,
+                 {},
+                 fmt::format("{} may be data, or a row of totals or statistics; if it is data, "
+                             "move it higher up, and if not, put # before it",
+                             quoted_text(record.text))};
+}
+
+RowFault RowReader::fault_as_row(const Record& record, std::size_t line) const {
+  const Fields fields = record.fields;
+  if (!pattern_.has_right_width(fields)) {
+    const bool has_quote = record.text.find('"') != std::string_view::npos;
+    return {line,
+            {},
+            fmt::format("the row {} has {} field{}, but the table has {} columns{}",
+                        quoted_text(record.text), fields.size(), fields.size() == 1 ? "" : "s",
+                        layout_.names.size(),
+                        has_quote ? "; what is between two quotes is one field" : "")};
+  }
+  for (std::size_t j = 0; j < places_.size(); ++j) {
+    try {
+      ColumnReader(read.columns[j].kind()).add(cell(fields, j), line);
+    } catch (CellFault& fault) {
+      return {line, places_[j], std::move(fault.problem)};
+    }
+  }
+  return {
+      line, {}, fmt::format("{} is not a row, yet more rows follow it", quoted_text(record.text))};
+}
+
+void RowReader::add_row(const Record& record, std::size_t line) {
+  if (!pattern_.has_right_width(record.fields)) throw fault_as_row(record, line);
+  try {
+    for (std::size_t j = 0; j < places_.size(); ++j)
+      read.columns[j].add(cell(record.fields, j), line);
+  } catch (const CellFault&) {
+    throw fault_as_row(record, line);
+  }
   read.count_rows(line, 1);
+  read.ends_in_a_word =
+      layout_.contents[0] != Content::empty && could_head_totals(record.fields[0]);
+  if (record.lines > 1) {
+    std::string_view later_lines = record.text;
+    take_line(later_lines, layout_.dialect.line_end);
+    read.other_lines.add(OtherLines::Kind::continued, line + 1, later_lines, record.lines - 1);
+  }
 }
 
 }  // namespace talweg

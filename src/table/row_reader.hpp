@@ -1,81 +1,66 @@
-// Reads the rows in a stretch of text.
+// Reads the rows in a stretch of text, as far as the table goes.
 #pragma once
 
-#include "table/column_reader.hpp"
-#include "table/layout.hpp"
+#include "table/footer.hpp"
+#include "table/rows_read.hpp"
 
 namespace talweg {
-
-/// The first row of a run of rows on consecutive lines.
-struct LineRun {
-  std::size_t row;
-  std::size_t line;
-};
-
-std::size_t line_of_row(const Store<LineRun>& runs, std::size_t row);
-
-/// What has been read since it was last taken. Lines count from 1 at the start of that.
-struct RowsRead {
-  explicit RowsRead(std::span<const ColumnReader::Kind> kinds);
-
-  std::vector<ColumnReader> columns;
-  Store<LineRun> runs;
-  std::size_t rows = 0;
-  std::size_t lines = 0;
-
-  /// Counts rows on the lines from `first_line` on, whose cells have been added to the columns.
-  void count_rows(std::size_t first_line, std::size_t count);
-
-  /// Moves the rows of `later`, which are in memory, to the end of these.
-  void append(RowsRead& later);
-
-  [[nodiscard]] std::size_t bytes_in_memory() const;
-  void move_to(const std::shared_ptr<ScratchFile>& file);
-
- private:
-  /// Whether the row begins a new run, as which it is then remembered.
-  bool begins_run(const LineRun& next);
-
-  std::optional<LineRun> last_run_;
-};
-
-/// A fault in a row, and the place of its column in the header if it has one.
-struct RowFault {
-  std::size_t line;
-  std::optional<std::size_t> column;
-  std::string problem;
-};
 
 class RowReader {
  public:
   /// `places` are the positions in the layout of the columns to read, and `kinds` how to read each.
-  RowReader(const Layout& layout, char line_end, std::span<const std::size_t> places,
+  RowReader(const Layout& layout, const WantedNames& wanted, std::span<const std::size_t> places,
             std::span<const ColumnReader::Kind> kinds);
 
-  /// Reads whole lines into `read`. Throws RowFault.
-  void feed(std::string_view text);
+  /// Reads whole lines into `read`. If `more_follows`, lines that cannot be judged without the next
+  /// ones wait for those. Throws RowFault.
+  void feed(std::string_view text, bool more_follows);
 
-  [[nodiscard]] bool inside_record() const { return splitter_.inside_record(); }
-  /// How many lines the record that is still open has so far.
-  [[nodiscard]] std::size_t open_lines() const { return open_lines_; }
+  /// Whether a new reader would take the next line as this one would.
+  [[nodiscard]] bool is_between_rows() const {
+    return undecided_.empty() && !footer_ && !after_gap_;
+  }
 
   RowsRead read;
 
  private:
+  /// What a record at the end of the rows so far is.
+  enum class Role { row, summary, other_text, undecided };
+
   /// Reads the next lines in one pass while they are nothing but plain numbers, and says whether
   /// there were any.
   bool take_plain_rows(std::string_view& text);
   /// Parses one such line into a row of `batch_`, and returns its end, or null if it is not one.
   const char* parse_plain_row(const char* at, const char* end, std::size_t row);
-  void add_row(Fields fields, std::size_t line);
+
+  /// Returns false if the record cannot be judged yet.
+  bool take_record(std::string_view& text, bool more_follows);
+  /// `below` is the text after the record.
+  Role role_of(const Record& record, std::string_view below, bool more_follows);
+  /// Goes by the labels of the next records as well.
+  Role role_of_labelled(const Record& record, const SummaryLabel& label, std::string_view below,
+                        bool more_follows);
+  /// Takes the next record that is neither empty nor a comment, if the text has all of it.
+  std::optional<Record> look_ahead(std::string_view& below, bool more_follows);
+  void add_row(const Record& record, std::size_t line);
+  /// Why the record is not a row.
+  [[nodiscard]] RowFault fault_as_row(const Record& record, std::size_t line) const;
+  [[nodiscard]] std::string_view cell(Fields fields, std::size_t j) const {
+    return places_[j] < fields.size() ? fields[places_[j]] : "";
+  }
 
   const Layout& layout_;
-  char line_end_;
+  const WantedNames& wanted_;
   std::span<const std::size_t> places_;
   RecordSplitter splitter_;
-  std::size_t open_lines_ = 0;
-  std::vector<double>
-      batch_;  ///< Rows of each field in turn. Empty unless the table is all numbers.
+  RecordSplitter splitter_ahead_;
+  RowPattern pattern_;
+  std::string undecided_;
+  std::optional<Footer> footer_;
+  std::size_t lines_when_last_fed_ = 0;
+  bool after_gap_ = false;
+  /// Rows of each field in turn. Empty unless the table is all numbers.
+  std::vector<double> batch_;
   std::vector<std::uint8_t> point_is_news_;  ///< For each field; such a row is not plain.
 };
 

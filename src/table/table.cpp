@@ -6,6 +6,7 @@
 #include "support/linear_algebra.hpp"
 #include "support/memory.hpp"
 #include "support/messages.hpp"
+#include "support/text.hpp"
 #include "table/dates.hpp"
 #include "talweg/team.hpp"
 
@@ -15,8 +16,9 @@ double LabelCoder::code(std::string_view label, std::vector<std::string>& labels
   if (label.empty()) return kNaN;
   auto known = codes_.find(label);
   if (known == codes_.end()) {
-    known = codes_.emplace(label, labels.size()).first;
-    labels.emplace_back(label);
+    const auto [normal, is_new] = codes_.try_emplace(normalized(label), labels.size());
+    if (is_new) labels.push_back(normal->first);
+    known = codes_.emplace(label, normal->second).first;
   }
   return static_cast<double>(known->second);
 }

@@ -30,7 +30,8 @@ struct NumberColumn {
 struct Table {
   std::vector<NumberColumn> columns;  ///< In the order of the request.
   std::size_t row_count = 0;
-  std::vector<std::string> notes;  ///< On how the data were read.
+  std::vector<std::string> notes;                   ///< On how the data were read.
+  std::map<std::string, std::int64_t> other_lines;  ///< As in FitResult.
   /// Where a row came from, such as "data.csv, line 7".
   std::function<std::string(std::size_t row)> place;
   Team* team = nullptr;
@@ -51,7 +52,8 @@ struct ColumnRequest {
 /// Numbers labels in order of first appearance.
 class LabelCoder {
  public:
-  /// Adds a new label to `labels`. An empty one is missing, and its code is NaN.
+  /// Adds a new label to `labels`, in Unicode's normal form. An empty one is missing, and its code
+  /// is NaN.
   double code(std::string_view label, std::vector<std::string>& labels);
 
  private:
@@ -87,7 +89,8 @@ class Source {
   ReadSettings settings;
 };
 
-/// `wanted` are the names that the user wrote, which help to find a file's header.
+/// `wanted` are the names that the user wrote, which help to find a file's table. The first of
+/// them must be a column.
 std::unique_ptr<Source> open_source(const Files& files, std::span<const std::string> wanted);
 std::unique_ptr<Source> open_source(const Columns& columns, std::span<const std::string> wanted);
 

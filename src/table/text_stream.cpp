@@ -1,13 +1,10 @@
 #include "table/text_stream.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstring>
-#include <filesystem>
 #include <utility>
 
 #include "support/text.hpp"
@@ -18,7 +15,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// What a file that is not UTF-8 text is, and what to do about it.
+/// What a file with a well-known signature is, and what to do about it.
 std::string_view describe_binary(std::string_view bytes) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kSignatures{{
       {"PK\3\4", "a workbook (.xlsx, .ods) or a zip archive; save the sheet as CSV, or unpack it"},
@@ -32,21 +29,13 @@ std::string_view describe_binary(std::string_view bytes) {
   for (const auto& [signature, description] : kSignatures) {
     if (bytes.starts_with(signature)) return description;
   }
-  if (bytes.substr(0, 4096).find('\0') == std::string_view::npos) return {};
-  return "a binary file, or text that is not UTF-8; export it as CSV, or name its --encoding";
+  return {};
 }
 
 }  // namespace
 
 TextStream::TextStream(const std::string& path, const std::string& encoding)
-    : name_(path == "-" ? "standard input" : printable(path)),
-      encoding_(printable(encoding)),
-      // zlib passes a file that is not compressed through as it is.
-      file_(path == "-" ? gzdopen(::dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb")) {
-  if (!file_) throw InputError(fmt::format("cannot open {}: {}", name_, std::strerror(errno)));
-  std::error_code unknown;
-  const auto size = std::filesystem::file_size(path, unknown);
-  if (!unknown) size_hint_ = size;
+    : bytes_(path), encoding_(printable(encoding)) {
   if (encoding.empty()) return;
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
@@ -58,19 +47,9 @@ TextStream::TextStream(const std::string& path, const std::string& encoding)
 
 void TextStream::append_bytes(std::string& to, std::size_t count) {
   count = std::min(count, bytes_left_);
-  const std::size_t old_size = to.size();
-  to.resize(old_size + count);
-  const int read = gzread(file_.get(), &to[old_size], static_cast<unsigned>(count));
-  int error = Z_OK;
-  gzerror(file_.get(), &error);
-  if (error != Z_OK) {
-    throw InputError(fmt::format(
-        "cannot read {}: {}", name_,
-        error == Z_ERRNO ? std::strerror(errno) : "its compressed data are damaged or cut short"));
-  }
-  to.resize(old_size + static_cast<std::size_t>(read));
-  bytes_left_ -= static_cast<std::size_t>(read);
-  ended_ = static_cast<std::size_t>(read) < count || bytes_left_ == 0;
+  const std::size_t read = bytes_.append_to(to, count);
+  bytes_left_ -= read;
+  ended_ = read < count || bytes_left_ == 0;
 }
 
 void TextStream::read_more(std::string& text) {
@@ -80,22 +59,24 @@ void TextStream::read_more(std::string& text) {
 
   append_bytes(undecoded_, kBytes);
   constexpr std::size_t kMostGrowth = 4;
+  constexpr std::size_t kMostHeldBack = 4;  // Characters that an accent might still follow.
   char* in = undecoded_.data();
   std::size_t in_left = undecoded_.size();
-  std::size_t out_left = kMostGrowth * in_left;
+  std::size_t out_left = kMostGrowth * (in_left + kMostHeldBack);
   text.resize(text.size() + out_left);
   char* out = text.data() + text.size() - out_left;
   const bool failed =
       iconv(converter_.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1);
   if (failed && (errno != EINVAL || ended_))
-    throw InputError(fmt::format("{} is not valid {}", name_, encoding_));
+    throw InputError(fmt::format("{} is not valid {}", name(), encoding_));
+  if (ended_) iconv(converter_.get(), nullptr, nullptr, &out, &out_left);
   text.resize(text.size() - out_left);
   undecoded_.erase(0, undecoded_.size() - in_left);
 }
 
 void TextStream::inspect_beginning(std::string& text) {
   if (const std::string_view kind = describe_binary(text); !kind.empty()) {
-    throw InputError(fmt::format("{} is {}", name_, kind));
+    throw InputError(fmt::format("{} is {}", name(), kind));
   }
   constexpr auto kByteOrderMark = "\xef\xbb\xbf"sv;
   while (std::string_view(text).substr(text_begin_).starts_with(kByteOrderMark))
@@ -111,7 +92,7 @@ void TextStream::inspect_beginning(std::string& text) {
 }
 
 void TextStream::refuse_long_line() const {
-  throw InputError(fmt::format("{} has a line that is longer than the limit of {} MiB", name_,
+  throw InputError(fmt::format("{} has a line that is longer than the limit of {} MiB", name(),
                                kLongestLine >> 20));
 }
 
@@ -133,13 +114,12 @@ void TextStream::next(std::string& lines) {
 }
 
 void TextStream::seek(std::size_t offset) {
-  if (gzseek(file_.get(), static_cast<z_off_t>(offset), SEEK_SET) < 0)
-    throw InputError(fmt::format("cannot read {}: {}", name_, std::strerror(errno)));
+  bytes_.seek(offset);
   ended_ = false;
 }
 
 std::size_t TextStream::first_line_from(std::size_t offset) {
-  if (offset == 0 || offset >= size_hint_) return offset;
+  if (offset == 0 || offset >= bytes_.size()) return offset;
   seek(offset - 1);
   std::string text;
   while (!ended_) {
@@ -149,7 +129,7 @@ std::size_t TextStream::first_line_from(std::size_t offset) {
     const std::size_t end = text.find(line_end_, searched);
     if (end != std::string::npos) return offset + end;
   }
-  return size_hint_;
+  return bytes_.size();
 }
 
 void TextStream::restrict_to(std::size_t begin, std::size_t end) {

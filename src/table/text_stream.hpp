@@ -2,12 +2,13 @@
 #pragma once
 
 #include <iconv.h>
-#include <zlib.h>
 
 #include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
+
+#include "table/byte_stream.hpp"
 
 namespace talweg {
 
@@ -23,25 +24,20 @@ class TextStream {
   [[nodiscard]] bool ended() const { return ended_; }
 
   /// Whether restrict_to is possible. It is known after the first stretch.
-  [[nodiscard]] bool is_divisible() const { return !converter_ && gzdirect(file_.get()) == 1; }
+  [[nodiscard]] bool is_divisible() const { return !converter_ && !bytes_.is_compressed(); }
   /// The offset in the file of the first stretch, which is past any byte-order mark.
   [[nodiscard]] std::size_t text_begin() const { return text_begin_; }
   /// From now on, gives just the lines that begin at an offset from `begin` to before `end`.
   void restrict_to(std::size_t begin, std::size_t end);
 
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const { return bytes_.name(); }
   /// '\n', or '\r' in a file that has none of those.
   [[nodiscard]] char line_end() const { return line_end_; }
   /// The share of the file that has been read, or 0 if that is not known.
-  [[nodiscard]] double done() const {
-    return size_hint_ > 0
-               ? static_cast<double>(gzoffset(file_.get())) / static_cast<double>(size_hint_)
-               : 0;
-  }
+  [[nodiscard]] double done() const { return bytes_.done(); }
 
  private:
   struct Close {
-    void operator()(gzFile file) const { gzclose(file); }
     void operator()(iconv_t converter) const { iconv_close(converter); }
   };
 
@@ -52,15 +48,13 @@ class TextStream {
   std::size_t first_line_from(std::size_t offset);
   [[noreturn]] void refuse_long_line() const;
 
-  std::string name_;
+  ByteStream bytes_;
   std::string encoding_;
-  std::unique_ptr<gzFile_s, Close> file_;
   std::unique_ptr<void, Close> converter_;
   std::string undecoded_;
   std::string unfinished_line_;
   std::size_t text_begin_ = 0;
   std::size_t bytes_left_ = std::numeric_limits<std::size_t>::max();
-  std::size_t size_hint_ = 0;
   char line_end_ = '\n';
   bool begun_ = false;
   bool ended_ = false;

@@ -155,7 +155,7 @@ TEST_F(Placement, FaultsNameTheSameLine) {
     return expect_same_everywhere(model, files_of({rows + "\n" + last_row + "\n"}), options);
   };
   EXPECT_THAT(error(decay_, "1,oops,1,no,1,a"), HasSubstr("0.csv, line 4503, column 'y'"));
-  EXPECT_THAT(error(decay_, "1,\"2,1,no,1,a"), HasSubstr("line 4503: a quote opens"));
+  EXPECT_THAT(error(decay_, "1,\"2,1,no,1,a"), HasSubstr("line 4503, column 'y'"));
   EXPECT_THAT(error(decay_, "1,2,-1,no,1,a", {.sigma = "s"}), HasSubstr("line 4503: sigma"));
   EXPECT_THAT(error("hit ~ sigmoid(a*x)", "1,2,1,maybe,1,a", {.loss = Loss::logistic}),
               HasSubstr("line 4503, column 'hit': 'maybe' is a third"));
@@ -197,6 +197,19 @@ TEST_F(Placement, EveryDivisionOfAFileKeepsEachRowOnce) {
   EXPECT_EQ(plain["rows_used"], 5);
   for (const std::size_t ranks : {2, 3, 5, 7, 45})
     expect_ten_digits(report_of_team(ranks, "y ~ a*x", files, {}), plain);
+}
+
+TEST_F(Placement, EveryDivisionOfAFileFindsTheEndOfItsTable) {
+  const std::string rows =
+      "Title\nid,x,y\n,s,V\nS1,1,2\n\",2,3\n\",3,5\n# remark\nSE,5,9\nS5,7,9\n";
+  for (const std::string end : {"Average,3.6,5.6\nSD,2,3\n\nGain,3\n\nid,u,v\nP,8,9\n",
+                                "\nGain,3\n", "Europe,18,28\n", "Total,18,28\nS6,8,9\n"}) {
+    const Files files = files_of({rows + end, "x,y\n5,9\n"});
+    const Json plain = report_of([&] { return fit("y ~ a*x", files); });
+    EXPECT_EQ(plain.is_string(), end[0] == 'E' || end[0] == 'T') << plain;
+    for (const std::size_t ranks : {2, 3, 5, 7, 12, 45})
+      expect_ten_digits(report_of_team(ranks, "y ~ a*x", files, {}), plain);
+  }
 }
 
 TEST_F(Placement, AFigureOfStreamedRowsShowsThem) {

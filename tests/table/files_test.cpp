@@ -1,4 +1,7 @@
 // Files as the command meets them.
+#include <fstream>
+#include <numbers>
+
 #include "support/helpers.hpp"
 
 namespace talweg::test {
@@ -25,6 +28,70 @@ TEST(Files, MayBeCompressedEncodedOrSeveral) {
   EXPECT_THAT(workspace.run("talweg fit a.txt 'y ~ a*x'").err, HasSubstr("--encoding UTF-16"));
   EXPECT_THAT(workspace.run("head -c 25 a.csv.gz | talweg fit - 'y ~ a*x'").err,
               HasSubstr("cut short"));
+}
+
+TEST(Files, LoseNothingAtTheirEnd) {
+  const Workspace workspace;
+  workspace.write("a.csv", "x,y\n1,2\n2,4\n");
+  const std::string fit = " | talweg fit - 'y ~ a*x' --json";
+  EXPECT_EQ(workspace.run("(gzip <a.csv; echo 3,6 | gzip; head -c 9 /dev/zero)" + fit)
+                .json()["rows_used"],
+            3);
+  EXPECT_THAT(workspace.run("(gzip <a.csv; echo 3,6)" + fit).err,
+              HasSubstr("follows its gzip data"));
+  // In this encoding, iconv holds each character back until it has seen the next.
+  EXPECT_NEAR(workspace.run("printf 'x,y\\n1,22\\n2,44'" + fit + " --encoding CP1258")
+                  .json()["parameters"]["a"],
+              22, 1e-12);
+}
+
+TEST(Files, KeepLabelsThatLookMissingAndJoinThoseThatLookEqual) {
+  const auto json =
+      fit_file(
+          "g,x,y\nNa,1,2\nnull,1,3\nNA,1,9\nn/a,1,9\nZ\u00fcrich,1,4\nZu\u0308rich,2,8\nNa,2,n/a\n",
+          "'y ~ a*x' --by g --json")
+          .json();
+  ASSERT_EQ(json["groups"].size(), 3);
+  EXPECT_EQ(json["groups"][0]["group"], "Na");
+  EXPECT_EQ(json["groups"][1]["group"], "null");
+  EXPECT_EQ(json["groups"][2]["rows_used"], 2);
+  EXPECT_EQ(json["rows_skipped"], 3);
+}
+
+TEST(Files, FindAGroupByItsValueWhenPredicting) {
+  const Workspace workspace;
+  workspace.write("d.csv",
+                  "g,x,y\n1,1,2\n0.10000000149011612,1,3\n1709251200,1,4\nZu\u0308rich,1,5\n"
+                  "1000000000000000001,1,6\n");
+  workspace.write("new.csv", "g,x\n1.0,1\nTrue,1\n0.1,1\n2024-03-01,1\nZ\u00fcrich,1\n");
+  workspace.run("talweg fit d.csv 'y ~ a*x' --by g --save m.json");
+  EXPECT_EQ(workspace.run("talweg predict m.json new.csv --json").json()["predicted"],
+            nlohmann::json({2, 2, 3, 4, 5}));
+  EXPECT_THAT(workspace.run("printf 'g,x\\n1000000000000000002,1' | talweg predict m.json -").err,
+              HasSubstr("has no group"));
+}
+
+TEST(Files, DoNotLetTheNumberPiHideAColumn) {
+  const std::string content = "pi,x,y\n1,5,2\n2,3,4\n";
+  EXPECT_THAT(fit_file(content, "'y ~ a*x + b*pi'").err, HasSubstr("write `pi` in backticks"));
+  EXPECT_NEAR(fit_file(content, "'y ~ a*`pi`' --json").json()["parameters"]["a"], 2, 1e-14);
+  EXPECT_NEAR(fit_file(content, "'y ~ a*`pi`/pi' --json").json()["parameters"]["a"],
+              2 * std::numbers::pi, 1e-14);
+  EXPECT_EQ(fit_file(content, "'y ~ a*x*π'").exit_code, 0);
+}
+
+TEST(Files, AsInstrumentsWriteThemAreRead) {
+  const std::string folder = TALWEG_SOURCE_DIR "/tests/table/instruments/";
+  const auto cases = nlohmann::json::parse(std::ifstream(folder + "cases.json"));
+  ASSERT_GE(cases.size(), 10);
+  for (const auto& known : cases) {
+    SCOPED_TRACE(known["file"]);
+    const Files files{{folder + known["file"].get<std::string>()}, known.value("encoding", "")};
+    const FitResult result = fit(known["model"].get<std::string>(), files);
+    EXPECT_EQ(result.rows_used, known["rows"]);
+    EXPECT_NEAR(result["a"], known["a"], 1e-9);
+    EXPECT_NEAR(result["b"], known["b"], 1e-9);
+  }
 }
 
 TEST(Files, MayNameColumnsInAnyScriptOrNormalForm) {
@@ -75,9 +142,8 @@ TEST(Files, AreNeverMisreadInSilence) {
       {"x,y\n1,2\n2,4,5\n3,6\n", "line 3: the row '2,4,5' has 3 fields"},
       {"x,y\n1,2\n2,4\nx,y\n3,6\n", "line 4"},
       {"x,y,y\n1,2,3\n", "two columns for the name 'y'"},
-      {"name,x,y\na,1,2\nb,2,4\nTotal,3,6\n",
-       "line 4, column 'name': 'Total' marks a row of totals"},
-      {"x,y,z\n1,2,\"open\n2,4,0\n3,6,0\n", "line 2: a quote opens here"},
+      {"x,y,z\n1,\"2,0\n2,4,0\n3,6,0\n", "line 2, column 'y': '\"2'"},
+      {std::string("x\0,\0y\0\n\0001\0,\0002\0", 14), "a binary file"},
       {"x,y\n1,2\n2,\x1b[31m\n3,4\n", "'\\x1b[31m'"},
       {std::string("PK\3\4\0\0", 6), "a workbook"},
       {"", "is empty"},

@@ -1,6 +1,7 @@
 #include "support/parallel.hpp"
 
 #include <fmt/format.h>
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
@@ -8,7 +9,10 @@
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
+#include <mutex>
+#include <vector>
 
 #include "talweg/base.hpp"
 
@@ -19,6 +23,44 @@ namespace {
 std::atomic<bool> forked = false;
 
 [[maybe_unused]] const int kForkWatch = ::pthread_atfork(nullptr, nullptr, [] { forked = true; });
+
+/// How many threads like oneTBB's can exist at once, up to `wanted`.
+std::size_t count_startable_threads(std::size_t wanted) {
+  const auto wait_at_gate = [](void* gate) -> void* {
+    const std::scoped_lock passing(*static_cast<std::mutex*>(gate));
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(
+      &attributes, tbb::global_control::active_value(tbb::global_control::thread_stack_size));
+  std::vector<pthread_t> threads(wanted);
+  std::size_t started = 0;
+  std::mutex gate;
+  {
+    const std::scoped_lock closed(gate);
+    while (started < wanted &&
+           ::pthread_create(&threads[started], &attributes, wait_at_gate, &gate) == 0)
+      ++started;
+  }
+  for (std::size_t i = 0; i < started; ++i) ::pthread_join(threads[i], nullptr);
+  ::pthread_attr_destroy(&attributes);
+  return started;
+}
+
+/// oneTBB ends the program if it cannot start a thread, as under `ulimit -u` or `ulimit -v`. So
+/// this tries first, and holds oneTBB to what it finds. The count includes the calling thread.
+std::size_t find_thread_limit() {
+  // A thread that has just ended still counts for a moment, and gnuplot needs a process.
+  constexpr std::size_t kReserve = 2;
+  const std::size_t workers = tbb::info::default_concurrency() - 1;
+  const std::size_t started = count_startable_threads(workers + kReserve);
+  const std::size_t limit = 1 + std::max(started, kReserve) - kReserve;
+  if (limit > 1 && limit <= workers) {
+    static const tbb::global_control kHold(tbb::global_control::max_allowed_parallelism, limit);
+  }
+  return limit;
+}
 
 }  // namespace
 
@@ -32,7 +74,7 @@ void with_threads(int threads, const std::function<void()>& work) {
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
-  if (count == 1 || forked) {
+  if (count == 1 || thread_count() == 1) {
     for (std::size_t i = 0; i < count; ++i) task(i);
   } else {
     tbb::parallel_for(std::size_t{0}, count, task);
@@ -46,7 +88,12 @@ void parallel_for_large(std::size_t count, std::size_t rows,
   for (std::size_t i = 0; i < count; ++i) task(i);
 }
 
-std::size_t thread_count() { return forked ? 1 : tbb::this_task_arena::max_concurrency(); }
+std::size_t thread_count() {
+  const std::size_t allowed = forked ? 1 : tbb::this_task_arena::max_concurrency();
+  if (allowed == 1) return 1;
+  static const std::size_t kLimit = find_thread_limit();
+  return std::min(allowed, kLimit);
+}
 
 void pipeline(std::size_t slots, const std::function<bool(std::size_t)>& fetch,
               const std::function<void(std::size_t)>& work,
@@ -80,7 +127,7 @@ void run_isolated(const std::function<void()>& work) {
 }
 
 void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second) {
-  if (!forked) return tbb::parallel_invoke(first, second);
+  if (thread_count() > 1) return tbb::parallel_invoke(first, second);
   first();
   second();
 }

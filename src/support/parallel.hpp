@@ -16,7 +16,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& tas
 void parallel_for_large(std::size_t count, std::size_t rows,
                         const std::function<void(std::size_t)>& task);
 
-/// How many threads the parallel calls here may use.
+/// How many threads the parallel calls here may use: one, if the system gives no more.
 std::size_t thread_count();
 
 /// Works through items in three stages. `fetch` makes the next or says that there is none, and

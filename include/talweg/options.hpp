@@ -75,7 +75,8 @@ struct Options {
   bool figure = false;   ///< Also make a picture of the result.
   /// After each step. Return false to stop. Calls may come from any thread, but never two at once.
   std::function<bool(const Progress&)> callback;
-  /// Like `callback`, but also while reading and searching. Only an exception stops a read.
+  /// Like `callback`, but also while reading, searching and within steps. Only an exception stops a
+  /// read.
   std::function<bool(const Activity&)> heartbeat;
 };
 

@@ -70,6 +70,7 @@ class Estimator {
 
   Result counted(Result&& result) const {
     result.work = work_;
+    problem_.monitor.mark_if_stopped(result);
     return std::move(result);
   }
 
@@ -105,7 +106,7 @@ class Estimator {
     objective.expect_sampling_noise();
     const Run run = descend(objective, start, problem_.setting(), {.steps = 200});
     work_ += run.work;
-    return run.converged() ? to_vector(run.parameters) : start;
+    return run.converged() || run.status == Status::interrupted ? to_vector(run.parameters) : start;
   }
 
   /// A width that enters only squared may cross zero on the way; it gets its first sign back.
@@ -212,6 +213,7 @@ class Estimator {
         minima.push_back({end.parameters, end.objective, start.times_reached});
       if (!best || end.objective < best->objective * (1 - 1e-9) || std::isnan(best->objective))
         best = std::move(end);
+      if (problem_.monitor.stopped()) break;
     }
     std::stable_sort(minima.begin(), minima.end(),
                      [](const Minimum& a, const Minimum& b) { return a.objective < b.objective; });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 #include "fit/estimate.hpp"
@@ -34,10 +35,19 @@ FitResult too_small(const Problem& problem, const Group& group) {
                   fmt::format("its {} complete rows are too few", group.rows->count()));
 }
 
+/// After a stop, no group is begun but the first, so that there is something to report.
+bool may_begin(const Problem& problem, std::size_t group) {
+  return problem.monitor.between_runs() || group == 0;
+}
+
+/// A group that was never begun has an empty result.
+bool was_begun(const FitResult& group) { return !group.model.curves.empty(); }
+
 FitResult fit_separately(const Problem& problem, const std::vector<Group>& groups) {
   FitResult total;
   total.groups.resize(groups.size());
   parallel_for(groups.size(), [&](std::size_t g) {
+    if (!may_begin(problem, g)) return;
     const bool enough = groups[g].rows->count() >= (problem.is_penalised() ? 1 : problem.size());
     total.groups[g] = enough ? fit_rows(problem, *groups[g].rows) : too_small(problem, groups[g]);
   });
@@ -47,7 +57,7 @@ FitResult fit_separately(const Problem& problem, const std::vector<Group>& group
   for (const FitResult& group : total.groups) {
     total.work += group.work;
     total.iterations += group.iterations;
-    if (!std::isfinite(group.objective)) continue;
+    if (!was_begun(group) || !std::isfinite(group.objective)) continue;
     total.method = group.method;
     total.rss += group.rss;
     total.objective += group.objective * static_cast<double>(group.rows_used);
@@ -85,6 +95,7 @@ class SharedFit {
       rows.push_back(groups_[g].rows.get());
       labels.push_back(groups_[g].label);
     }
+    if (members.empty() && problem_.monitor.stopped()) return fit_separately(problem_, groups_);
     if (members.empty()) throw InputError("the model cannot be fitted to any group");
     const Joint joint(problem_, rows, labels, shared_);
     Vector x(joint.names().size());
@@ -105,15 +116,15 @@ class SharedFit {
     };
     Result result = descend_jointly(problem_, x, true);
     const Problem final_problem = settle_loss_scale(problem_, joint, result, descend_jointly);
-    return report(final_problem, joint, members, result);
+    return report(final_problem, joint, members, std::move(result));
   }
 
  private:
-  /// The objective is NaN for a group that has too few rows.
+  /// The objective is NaN for a group that has too few rows, or whose turn came after a stop.
   std::vector<Result> fit_each(const Problem& problem, std::size_t least_rows) {
     std::vector<Result> fits(groups_.size(), {{.objective = kNaN}});
     parallel_for(groups_.size(), [&](std::size_t g) {
-      if (groups_[g].rows->count() >= std::max<std::size_t>(least_rows, 1))
+      if (groups_[g].rows->count() >= std::max<std::size_t>(least_rows, 1) && may_begin(problem, g))
         fits[g] = estimate(problem, *groups_[g].rows);
     });
     for (const Result& fit : fits) work_ += fit.work;
@@ -143,7 +154,11 @@ class SharedFit {
     }
     const std::vector<Result> together = fit_each(held, own_count_);
     for (std::size_t g = 0; g < groups_.size(); ++g) {
-      if (std::isfinite(together[g].objective)) starts_[g] = to_vector(together[g].parameters);
+      if (std::isfinite(together[g].objective)) {
+        starts_[g] = to_vector(together[g].parameters);
+      } else if (problem_.monitor.stopped() && std::isfinite(alone[g].objective)) {
+        starts_[g] = held.box.project(to_vector(alone[g].parameters));
+      }
     }
   }
 
@@ -162,8 +177,9 @@ class SharedFit {
   }
 
   FitResult report(const Problem& problem, const Joint& joint,
-                   const std::vector<std::size_t>& members, const Result& result) const {
+                   const std::vector<std::size_t>& members, Result result) const {
     const Uncertainty uncertainty = assess_uncertainty(problem, joint, result);
+    problem.monitor.mark_if_stopped(result);
     const Vector x = to_vector(result.parameters);
     std::vector<Index> common(shared_.size() - own_count_);
     std::iota(common.begin(), common.end(), 0);
@@ -178,9 +194,13 @@ class SharedFit {
     add_statistics(total, problem, joint, x, uncertainty.rank);
 
     for (const Group& group : groups_) {
-      total.groups.push_back(group.rows->count() < own_count_
-                                 ? too_small(problem, group)
-                                 : unfitted(problem, group, "the model is not finite on its rows"));
+      if (group.rows->count() < own_count_) {
+        total.groups.push_back(too_small(problem, group));
+      } else if (problem.monitor.stopped()) {
+        total.groups.emplace_back();
+      } else {
+        total.groups.push_back(unfitted(problem, group, "the model is not finite on its rows"));
+      }
     }
     for (std::size_t m = 0; m < members.size(); ++m) {
       FitResult& group = total.groups[members[m]];
@@ -211,18 +231,25 @@ FitResult fit_groups(const Problem& problem, const std::vector<Group>& groups) {
   const bool was_converged = total.converged();
   for (std::size_t g = 0; g < groups.size(); ++g) {
     FitResult& group = total.groups[g];
+    if (!was_begun(group)) continue;
     group.group = group.model.curves[0].group = groups[g].label;
     add_fixed_parameters(group, problem.model);
     total.model.curves.push_back(group.model.curves[0]);
     if (!group.converged() && group.status != Status::step_limit)
       total.model.curves.back().parameters.clear();
     if (group.converged() || !was_converged) continue;
-    if (failed.empty() || group.status == Status::interrupted) total.status = group.status;
+    if (failed.empty()) total.status = group.status;
     failed.push_back(group.group);
   }
   if (!failed.empty()) {
     total.message = fmt::format("{} of {} groups did not converge: {}", failed.size(),
                                 groups.size(), listed(failed));
+  }
+  problem.monitor.mark_if_stopped(total);
+  if (std::erase_if(total.groups, std::not_fn(was_begun)) > 0) {
+    total.notes.push_back(
+        fmt::format("only {} of the {} groups were begun, and the rest are left out",
+                    total.groups.size(), groups.size()));
   }
   return total;
 }

@@ -16,6 +16,12 @@ double profile_end(const Profile& profile, Objective& objective, Index parameter
     return std::clamp(profile.best(parameter) + distance * reach(parameter), box.low_of(parameter),
                       box.high_of(parameter));
   };
+  const auto refit_from = [&](const Vector& from) {
+    constexpr int kMostSteps = 100;  // A refit starts next to its minimum.
+    Monitor& monitor = profile.problem.monitor;
+    if (!monitor.between_evaluations(objective.work())) throw Stopped();
+    return settle(objective, held, held.project(from), kMostSteps, monitor).point;
+  };
 
   double inside = 0;
   double inside_root = 0;
@@ -26,9 +32,9 @@ double profile_end(const Profile& profile, Objective& objective, Index parameter
   double distance = 0.5;
   for (int refit = 0; refit < kMostRefits && distance < kFarthest; ++refit) {
     held.low(parameter) = held.high(parameter) = value_at(distance);
-    Point point = settle(objective, held, held.project(x + (distance - inside) * slope), 100).point;
+    Point point = refit_from(x + (distance - inside) * slope);
     if (!(point.value - profile.least < 4 * profile.rise)) {
-      Point cautious = settle(objective, held, held.project(x), 100).point;
+      Point cautious = refit_from(x);
       if (!(point.value <= cautious.value)) point = std::move(cautious);
     }
     const double root = point.usable()
@@ -59,8 +65,13 @@ double profile_end(const Profile& profile, Objective& objective, Index parameter
 
 Interval Profile::interval(Index parameter, const Vector& reach, Work& work) const {
   const auto objective = joint.objective(*problem.compiled);
-  const Interval ends{profile_end(*this, *objective, parameter, -reach),
-                      profile_end(*this, *objective, parameter, reach)};
+  Interval ends;
+  try {
+    ends = {profile_end(*this, *objective, parameter, -reach),
+            profile_end(*this, *objective, parameter, reach)};
+  } catch (const Stopped&) {
+    ends = {kNaN, kNaN};
+  }
   work += objective->work();
   return ends;
 }

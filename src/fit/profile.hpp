@@ -14,7 +14,8 @@ struct Profile {
   double rise;
 
   /// `reach` is the move of all parameters that a quadratic objective would need. A side ends at a
-  /// bound if it meets one, and is infinite if the objective never rises that far.
+  /// bound if it meets one, and is infinite if the objective never rises that far. Both are NaN if
+  /// the monitor stops the work.
   Interval interval(Index parameter, const Vector& reach, Work& work) const;
 };
 

@@ -34,14 +34,18 @@ Problem settle_loss_scale(
   double scale = problem.loss_scale;
   const bool wanted = is_robust(problem.options.loss) && !problem.options.loss_scale;
   for (int round = 0; wanted && round < kMostRounds && std::isfinite(result.objective); ++round) {
+    if (problem.monitor.stopped()) break;
     const Vector x = to_vector(result.parameters);
     const double next = efficient_scale(problem, joint, x);
-    if (!(next > 0) || std::abs(next - scale) <= 1e-7 * scale || problem.monitor.stopped()) break;
+    if (!(next > 0) || std::abs(next - scale) <= 1e-7 * scale) break;
+    Result refitted = refit(problem.with_loss_scale(next), x, round == 0);
+    result.work = refitted.work += result.work;
+    // A refit that was cut short may have started afresh, and be far worse than the last.
+    if (problem.monitor.stopped()) break;
     scale = next;
-    const Work earlier = result.work;
-    result = refit(problem.with_loss_scale(scale), x, round == 0);
-    result.work += earlier;
+    result = std::move(refitted);
   }
+  problem.monitor.mark_if_stopped(result);
   return wanted ? problem.with_loss_scale(scale) : problem;
 }
 
@@ -57,6 +61,7 @@ Estimate estimate_with_errors(const Problem& given, const RowSet& rows) {
 
   Uncertainty uncertainty = assess_uncertainty(problem, joint, result);
   result.work += uncertainty.work;
+  problem.monitor.mark_if_stopped(result);
   return {std::move(result), std::move(uncertainty), problem.loss_scale};
 }
 

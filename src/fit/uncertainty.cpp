@@ -98,7 +98,7 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
     std::vector<Work> spent(x.size());
     parallel_for(spent.size(), [&](std::size_t k) {
       const auto i = static_cast<Index>(k);
-      if (!(result.standard_errors(i) > 0)) return;
+      if (!(result.standard_errors(i) > 0) || problem.monitor.stopped()) return;
       const Vector trace =
           result.root * (result.root.row(i).transpose() / result.standard_errors(i));
       result.profile[k] = profile.interval(i, critical * trace, spent[k]);

@@ -32,19 +32,18 @@ std::string response_label(std::string_view formula) {
 /// The rows of the groups that are drawn: all, if they are in memory, and otherwise a sample.
 class ShownRows {
  public:
-  ShownRows(const Model& model, const std::vector<Group>& groups) {
+  ShownRows(const Model& model, const std::vector<const RowSet*>& groups) {
     constexpr std::size_t kMostPanels = 36;
     constexpr std::size_t kSampledCells = 400'000;
     const std::size_t count = std::min(groups.size(), kMostPanels);
     const std::size_t each =
         std::max<std::size_t>(kSampledCells / model.columns.size() / count, 100);
     Random random(0);
-    for (const Group& group : std::span(groups).first(count)) {
-      const Rows* rows = group.rows->in_memory();
+    for (const RowSet* group : std::span(groups).first(count)) {
+      const Rows* rows = group->in_memory();
       if (rows == nullptr) {
         const std::size_t response = model.graph[model.response].index;
-        rows = &samples_.emplace_back(sample_with_extremes(*group.rows, response, each, random))
-                    .rows();
+        rows = &samples_.emplace_back(sample_with_extremes(*group, response, each, random)).rows();
       }
       parts.push_back(*rows);
     }
@@ -202,6 +201,18 @@ class FitPainter {
   std::optional<Axis> predictor_;
 };
 
+/// The rows of each group in the result. An interrupted fit leaves some groups out.
+std::vector<const RowSet*> rows_reported(const FitResult& result,
+                                         const std::vector<Group>& groups) {
+  if (result.groups.empty()) return {groups.front().rows.get()};
+  std::vector<const RowSet*> rows;
+  for (const Group& group : groups) {
+    if (rows.size() < result.groups.size() && result.groups[rows.size()].group == group.label)
+      rows.push_back(group.rows.get());
+  }
+  return rows;
+}
+
 Figure small_multiples(const FitResult& result, const ShownRows& shown, FitPainter& painter) {
   const std::size_t count = shown.parts.size();
   const double columns = count <= 3 ? static_cast<double>(count) : std::ceil(std::sqrt(count));
@@ -225,7 +236,7 @@ Figure small_multiples(const FitResult& result, const ShownRows& shown, FitPaint
 
 Figure fit_figure(const FitResult& result, const Dataset& data, const std::vector<Group>& groups,
                   const Options& options) {
-  const ShownRows shown(data.model, groups);
+  const ShownRows shown(data.model, rows_reported(result, groups));
   FitPainter painter(result, data, shown);
   Figure figure{.height = 4.8};
   if (data.group_column) {

@@ -25,8 +25,9 @@ std::vector<double> rates_around(double center) {
 }
 
 /// Descent is stable up to twice the inverse of the largest curvature. Adam's rate is a distance.
-double central_rate(Objective& objective, const Vector& start, const Box& box, Method method) {
-  Terrain terrain(objective, box, start);
+double central_rate(Objective& objective, const Vector& start, const Setting& setting,
+                    Method method) {
+  Terrain terrain(objective, setting.box, start, setting.monitor);
   const double size = terrain.positive_lengths(start).maxCoeff();
   if (method == Method::adam) return size / 2;
   const Point point = terrain.evaluate(start, Need::gradient);
@@ -43,7 +44,7 @@ double central_rate(Objective& objective, const Vector& start, const Box& box, M
   return std::isnormal(rate) ? rate : 1;
 }
 
-std::vector<Plan> plans_for(Objective& objective, const Vector& start, const Box& box,
+std::vector<Plan> plans_for(Objective& objective, const Vector& start, const Setting& setting,
                             const Options& options) {
   const Comparison& comparison = options.compare;
   std::vector<Plan> plans;
@@ -59,7 +60,7 @@ std::vector<Plan> plans_for(Objective& objective, const Vector& start, const Box
     constexpr std::int64_t kScanSteps = 100;
     if (comparison.scan_rates && !plan.steps) plan.steps = kScanSteps;
     const std::vector<double> rates =
-        comparison.scan_rates ? rates_around(central_rate(objective, start, box, method))
+        comparison.scan_rates ? rates_around(central_rate(objective, start, setting, method))
                               : comparison.rates;
     if (rates.empty()) plans.push_back(plan);
     for (const double rate : rates) {
@@ -98,18 +99,21 @@ bool is_comparison(const Comparison& comparison) {
 Result compare(const ObjectiveFactory& make_objective, const Vector& start, const Setting& setting,
                const Options& options) {
   const auto scout = make_objective();
-  const std::vector<Plan> plans = plans_for(*scout, start, setting.box, options);
+  const std::vector<Plan> plans = plans_for(*scout, start, setting, options);
   std::vector<Run> runs(plans.size());
   parallel_for(plans.size(), [&](std::size_t i) {
+    if (i > 0 && setting.monitor.stopped()) return;
     runs[i] = descend(*make_objective(), start, setting, plans[i]);
     runs[i].method = plans[i].method == Method::automatic ? runs[i].method : plans[i].method;
   });
+  std::erase_if(runs, [](const Run& run) { return run.parameters.empty(); });
 
   Result result = result_from(*std::min_element(runs.begin(), runs.end(), ranks_above), setting);
   result.work = scout->work();
   for (const Run& run : runs) result.work += run.work;
   result.runs = std::move(runs);
-  if (options.compare.scan_rates && result.rate && result.status != Status::diverged) {
+  if (options.compare.scan_rates && result.rate && result.status != Status::diverged &&
+      !setting.monitor.stopped()) {
     result.notes.push_back(fmt::format("of the rates tried, use --method {} --rate {:g}",
                                        to_string(result.method), *result.rate));
   }

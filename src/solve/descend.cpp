@@ -39,7 +39,7 @@ std::unique_ptr<Stepper> make_stepper(Terrain& terrain, Plan plan, Method method
 class Descent {
  public:
   Descent(Objective& objective, const Vector& start, const Setting& setting, const Plan& plan)
-      : terrain_(objective, setting.box, start),
+      : terrain_(objective, setting.box, start, setting.monitor),
         setting_(setting),
         plan_(plan),
         explain_(terrain_, setting.names, plan),
@@ -53,7 +53,7 @@ class Descent {
     point_ = terrain_.evaluate(terrain_.start(), stepper_->need());
     if (point_.usable()) {
       record();
-      while (!ending_) advance();
+      advance_to_end();
     } else {
       point_.value = kNaN;
       ending_ = {Status::stalled, "the objective or its gradient is not a number at the start"};
@@ -74,6 +74,16 @@ class Descent {
   }
 
  private:
+  void advance_to_end() {
+    try {
+      // Before its first evaluation, a step may decompose a large matrix.
+      terrain_.heed_monitor();
+      while (!ending_) advance();
+    } catch (const Stopped&) {
+      ending_ = {Status::interrupted, Monitor::kMessage};
+    }
+  }
+
   void advance() {
     if (run_.iterations >= step_budget(plan_)) return finish_at_limit();
     terrain_.complete(point_, stepper_->need());
@@ -153,7 +163,7 @@ class Descent {
                                                              static_cast<double>(step_budget(plan_))
                                                        : 0;
     if (!setting_.monitor.after_step({run_.iterations, point_.value, as_span(point_.x)}, done)) {
-      ending_ = {Status::interrupted, "stopped on request; the best point so far is shown"};
+      ending_ = {Status::interrupted, Monitor::kMessage};
     } else if (point_.value < -kRunaway * kRunaway) {
       ending_ = explain_.ran_away(point_);
     } else if (point_.x.squaredNorm() > kRunaway * kRunaway &&
@@ -285,7 +295,7 @@ Run descend(Objective& objective, const Vector& start, const Setting& setting, c
 
 Point descend_roughly(Objective& objective, const Vector& start, const Setting& setting,
                       std::int64_t steps, double tolerance) {
-  Terrain terrain(objective, setting.box, start);
+  Terrain terrain(objective, setting.box, start, setting.monitor);
   const auto stepper = make_stepper(terrain, {}, relay_for(objective.traits()).front());
   Point point = terrain.evaluate(start, stepper->need());
   if (!point.usable()) return point;
@@ -293,7 +303,11 @@ Point descend_roughly(Objective& objective, const Vector& start, const Setting& 
   double last_gain = 0;
   for (std::int64_t step = 1; step <= steps && !setting.monitor.stopped(); ++step) {
     const double before = point.value;
-    if (stepper->step(point) != StepOutcome::moved) break;
+    try {
+      if (stepper->step(point) != StepOutcome::moved) break;
+    } catch (const Stopped&) {
+      break;
+    }
     terrain.visit(point);
     const double gain = before - point.value;
     const double size = objective.traits().has_factor ? point.value : terrain.drop_to(point);

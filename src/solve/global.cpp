@@ -181,11 +181,13 @@ class GlobalSearch {
   bool run_round() {
     constexpr std::size_t kDescentsPerRound = 16;
     constexpr std::int64_t kSteps = 40;
+    setting_.monitor.while_searching(basins_.ranked().empty() ? kNaN : basins_.ranked()[0].value);
     std::vector<Random> streams;
     for (std::size_t i = 0; i < kDescentsPerRound; ++i) streams.push_back(random_.fork());
     std::vector<Point> ends(kDescentsPerRound);
     std::vector<Work> spent(kDescentsPerRound);
     parallel_for(kDescentsPerRound, [&](std::size_t i) {
+      if (i > 0 && setting_.monitor.stopped()) return;
       const auto objective = make_objective_();
       const Vector from =
           descents_ + i == 0
@@ -199,9 +201,8 @@ class GlobalSearch {
     for (std::size_t i = 0; i < kDescentsPerRound; ++i) {
       record |= basins_.add(ends[i]);
       work_ += spent[i];
+      if (spent[i].evaluations > 0) ++descents_;
     }
-    descents_ += kDescentsPerRound;
-    setting_.monitor.while_searching(basins_.ranked().empty() ? kNaN : basins_.ranked()[0].value);
     return record;
   }
 

@@ -17,7 +17,7 @@ std::optional<Point> descend_softened(Terrain& terrain, const Point& point) {
     if (!softened) return std::nullopt;
     // The minimum moves in proportion to the rounding, so the last move predicts the next.
     const Vector guess = decade > 3 ? Vector(x + (x - previous) / 10) : x;
-    const Settled end = settle(*softened, terrain.box(), guess, kMostSteps);
+    const Settled end = settle(*softened, terrain.box(), guess, kMostSteps, terrain.monitor());
     terrain.objective().count(softened->work());
     if (!end.point.usable()) break;
     previous = std::exchange(x, end.point.x);

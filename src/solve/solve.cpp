@@ -125,10 +125,17 @@ Result result_from(Run run, const Setting& setting) {
 
 Result solve(const ObjectiveFactory& make_objective, const Vector& start, const Setting& setting,
              const Options& options) {
-  if (options.global) return search_globally(make_objective, start, setting, options);
-  if (is_comparison(options.compare)) return compare(make_objective, start, setting, options);
-  return result_from(descend_twice_if_needed(*make_objective(), start, setting, plan_from(options)),
-                     setting);
+  Result result;
+  if (options.global) {
+    result = search_globally(make_objective, start, setting, options);
+  } else if (is_comparison(options.compare)) {
+    result = compare(make_objective, start, setting, options);
+  } else {
+    result = result_from(
+        descend_twice_if_needed(*make_objective(), start, setting, plan_from(options)), setting);
+  }
+  setting.monitor.mark_if_stopped(result);
+  return result;
 }
 
 double Result::operator[](std::string_view name) const {

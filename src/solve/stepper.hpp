@@ -52,8 +52,9 @@ struct Settled {
   bool at_rest = false;  ///< If not, the steps ran out first.
 };
 
-/// Trust-region steps, for the small problems that arise within a run.
-Settled settle(Objective& objective, const Box& box, const Vector& start, int most_steps);
+/// Trust-region steps, for the small problems that arise within a run. May throw Stopped.
+Settled settle(Objective& objective, const Box& box, const Vector& start, int most_steps,
+               Monitor& monitor);
 
 std::unique_ptr<Stepper> make_lbfgs(Terrain& terrain);
 

@@ -74,6 +74,7 @@ class Stochastic final : public Stepper {
     Vector x = from.x;
     random_.shuffle(std::span(order_));
     for (std::size_t begin = 0; begin < order_.size() && x.allFinite(); begin += batch_) {
+      terrain_.heed_monitor();
       const auto rows = std::span(order_).subspan(begin, std::min(batch_, order_.size() - begin));
       Vector gradient = residuals_.batch_gradient(x, rows);
       if (!plan_.rate) {

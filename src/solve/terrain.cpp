@@ -4,9 +4,10 @@
 
 namespace talweg {
 
-Terrain::Terrain(Objective& objective, const Box& box, const Vector& start)
+Terrain::Terrain(Objective& objective, const Box& box, const Vector& start, Monitor& monitor)
     : objective_(objective),
       box_(box),
+      monitor_(monitor),
       start_(box.project(start)),
       travel_(Vector::Zero(start.size())) {
   // With more variables, few descents take enough steps to span them.
@@ -16,6 +17,7 @@ Terrain::Terrain(Objective& objective, const Box& box, const Vector& start)
 }
 
 Point Terrain::evaluate(Vector x, Need need) {
+  if (!std::isnan(start_value_)) heed_monitor();
   x = box_.project(std::move(x));
   if (!all_finite(x)) return {.x = std::move(x)};
   const bool estimated = need == Need::hessian && !traits().has_hessian;

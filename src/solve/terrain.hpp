@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "solve/box.hpp"
+#include "solve/monitor.hpp"
 #include "solve/objective.hpp"
 
 namespace talweg {
@@ -17,17 +18,24 @@ inline constexpr Index kMostDenseVariables = 2000;
 
 class Terrain {
  public:
-  Terrain(Objective& objective, const Box& box, const Vector& start);
+  Terrain(Objective& objective, const Box& box, const Vector& start, Monitor& monitor);
 
   [[nodiscard]] Objective& objective() const { return objective_; }
   [[nodiscard]] const Objective::Traits& traits() const { return objective_.traits(); }
   [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] Monitor& monitor() const { return monitor_; }
   [[nodiscard]] const Vector& start() const { return start_; }
   /// The farthest that each variable has been from its start.
   [[nodiscard]] const Vector& travel() const { return travel_; }
 
   /// Evaluates at the nearest point of the box. A Hessian that the objective lacks is estimated.
+  /// Once the run has visited a point that it could report, this may throw Stopped.
   Point evaluate(Vector x, Need need);
+
+  /// Throws Stopped if the monitor says so.
+  void heed_monitor() const {
+    if (!monitor_.between_evaluations(objective_.work())) throw Stopped();
+  }
 
   /// Evaluates the point again if it lacks what is needed.
   void complete(Point& point, Need need);
@@ -84,6 +92,7 @@ class Terrain {
 
   Objective& objective_;
   const Box& box_;
+  Monitor& monitor_;
   Vector start_;
   Vector travel_;
   std::vector<std::pair<Index, double>> held_at_zero_;  ///< With their sizes.

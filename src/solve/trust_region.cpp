@@ -210,8 +210,9 @@ class TrustRegion final : public Stepper {
 
 }  // namespace
 
-Settled settle(Objective& objective, const Box& box, const Vector& start, int most_steps) {
-  Terrain terrain(objective, box, start);
+Settled settle(Objective& objective, const Box& box, const Vector& start, int most_steps,
+               Monitor& monitor) {
+  Terrain terrain(objective, box, start, monitor);
   TrustRegion stepper(terrain, objective.traits().has_factor ? Need::factor : Need::hessian);
   Settled end{terrain.evaluate(start, stepper.need())};
   for (int step = 0; step < most_steps && end.point.usable() && !end.at_rest; ++step) {

@@ -15,7 +15,7 @@ Settled floor_at(Terrain& terrain, Vector x, Index variable, double value) {
   x = terrain.box().project(x);
   Box held = terrain.box().bounded() ? terrain.box() : Box::everywhere(x.size());
   held.low(variable) = held.high(variable) = x(variable);
-  return settle(terrain.objective(), held, x, kMostSteps);
+  return settle(terrain.objective(), held, x, kMostSteps, terrain.monitor());
 }
 
 /// Far out, rounding can hide the floor, and then every stride seems to rise. It counts only if the

@@ -99,10 +99,13 @@ class Search {
     const std::size_t count = open_indices_.empty() ? 1 : kDescents;
     const std::size_t fresh = pool_.empty() ? count : count / 3;
     const std::size_t known = rounds_ == 0 ? request_.known.size() : 0;
+    problem_.monitor.while_searching(pool_.empty() ? kNaN : pool_[0].value);
     std::vector<Random> streams;
     for (std::size_t i = 0; i < count + known; ++i) streams.push_back(random_.fork());
     std::vector<Candidate> ends(streams.size());
     parallel_for(ends.size(), [&](std::size_t i) {
+      // The first goes on in any case, so that there is a point to report.
+      if (i > 0 && problem_.monitor.stopped()) return;
       ProjectedObjective projection(separable_, squares_data_);
       FitObjective loss(*problem_.compiled, loss_data_);
       const Vector from =
@@ -115,8 +118,7 @@ class Search {
     ++rounds_;
     const double record = pool_.empty() ? kInfinity : pool_[0].rank;
     for (const Candidate& end : ends) admit(end);
-    problem_.monitor.while_searching(pool_.empty() ? kNaN : pool_[0].value);
-    if (pool_.empty()) return false;
+    if (pool_.empty() || problem_.monitor.stopped()) return false;
     const bool improved = pool_[0].rank < record * (1 - 1e-5);
     if (improved) {
       sampler_.focus(pool_[0].x, true);
@@ -185,6 +187,7 @@ class Search {
       if (!problem_.compiled->is_least_squares() && std::isfinite(value))
         value = loss.evaluate(x, Need::value).value;
       if (value < best.value) best = {std::move(x), value};
+      if (!problem_.monitor.between_evaluations({.evaluations = k + 1})) break;
     }
     return best.x;
   }
@@ -217,7 +220,10 @@ class Search {
     for (const auto& value : request_.given) kept.push_back(value.has_value());
     FoundStart found{.rows_searched = sample_.rows().count, .work = work_};
     for (const Candidate& candidate : pool_) {
-      const Vector x = most_natural(problem_.model, separable_, sample_.rows(), kept, candidate.x);
+      const Vector x =
+          problem_.monitor.between_evaluations(work_)
+              ? most_natural(problem_.model, separable_, sample_.rows(), kept, candidate.x)
+              : candidate.x;
       found.minima.push_back({to_std(x), candidate.value, candidate.times_reached});
     }
     return found;

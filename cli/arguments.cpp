@@ -28,6 +28,24 @@ const OptionSpec& option_named(const CommandSpec& command, std::string_view name
       fmt::format("{0} has no option {1}; 'talweg {0} --help' lists them", command.name, name));
 }
 
+/// Adds "--name=value". No value may silently override an earlier one.
+void add_valued_option(std::vector<std::string>& options, const OptionSpec& option,
+                       const std::string& value) {
+  if (value.empty())
+    throw InputError(fmt::format("{0} needs a value: {0} {1}", option.name, option.value));
+  const std::string prefix = fmt::format("{}=", option.name);
+  const auto earlier = std::find_if(options.begin(), options.end(), [&](const std::string& word) {
+    return word.starts_with(prefix);
+  });
+  if (earlier == options.end()) {
+    options.push_back(prefix + value);
+  } else if (option.takes_list) {
+    *earlier += ',' + value;
+  } else {
+    throw InputError(fmt::format("{} is given twice, but takes one value", option.name));
+  }
+}
+
 SplitWords split_words(const CommandSpec& command, std::span<const std::string> words) {
   SplitWords split;
   bool options_ended = false;
@@ -40,13 +58,13 @@ SplitWords split_words(const CommandSpec& command, std::span<const std::string> 
     } else {
       const std::size_t equals = word.find('=');
       const OptionSpec& option = option_named(command, std::string_view(word).substr(0, equals));
-      split.options.push_back(word);
-      if (option.value.empty()) continue;
-      if (equals == std::string::npos && i + 1 < words.size() && !words[i + 1].starts_with("--")) {
-        split.options.back() += '=' + words[++i];
-      }
-      if (split.options.back().size() <= option.name.size() + 1) {
-        throw InputError(fmt::format("{0} needs a value: {0} {1}", option.name, option.value));
+      if (option.value.empty()) {
+        split.options.push_back(word);
+      } else if (equals != std::string::npos) {
+        add_valued_option(split.options, option, word.substr(equals + 1));
+      } else {
+        const bool follows = i + 1 < words.size() && !words[i + 1].starts_with("--");
+        add_valued_option(split.options, option, follows ? words[++i] : "");
       }
     }
   }

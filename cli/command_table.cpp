@@ -34,10 +34,15 @@ void set_rates(Arguments& arguments, Text text) {
     solver.compare.rates.push_back(parse_number(rate, "--rate"));
 }
 
+OptionSpec list_option(OptionSpec option) {
+  option.takes_list = true;
+  return option;
+}
+
 OptionList fit_options() {
   return {
-      {"--fix", "c=0", "Hold parameters at these values",
-       [](Arguments& a, Text text) { add_values(a.fit.fix, text, "--fix"); }},
+      list_option({"--fix", "c=0", "Hold parameters at these values",
+                   [](Arguments& a, Text text) { add_values(a.fit.fix, text, "--fix"); }}),
       {"--sigma", "COLUMN", "Each row's standard deviation",
        [](Arguments& a, Text text) { a.fit.sigma = unquoted(text); }},
       {"--absolute-sigma", "", "Trust sigma as it is, and do not rescale the errors by the scatter",
@@ -54,13 +59,14 @@ OptionList fit_options() {
        [](Arguments& a, Text text) { a.fit.l2 = parse_number(text, "--l2"); }},
       {"--by", "COLUMN", "Fit each group of rows",
        [](Arguments& a, Text text) { a.fit.by = unquoted(text); }},
-      {"--shared", "a,b", "Parameters common to all groups",
-       [](Arguments& a, Text text) {
-         for (const std::string& name : split_list(text)) a.fit.shared.push_back(unquoted(name));
-       }},
+      list_option({"--shared", "a,b", "Parameters common to all groups",
+                   [](Arguments& a, Text text) {
+                     for (const std::string& name : split_list(text))
+                       a.fit.shared.push_back(unquoted(name));
+                   }}),
       {"--profile", "", "Also give profile-likelihood intervals",
        [](Arguments& a, Text) { a.fit.profile = true; }},
-      {"--save", "FILE", "Save the fitted model as JSON, for predict",
+      {"--save", "FILE", "Save the fitted model as JSON, for predict; - is standard output",
        [](Arguments& a, Text text) { a.save_path = text; }},
       {"--batch", "N", "Descend on shuffled batches of N rows; --steps then counts epochs",
        [](Arguments& a, Text text) { a.fit.solver.batch = parse_count(text, "--batch", 1); }},
@@ -72,18 +78,20 @@ OptionList fit_options() {
 
 OptionList solver_options() {
   return {
-      {"--start", "a=1,b=2", "Starting values; any that are left out are chosen for you",
-       [](Arguments& a, Text text) { add_values(a.fit.start, text, "--start"); }},
-      {"--bounds", "a=0:10,b=0:", "Limits that are never crossed; either side may be left open",
-       [](Arguments& a, Text text) { add_intervals(a.fit.solver.bounds, text, "--bounds"); }},
+      list_option({"--start", "a=1,b=2",
+                   "Starting values; any that are left out are chosen for you",
+                   [](Arguments& a, Text text) { add_values(a.fit.start, text, "--start"); }}),
+      list_option(
+          {"--bounds", "a=0:10,b=0:", "Limits that are never crossed; either side may be left open",
+           [](Arguments& a, Text text) { add_intervals(a.fit.solver.bounds, text, "--bounds"); }}),
       {"--global", "", "Search for the lowest of many minima",
        [](Arguments& a, Text) { a.fit.solver.global = true; }},
-      {"--method", "NAME,...",
-       "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm; a list compares them", set_methods,
-       "auto gd momentum nesterov adam lbfgs newton lm"},
-      {"--rate", "R,...|scan",
-       "A learning rate, for the textbook update; a list compares, scan recommends", set_rates,
-       "scan"},
+      list_option({"--method", "NAME,...",
+                   "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm; a list compares them",
+                   set_methods, "auto gd momentum nesterov adam lbfgs newton lm"}),
+      list_option({"--rate", "R,...|scan",
+                   "A learning rate, for the textbook update; a list compares, scan recommends",
+                   set_rates, "scan"}),
       {"--momentum", "M", "For momentum and nesterov, and Adam's beta1 (default 0.9)",
        [](Arguments& a, Text text) { a.fit.solver.momentum = parse_number(text, "--momentum"); }},
       {"--schedule", "NAME", "How the rate falls: constant, inverse, exponential or cosine",
@@ -93,7 +101,7 @@ OptionList solver_options() {
        [](Arguments& a, Text text) { a.fit.solver.steps = parse_count(text, "--steps", 0); }},
       {"--seed", "N", "The seed of everything random (default 0)",
        [](Arguments& a, Text text) { a.fit.solver.seed = parse_count(text, "--seed", 0); }},
-      {"--history", "FILE", "Write every step to a CSV file",
+      {"--history", "FILE", "Write every step as CSV; - is standard output",
        [](Arguments& a, Text text) {
          a.history_path = text;
          a.fit.solver.history = true;
@@ -103,10 +111,12 @@ OptionList solver_options() {
 
 OptionList diff_options() {
   return {
-      {"--at", "x=1,y=2", "The point; without one, the derivatives are printed as formulas",
-       [](Arguments& a, Text text) { add_values(a.at, text, "--at"); }},
-      {"--over", "x=0:20[:N]", "A table of N points (default 21); two variables make a grid",
-       [](Arguments& a, Text text) { add_sweeps(a.over, text, "--over"); }},
+      list_option({"--at", "x=1,y=2",
+                   "The point; without one, the derivatives are printed as formulas",
+                   [](Arguments& a, Text text) { add_values(a.at, text, "--at"); }}),
+      list_option({"--over", "x=0:20[:N]",
+                   "A table of N points (default 21); two variables make a grid",
+                   [](Arguments& a, Text text) { add_sweeps(a.over, text, "--over"); }}),
       {"--hessian", "", "Also give the second derivatives",
        [](Arguments& a, Text) { a.order = DiffOrder::hessian; }},
       {"--scheme", "NAME", "exact (the default), forward, central or adaptive",

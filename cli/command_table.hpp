@@ -16,6 +16,7 @@ struct OptionSpec {
   std::string_view help;
   void (*apply)(Arguments& arguments, const std::string& value);
   std::string_view choices;  ///< The words that a shell may complete it with.
+  bool takes_list = false;   ///< If it is given again, the lists are joined.
 };
 
 struct CommandSpec {

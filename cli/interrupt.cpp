@@ -1,23 +1,43 @@
 #include "interrupt.hpp"
 
 #include <atomic>
-#include <csignal>
+#include <chrono>
 
 namespace talweg::cli {
 namespace {
 
-std::atomic<bool> interrupted = false;
+using SignalClock = std::chrono::steady_clock;
 
-void on_interrupt(int signal) {
-  interrupted = true;
-  std::signal(signal, SIG_DFL);
+constexpr SignalClock::time_point kNever = SignalClock::time_point::max();
+
+std::atomic<SignalClock::time_point> first_interrupt = kNever;
+
+void on_interrupt(int /*signal*/) {
+  // `timeout` signals the process and then its group. Nobody presses twice as fast as this.
+  constexpr std::chrono::milliseconds kEcho(100);
+  const SignalClock::time_point now = SignalClock::now();
+  SignalClock::time_point first = kNever;
+  if (!first_interrupt.compare_exchange_strong(first, now) && now - first > kEcho)
+    end_by_interrupt();
 }
 
 }  // namespace
 
-bool is_interrupted() {
-  [[maybe_unused]] static const auto kFormerHandler = std::signal(SIGINT, on_interrupt);
-  return interrupted;
+InterruptGuard::InterruptGuard() {
+  ::sigaction(SIGINT, nullptr, &former_);
+  if (former_.sa_handler != SIG_IGN) std::signal(SIGINT, on_interrupt);
+}
+
+InterruptGuard::~InterruptGuard() {
+  // After one Ctrl-C the handler stays, to tell a second from an echo.
+  if (!is_interrupted()) ::sigaction(SIGINT, &former_, nullptr);
+}
+
+bool is_interrupted() { return first_interrupt.load() != kNever; }
+
+void end_by_interrupt() {
+  std::signal(SIGINT, SIG_DFL);
+  std::raise(SIGINT);
 }
 
 }  // namespace talweg::cli

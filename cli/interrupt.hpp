@@ -1,9 +1,27 @@
+// Ctrl-C. It ends the program as usual, except while there is something to finish or to report.
 #pragma once
+
+#include <csignal>
 
 namespace talweg::cli {
 
-/// Whether Ctrl-C has been pressed since the first call. Until then there is no best point to
-/// print, and Ctrl-C ends the program as usual; so does a second one.
+/// While one exists, Ctrl-C is only noted, and a second one ends the program. If the program was
+/// started with SIGINT ignored, that stays so.
+class InterruptGuard {
+ public:
+  InterruptGuard();
+  ~InterruptGuard();
+  InterruptGuard(const InterruptGuard&) = delete;
+  InterruptGuard& operator=(const InterruptGuard&) = delete;
+
+ private:
+  struct sigaction former_ {};
+};
+
+/// Whether a guard has noted Ctrl-C.
 bool is_interrupted();
+
+/// Ends the program by SIGINT, so that a shell's loop ends too.
+void end_by_interrupt();
 
 }  // namespace talweg::cli

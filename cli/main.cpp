@@ -1,16 +1,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
-#include <filesystem>
 #include <iostream>
-#include <set>
+#include <optional>
 #include <sstream>
 
 #include "arguments.hpp"
 #include "interrupt.hpp"
+#include "outputs.hpp"
 #include "progress.hpp"
 #include "team.hpp"
 
@@ -21,69 +20,57 @@ constexpr int kDone = 0;
 constexpr int kNoMinimum = 1;
 constexpr int kBadInput = 2;
 
-/// Checked before any work is done.
-void refuse_clashing_outputs(const Arguments& arguments) {
-  std::set<std::filesystem::path> outputs;
-  for (const std::string& output :
-       {arguments.history_path, arguments.save_path, arguments.plot_path}) {
-    if (output.empty() || output == "-") continue;
-    std::error_code missing;
-    for (const std::string& input : arguments.input_paths) {
-      if (std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) {
-        throw InputError(fmt::format("{} is an input, and will not be overwritten", output));
-      }
-    }
-    if (!outputs
-             .insert(std::filesystem::weakly_canonical(std::filesystem::absolute(output), missing))
-             .second) {
-      throw InputError(fmt::format("two outputs would be written to {}", output));
-    }
-  }
-}
-
+/// For a result that is of no use unless it is complete.
 template <class Printable>
-void print(const Printable& result, const Arguments& arguments) {
-  if (arguments.json) {
-    std::cout << to_json(result);
-  } else {
-    std::cout << result;
-  }
-}
-
-void plot(const Figure& figure, const Arguments& arguments) {
-  if (arguments.plot_path.empty()) return;
-  std::cout.flush();
-  const std::string picture = render(figure, arguments.plot_path);
-  if (arguments.plot_path != "-") return write_file(arguments.plot_path, picture);
-  // Standard output stays valid JSON or CSV.
-  (arguments.json || arguments.command == Command::predict ? std::cerr : std::cout) << picture;
+int finish_table(const Printable& result, const Arguments& arguments, const Figure& figure = {}) {
+  Outputs outputs(arguments);
+  outputs.add_plot(figure);
+  if (is_interrupted()) end_by_interrupt();
+  const bool written = outputs.write([&](std::ostream& out) {
+    if (arguments.json) {
+      out << to_json(result);
+    } else {
+      out << result;
+    }
+  });
+  return written ? kDone : kBadInput;
 }
 
 template <class AnyResult>
-int finish(const AnyResult& result, const Arguments& arguments) {
+std::string report_of(const AnyResult& result, int descriptor) {
   std::ostringstream report;
-  if (!arguments.json) report << result;
-  std::string text = arguments.json ? to_json(result) : report.str();
+  report << result;
+  std::string text = std::move(report).str();
   const std::string status(to_string(result.status));
   if (const std::size_t at = text.rfind('\n' + status + ": "); at != std::string::npos) {
     text.replace(at + 1, status.size(),
-                 coloured(status, result.converged() ? "1;32" : "1;31", STDOUT_FILENO));
+                 coloured(status, result.converged() ? "1;32" : "1;31", descriptor));
   }
-  std::cout << text;
-  if (!arguments.history_path.empty()) write_file(arguments.history_path, history_csv(result));
+  return text;
+}
+
+template <class AnyResult>
+int finish(const AnyResult& result, const Arguments& arguments, Outputs& outputs) {
+  if (!arguments.history_path.empty())
+    outputs.add_file(arguments.history_path, history_csv(result));
+  const bool written = outputs.write([&](std::ostream& out) {
+    out << (arguments.json ? to_json(result) : report_of(result, outputs.report_descriptor()));
+  });
+  if (!written) return kBadInput;
   return result.converged() ? kDone : kNoMinimum;
 }
 
-void save_model(const FitResult& result, const Arguments& arguments) {
-  if (arguments.save_path.empty()) return;
+void add_model(const FitResult& result, const std::string& path, Outputs& outputs) {
   const bool any_sound = std::any_of(result.groups.begin(), result.groups.end(),
                                      [](const FitResult& group) { return group.converged(); });
-  // A fit that the user cut short with --steps is what they asked for; a failed one must not
-  // replace a good file.
-  if (result.converged() || result.status == Status::step_limit || any_sound) {
-    save(result.model, arguments.save_path);
+  // A fit that the user cut short with --steps is what they asked for; an interrupted or failed one
+  // must not replace a good file.
+  if (result.status == Status::interrupted) {
+    outputs.add_remark("the fit was interrupted, so no model was saved");
+  } else if (result.converged() || result.status == Status::step_limit || any_sound) {
+    outputs.add_file(path, to_json(result.model));
   } else {
-    std::cerr << "talweg: the fit failed, so no model was saved\n";
+    outputs.add_remark("the fit failed, so no model was saved");
   }
 }
 
@@ -91,71 +78,78 @@ void save_model(const FitResult& result, const Arguments& arguments) {
 template <class Solve>
 auto watched(const Arguments& arguments, const Solve& solve) {
   ProgressLine progress(arguments.quiet);
+  std::optional<InterruptGuard> guard;
   FitOptions options = arguments.fit;
   options.solver.heartbeat = [&](const Activity& activity) {
     progress.show(activity);
-    return activity.phase == Activity::Phase::reading || !is_interrupted();
+    // While reading there is no best point to report.
+    if (!guard && activity.phase != Activity::Phase::reading) guard.emplace();
+    return !is_interrupted();
   };
   return solve(options);
 }
 
+/// Ctrl-C may also come after the solver's last heartbeat, as while the plot is drawn.
+void note_late_interrupt(Result& result) {
+  if (!is_interrupted() || result.status == Status::interrupted) return;
+  result.status = Status::interrupted;
+  result.message = "stopped on request after the last step, before the outputs were ready";
+}
+
 int run_fit(const Arguments& arguments, Team* team) {
-  const std::optional<FitResult> result = watched(arguments, [&](const FitOptions& options) {
+  std::optional<FitResult> result = watched(arguments, [&](const FitOptions& options) {
     return team != nullptr ? fit(arguments.formula, arguments.data, options, *team)
                            : fit(arguments.formula, arguments.data, options);
   });
   if (!result) return kDone;  // Rank 0 reports.
-  const int code = finish(*result, arguments);
-  save_model(*result, arguments);
-  plot(result->figure, arguments);
-  return code;
+  Outputs outputs(arguments);
+  outputs.add_plot(result->figure);
+  note_late_interrupt(*result);
+  if (!arguments.save_path.empty()) add_model(*result, arguments.save_path, outputs);
+  return finish(*result, arguments, outputs);
 }
 
 int run_minimize(const Arguments& arguments) {
-  const Result result = watched(arguments, [&](const FitOptions& options) {
+  Result result = watched(arguments, [&](const FitOptions& options) {
     return minimize(arguments.formula, options.start, options.solver);
   });
-  const int code = finish(result, arguments);
-  plot(result.figure, arguments);
-  return code;
+  Outputs outputs(arguments);
+  outputs.add_plot(result.figure);
+  note_late_interrupt(result);
+  return finish(result, arguments, outputs);
 }
 
-void run_predict(const Arguments& arguments) {
+int run_predict(const Arguments& arguments) {
   const FittedModel model = load(arguments.model_path);
   const Prediction prediction = predict(model, arguments.data);
-  const Figure figure = arguments.plot_path.empty() ? Figure() : figure_of(model, prediction);
-  print(prediction, arguments);
-  plot(figure, arguments);
+  return finish_table(prediction, arguments,
+                      arguments.plot_path.empty() ? Figure() : figure_of(model, prediction));
 }
 
-void run_diff(const Arguments& arguments) {
+int run_diff(const Arguments& arguments) {
   const std::string& formula = arguments.formula;
   if (!arguments.over.empty()) {
     const DerivativeTable table =
         diff_over(formula, arguments.over, arguments.at, arguments.diff, arguments.order);
-    print(table, arguments);
-    if (!arguments.plot_path.empty()) plot(figure_of(table), arguments);
-    return;
+    return finish_table(table, arguments,
+                        arguments.plot_path.empty() ? Figure() : figure_of(table));
   }
   if (!arguments.plot_path.empty())
     throw InputError("--plot needs a range to draw, such as --over x=0:10");
   // A finite difference needs a point, and a formula without names has only a value to show.
   if (arguments.at.empty() && arguments.diff.scheme == Scheme::exact && !arguments.diff.step) {
     const DerivativeFormulas formulas = diff_formulas(formula, arguments.order);
-    if (!formulas.names.empty()) {
-      print(formulas, arguments);
-      return;
-    }
+    if (!formulas.names.empty()) return finish_table(formulas, arguments);
   }
-  print(diff(formula, arguments.at, arguments.diff, arguments.order), arguments);
+  return finish_table(diff(formula, arguments.at, arguments.diff, arguments.order), arguments);
 }
 
 int run(const Arguments& arguments, Team* team) {
   switch (arguments.command) {
     case Command::fit: return run_fit(arguments, team);
     case Command::minimize: return run_minimize(arguments);
-    case Command::diff: run_diff(arguments); break;
-    case Command::predict: run_predict(arguments); break;
+    case Command::diff: return run_diff(arguments);
+    case Command::predict: return run_predict(arguments);
   }
   return kDone;
 }
@@ -171,17 +165,19 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> words(argv + 1, argv + argc);
     const auto arguments = parse_arguments(words);
-    if (arguments) refuse_clashing_outputs(*arguments);
-    if (arguments && arguments->command == Command::fit)
+    if (!arguments) {
+      if (!std::cout.flush()) throw talweg::InputError("cannot write to standard output");
+      return kDone;
+    }
+    refuse_clashing_outputs(*arguments);
+    if (arguments->command == Command::fit)
       team = join_team(fmt::format("{}\n{}", fmt::join(words, "\n"), arguments->formula));
-    const int code = arguments ? run(*arguments, team.get()) : kDone;
-    if (!std::cout.flush()) throw talweg::InputError("cannot write to standard output");
-    return code;
+    return run(*arguments, team.get());
   } catch (const std::bad_alloc&) {
     std::cerr << "talweg: out of memory\n";
   } catch (const std::exception& error) {
     if (team && team->rank() > 0) return kBadInput;
-    std::cerr << coloured("talweg:", "1;31", STDERR_FILENO) << ' ' << error.what() << '\n';
+    complain(error.what());
   }
   return kBadInput;
 }

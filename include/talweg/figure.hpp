@@ -1,6 +1,7 @@
 // Pictures as plain data, which gnuplot draws for the command and Matplotlib in Python.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <string>
 #include <vector>
@@ -69,8 +70,11 @@ struct Figure {
 TALWEG_API void check_plot_path(const std::string& path);
 
 /// The content of a file of that name, or a drawing in characters for "-". It runs gnuplot, and
-/// throws an InputError that says how to get it if it is missing.
-TALWEG_API std::string render(const Figure& figure, const std::string& path);
+/// throws an InputError that says how to get it if it is missing. `go_on` is asked now and then; if
+/// it returns false, gnuplot is ended and the content is empty.
+TALWEG_API std::string render(
+    const Figure& figure, const std::string& path,
+    const std::function<bool()>& go_on = [] { return true; });
 
 TALWEG_API std::string to_json(const Figure& figure);
 

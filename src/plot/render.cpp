@@ -6,10 +6,14 @@
 
 #include <array>
 #include <cerrno>
+#include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <map>
+#include <optional>
+#include <thread>
 
 #include "plot/gnuplot_script.hpp"
 #include "support/text.hpp"
@@ -59,11 +63,29 @@ class NamelessFile {
   bool written_ = false;
 };
 
+/// The child's status, or nothing if it was ended on request.
+std::optional<int> wait_for(pid_t child, const std::function<bool()>& go_on) {
+  constexpr std::chrono::milliseconds kPause(5);  // Little beside the time gnuplot takes to start.
+  int status = 0;
+  while (::waitpid(child, &status, WNOHANG) == 0) {
+    if (!go_on()) {
+      ::kill(child, SIGKILL);
+      ::waitpid(child, &status, 0);
+      return std::nullopt;
+    }
+    std::this_thread::sleep_for(kPause);
+  }
+  // A terminal sends Ctrl-C to the child too, which may have ended of it.
+  return go_on() ? std::optional(status) : std::nullopt;
+}
+
 }  // namespace
 
 void check_plot_path(const std::string& path) { format_of(path); }
 
-std::string render(const Figure& figure, const std::string& path) {
+std::string render(const Figure& figure, const std::string& path,
+                   const std::function<bool()>& go_on) {
+  if (!go_on()) return "";
   const NamelessFile script(gnuplot_script(figure, format_of(path)));
   if (!script.is_written())
     throw InputError("cannot write the plot's script: the temporary folder is full");
@@ -81,6 +103,8 @@ std::string render(const Figure& figure, const std::string& path) {
   const int error =
       posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
+  if (error == EAGAIN || error == ENOMEM)
+    throw InputError(fmt::format("cannot start gnuplot: {}", std::strerror(error)));
   if (error != 0) {
     throw InputError(
         fmt::format("plots need gnuplot, which cannot be run ({}); install it, as with 'sudo apt "
@@ -88,10 +112,9 @@ std::string render(const Figure& figure, const std::string& path) {
                     std::strerror(error)));
   }
 
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (status != 0)
+  const std::optional<int> status = wait_for(child, go_on);
+  if (!status) return "";
+  if (*status != 0)
     throw InputError("gnuplot failed: " + printable(complaints.content().substr(0, 500)));
   return picture.content();
 }

@@ -38,6 +38,30 @@ TEST(Command, WritesTheHistoryAndExitsWithOneAtTheStepLimit) {
             "iteration,objective,gradient_norm,x\n0,64,16,8\n1,16,8,4\n2,4,4,2\n");
 }
 
+TEST(Command, JoinsListsThatAreGivenTwice) {
+  const Workspace workspace;
+  const auto json = workspace
+                        .run(
+                            "talweg minimize 'x^2 + y^2' --start x=1 --start=y=2 --method gd "
+                            "--method adam --rate 0.1 --rate 0.2,0.3 --steps 0 --json --json")
+                        .json();
+  EXPECT_EQ(json["objective"], 5);
+  EXPECT_EQ(json["runs"].size(), 6);
+  EXPECT_EQ(workspace.run("talweg diff 'x*y' --at x=2 --at y=3 --json").json()["value"], 6);
+}
+
+TEST(Command, UsesOneThreadIfItCanHaveNoMore) {
+  const Workspace workspace;
+  // The limit does not bind root, and the leak checker needs a thread of its own.
+  const Outcome outcome = workspace.run(
+      "cp \"$(which talweg)\" . && chmod a+rx . talweg;"
+      "if ((EUID == 0)); then user='setpriv --reuid=65534'; fi;"
+      "seq 100000 | awk 'BEGIN { print \"x,y\" } { print $1 \",\" 3*sqrt($1) }' |"
+      "ASAN_OPTIONS=detect_leaks=0 $user prlimit --nproc=1 ./talweg fit - 'y ~ a*x^b' --json");
+  ASSERT_EQ(outcome.exit_code, 0) << outcome.err;
+  EXPECT_NEAR(outcome.json()["parameters"]["b"], 0.5, 1e-6);
+}
+
 TEST(Command, HasHelpAndAVersion) {
   const Workspace workspace;
   EXPECT_THAT(workspace.run("talweg --help").out, HasSubstr("Examples:"));
@@ -64,6 +88,10 @@ TEST(Command, RefusesBadInputWithOneClearMessage) {
       {"minimize 'log(x)' --start x=-1", "NaN at the start, x = -1"},
       {"minimize 'x^2' --start x", "--start takes a list"},
       {"minimize 'x^2' --start x=1,x=2", "twice"},
+      {"minimize 'x^2' --start x=1 --start x=2", "names 'x' twice"},
+      {"minimize 'x^2' --steps 1 --steps=2", "--steps is given twice"},
+      {"fit d.csv 'y ~ a*x' --save a.json --save b.json", "--save is given twice"},
+      {"minimize 'x^2' --rate scan --rate 0.1", "--rate needs a number"},
       {"minimize 'x^2' --method best", "there is no method 'best'"},
       {"minimize 'x^2' --rate -1", "--rate must be a positive number"},
       {"minimize 'x^2' --steps", "--steps needs a value"},

@@ -8,10 +8,12 @@
 #include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "talweg/base.hpp"
@@ -30,22 +32,35 @@ std::size_t count_startable_threads(std::size_t wanted) {
     const std::scoped_lock passing(*static_cast<std::mutex*>(gate));
     return nullptr;
   };
-  pthread_attr_t attributes;
-  ::pthread_attr_init(&attributes);
-  ::pthread_attr_setstacksize(
-      &attributes, tbb::global_control::active_value(tbb::global_control::thread_stack_size));
-  std::vector<pthread_t> threads(wanted);
-  std::size_t started = 0;
+  const std::size_t stack_size =
+      tbb::global_control::active_value(tbb::global_control::thread_stack_size);
+  std::vector<std::pair<pthread_t, void*>> started;
+  started.reserve(wanted);
   std::mutex gate;
-  {
-    const std::scoped_lock closed(gate);
-    while (started < wanted &&
-           ::pthread_create(&threads[started], &attributes, wait_at_gate, &gate) == 0)
-      ++started;
+  std::unique_lock closed(gate);
+  while (started.size() < wanted) {
+    // The C library would keep stacks of its own making, which `ulimit -v` may have no room for.
+    void* stack = ::mmap(nullptr, stack_size, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (stack == MAP_FAILED) break;
+    pthread_attr_t attributes;
+    ::pthread_attr_init(&attributes);
+    ::pthread_attr_setstack(&attributes, stack, stack_size);
+    pthread_t thread{};
+    const int error = ::pthread_create(&thread, &attributes, wait_at_gate, &gate);
+    ::pthread_attr_destroy(&attributes);
+    if (error != 0) {
+      ::munmap(stack, stack_size);
+      break;
+    }
+    started.emplace_back(thread, stack);
   }
-  for (std::size_t i = 0; i < started; ++i) ::pthread_join(threads[i], nullptr);
-  ::pthread_attr_destroy(&attributes);
-  return started;
+  closed.unlock();
+  for (const auto& [thread, stack] : started) {
+    ::pthread_join(thread, nullptr);
+    ::munmap(stack, stack_size);
+  }
+  return started.size();
 }
 
 /// oneTBB ends the program if it cannot start a thread, as under `ulimit -u` or `ulimit -v`. So

@@ -18,9 +18,7 @@ double profile_end(const Profile& profile, Objective& objective, Index parameter
   };
   const auto refit_from = [&](const Vector& from) {
     constexpr int kMostSteps = 100;  // A refit starts next to its minimum.
-    Monitor& monitor = profile.problem.monitor;
-    if (!monitor.between_evaluations(objective.work())) throw Stopped();
-    return settle(objective, held, held.project(from), kMostSteps, monitor).point;
+    return settle(objective, held, held.project(from), kMostSteps, profile.problem.monitor).point;
   };
 
   double inside = 0;

@@ -35,9 +35,12 @@ class Monitor {
     return announce({.phase = Activity::Phase::searching, .objective = best_objective});
   }
   /// Within a step, a verdict or a draw, which have nothing new to announce.
-  bool between_evaluations(const Work& so_far) {
-    if (heartbeat_ && so_far.evaluations > silent_steps_) {
-      // These are too frequent to queue for, and the thread that has the lock is asking anyway.
+  bool between_evaluations(std::int64_t evaluations, bool expensive) {
+    // Asking after each cheap evaluation would have the threads contend for the lock.
+    constexpr std::int64_t kCheapStride = 16;
+    const bool due = evaluations > silent_steps_ && (expensive || evaluations % kCheapStride == 0);
+    if (heartbeat_ && due) {
+      // There is no need to queue, since the thread that has the lock is asking.
       const std::unique_lock lock(mutex_, std::try_to_lock);
       if (lock) ask(heartbeat_, activity_);
     }

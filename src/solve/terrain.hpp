@@ -34,7 +34,8 @@ class Terrain {
 
   /// Throws Stopped if the monitor says so.
   void heed_monitor() const {
-    if (!monitor_.between_evaluations(objective_.work())) throw Stopped();
+    if (!monitor_.between_evaluations(objective_.work().evaluations, traits().expensive))
+      throw Stopped();
   }
 
   /// Evaluates the point again if it lacks what is needed.

@@ -187,7 +187,7 @@ class Search {
       if (!problem_.compiled->is_least_squares() && std::isfinite(value))
         value = loss.evaluate(x, Need::value).value;
       if (value < best.value) best = {std::move(x), value};
-      if (!problem_.monitor.between_evaluations({.evaluations = k + 1})) break;
+      if (!problem_.monitor.between_evaluations(k + 1, loss.traits().expensive)) break;
     }
     return best.x;
   }
@@ -221,7 +221,7 @@ class Search {
     FoundStart found{.rows_searched = sample_.rows().count, .work = work_};
     for (const Candidate& candidate : pool_) {
       const Vector x =
-          problem_.monitor.between_evaluations(work_)
+          problem_.monitor.between_evaluations(work_.evaluations, /*expensive=*/true)
               ? most_natural(problem_.model, separable_, sample_.rows(), kept, candidate.x)
               : candidate.x;
       found.minima.push_back({to_std(x), candidate.value, candidate.times_reached});

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <stdexcept>
 
+#include "fit/fit_objective.hpp"
 #include "solve/monitor.hpp"
 #include "support/helpers.hpp"
 
@@ -42,7 +43,9 @@ struct Stopper {
 
 /// Stops `run` at heartbeats from its first to its last. `run` takes a Stopper and gives a result.
 template <class Run>
-void expect_to_stop_anywhere(const Run& run, std::int64_t most_extra_evaluations) {
+void expect_to_stop_anywhere(const Run& run) {
+  // Cheap evaluations have a heartbeat in 16, and the first runs of a round may be short.
+  constexpr std::int64_t kMostBetween = 200;
   constexpr std::int64_t kStops = 25;
   Stopper never;
   ASSERT_TRUE(run(never).converged());
@@ -55,9 +58,9 @@ void expect_to_stop_anywhere(const Run& run, std::int64_t most_extra_evaluations
     EXPECT_THAT(to_json(result), HasSubstr("interrupted"));
     // The next heartbeat would have allowed only a little more work.
     Stopper later{.stop_at = stopper.stop_at + 1};
-    EXPECT_LE(run(later).work.evaluations, result.work.evaluations + most_extra_evaluations);
+    EXPECT_LE(run(later).work.evaluations, result.work.evaluations + kMostBetween);
     if (k == 0) {
-      EXPECT_LE(result.work.evaluations, most_extra_evaluations);
+      EXPECT_LE(result.work.evaluations, kMostBetween);
     }
   }
 }
@@ -76,13 +79,11 @@ TEST(Interrupt, StopsEveryKindOfFit) {
   };
   for (const auto& kind : kinds) {
     SCOPED_TRACE(kind.first);
-    expect_to_stop_anywhere(
-        [&](Stopper& stopper) {
-          FitOptions options = kind.second;
-          options.solver = stopper.watching(options.solver);
-          return fit(kDecayModel, data.columns(), options);
-        },
-        20);
+    expect_to_stop_anywhere([&](Stopper& stopper) {
+      FitOptions options = kind.second;
+      options.solver = stopper.watching(options.solver);
+      return fit(kDecayModel, data.columns(), options);
+    });
   }
 }
 
@@ -90,17 +91,15 @@ TEST(Interrupt, StopsEveryKindOfMinimisation) {
   for (const Options& options :
        {Options{}, Options{.global = true},
         Options{.compare = {.methods = {Method::newton, Method::lbfgs, Method::adam}}}}) {
-    expect_to_stop_anywhere(
-        [&](Stopper& stopper) {
-          return minimize("x^2/10 + sin(3*x) + abs(y - x)", {{"x", 4}, {"y", 1}},
-                          stopper.watching(options));
-        },
-        20);
+    expect_to_stop_anywhere([&](Stopper& stopper) {
+      return minimize("x^2/10 + sin(3*x) + abs(y - x)", {{"x", 4}, {"y", 1}},
+                      stopper.watching(options));
+    });
   }
 }
 
 TEST(Interrupt, KeepsFinishedGroupsAndBeginsNoMore) {
-  Stopper stopper{.stop_at = 10'000};
+  Stopper stopper{.stop_at = 2000};
   const FitResult result = fit(kDecayModel, decays(500, 8).columns(),
                                {.by = "g", .solver = stopper.watching({.figure = true})});
   EXPECT_EQ(result.status, Status::interrupted);
@@ -114,7 +113,7 @@ TEST(Interrupt, KeepsFinishedGroupsAndBeginsNoMore) {
 }
 
 TEST(Interrupt, KeepsTheFitWhenItStopsTheProfile) {
-  const Data data = decays(1, 20);
+  const Data data = decays(1, kExpensiveRows);
   Stopper counter;
   const FitResult plain = fit(kDecayModel, data.columns(), {.solver = counter.watching({})});
   Stopper stopper{.stop_at = counter.beats + 1};
@@ -129,7 +128,7 @@ TEST(Interrupt, KeepsTheFitWhenItStopsTheProfile) {
 
 TEST(Interrupt, StopsWithinAnEpoch) {
   Stopper stopper{.stop_at = 50};
-  const FitResult result = fit("y ~ a*x", decays(1, 100).columns(),
+  const FitResult result = fit("y ~ a*x", decays(1, kExpensiveRows).columns(),
                                {.solver = stopper.watching({.rate = 1e-3, .batch = 1})});
   EXPECT_EQ(result.status, Status::interrupted);
   EXPECT_EQ(result.iterations, 0);

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Array: TypeAlias = NDArray[np.float64]
-_Columns: TypeAlias = Sequence[tuple[str, _Array | None, list[str], bool]]
+_Columns: TypeAlias = Sequence[tuple[str, _Array | None, Sequence[str], bool]]
 _Words: TypeAlias = Sequence[tuple[str, str]]
 _Function: TypeAlias = Callable[[_Array], _Array]
 _Callback: TypeAlias = Callable[[int, float, _Array], bool | None] | None

@@ -10,7 +10,18 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._inputs import Array, floats, quietly, words_of
+from talweg._data import (
+    Array,
+    Column,
+    as_function_takes,
+    data_floats,
+    floats,
+    floats_in_shape,
+    is_vector,
+    pair_up,
+    quietly,
+)
+from talweg._options import is_on, words_of
 from talweg._traced import TracedModel, trace_model
 
 # SciPy's tuning of its own solvers, which Talweg has no use for.
@@ -29,6 +40,16 @@ LOSSES = {
 LARGEST_LIMIT = 1000
 
 
+def _start(p0: Array | None, lower: Array, upper: Array) -> Array:
+    """SciPy's default is 1, or 1 inside a single bound, or halfway between two."""
+    if p0 is not None:
+        return p0
+    low, high = np.isfinite(lower), np.isfinite(upper)
+    with np.errstate(invalid="ignore"):
+        choices = [(lower + upper) / 2, lower + 1, upper - 1]
+    return np.select([low & high, low, high], choices, 1.0)
+
+
 @dataclass
 class _Problem:
     f: Callable[..., Any]
@@ -44,16 +65,13 @@ class _Problem:
     steps: int | None
 
     def start(self) -> Array:
-        """SciPy's default is 1, or 1 inside a single bound, or halfway between two."""
-        if self.p0 is not None:
-            return self.p0
-        low, high = np.isfinite(self.lower), np.isfinite(self.upper)
-        with np.errstate(invalid="ignore"):
-            choices = [(self.lower + self.upper) / 2, self.lower + 1, self.upper - 1]
-        return np.select([low & high, low, high], choices, 1.0)
+        return _start(self.p0, self.lower, self.upper)
 
     def residuals(self, parameters: Array) -> Any:
-        return np.ravel(self.f(self.xdata, *parameters) - self.ydata)
+        values, what = self.f(self.xdata, *parameters), "the function's result"
+        # As in SciPy, a single ydata stands for all points.
+        shape = self.ydata.shape if self.ydata.size > 1 else np.shape(values)
+        return np.ravel(floats_in_shape(values, shape, what) - self.ydata)
 
 
 def curve_fit(
@@ -83,7 +101,8 @@ def curve_fit(
     """
     if "args" in kwargs:
         raise ValueError("'args' is not a supported keyword argument.")
-    p0 = None if p0 is None else np.atleast_1d(floats(p0)).ravel()
+    p0 = None if p0 is None else floats(p0, "p0").ravel()
+    absolute_sigma = is_on(absolute_sigma, "absolute_sigma")
     count = _count_parameters(f) if p0 is None else p0.size
     lower, upper = _read_bounds(bounds, count, p0)
     bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
@@ -94,6 +113,7 @@ def curve_fit(
             "Method 'lm' only works for unconstrained problems. Use 'trf' or 'dogbox' instead."
         )
     as_lm = method == "lm" or (method is None and not bounded)
+    xdata = as_function_takes(xdata, lambda x: f(x, *_start(p0, lower, upper)))
     xdata, ydata, sigma = _read_data(xdata, ydata, sigma, check_finite, nan_policy)
     if as_lm and 1 < ydata.size < count:
         raise TypeError(
@@ -123,16 +143,20 @@ def curve_fit(
         raise RuntimeError(f"Optimal parameters not found: {reason}")
 
     popt, pcov = end["parameters"], end.get("covariance")
-    if pcov is None or full_output:
-        linear = _core.linearise(
+
+    def linearise(loss: str) -> dict[str, Any]:
+        return _core.linearise(
             quietly(problem.residuals),
             slopes,
-            _weighting(problem),
+            _core.Weighting(sigma, loss, f_scale),
             popt.tolist(),
             lower.tolist(),
             upper.tolist(),
             absolute_sigma,
         )
+
+    if pcov is None or full_output:
+        linear = linearise(loss)
         pcov = linear["covariance"].reshape(count, count) if pcov is None else pcov
         if (as_lm and any(linear["undetermined"])) or not np.isfinite(pcov).all():
             pcov = np.full((count, count), np.inf)
@@ -145,7 +169,7 @@ def curve_fit(
         return popt, pcov
     details = {
         "nfev": end["evaluations"],
-        "fvec": linear["residuals"],
+        "fvec": (linear if loss == "linear" else linearise("linear"))["residuals"],
         "derivatives": end["derivatives"],
     }
     return popt, pcov, details, end["message"], 1
@@ -171,7 +195,7 @@ def _read_bounds(bounds: Any, count: int, p0: Array | None) -> tuple[Array, Arra
     low, high = (bounds.lb, bounds.ub) if hasattr(bounds, "lb") else bounds
     if np.size(low) not in (1, count) or np.size(high) not in (1, count):
         raise ValueError("Inconsistent shapes between bounds and `x0`.")
-    lower, upper = np.full(count, low, float), np.full(count, high, float)
+    lower, upper = (floats_in_shape(side, (count,), "bounds") for side in (low, high))
     if not (lower < upper).all():
         raise ValueError("Each lower bound must be strictly less than each upper bound.")
     if p0 is not None and ((p0 < lower) | (p0 > upper)).any():
@@ -190,9 +214,10 @@ def _read_data(
         raise ValueError("the data have masked values; nan_policy='omit' leaves those rows out")
     # As in SciPy, any other kind of xdata reaches the function as it is.
     x_is_array = isinstance(xdata, list | tuple | np.ndarray)
-    xdata, ydata = floats(xdata) if x_is_array else xdata, floats(ydata)
+    xdata, ydata = data_floats(xdata, "xdata") if x_is_array else xdata, data_floats(ydata, "ydata")
+    ydata = ydata.ravel() if is_vector(ydata) else ydata
     arrays = [xdata, ydata] if x_is_array else [ydata]
-    sigma = np.empty(0) if sigma is None else floats(sigma)
+    sigma = np.empty(0) if sigma is None else floats(sigma, "sigma")
     if ydata.size == 0:
         raise ValueError("`ydata` must not be empty!")
     if (nan_policy is None) if check_finite is None else check_finite:
@@ -201,21 +226,21 @@ def _read_data(
     elif nan_policy == "raise" and any(np.isnan(array).any() for array in arrays):
         raise ValueError("The input contains nan values")
     elif nan_policy == "omit":
-        xdata = floats(xdata)
+        xdata = data_floats(xdata, "xdata")
+        is_column = xdata.shape == (ydata.size, 1)
+        xdata = xdata.T if is_column else xdata
         kept = ~(np.isnan(ydata) | np.isnan(xdata).any(axis=tuple(range(xdata.ndim - 1))))
-        xdata, ydata = floats(xdata[..., kept]), ydata[kept]
+        xdata, ydata = floats(xdata[..., kept].T if is_column else xdata[..., kept]), ydata[kept]
         if sigma.size > 1:
             sigma = sigma[kept] if sigma.ndim == 1 else sigma[np.ix_(kept, kept)]
 
+    if np.isnan(sigma).any():
+        raise ValueError("`sigma` has missing values")
     if sigma.size == 1:
         sigma = np.full(ydata.size, sigma.item())
     if sigma.size and sigma.shape not in ((ydata.size,), (ydata.size, ydata.size)):
         raise ValueError("`sigma` has incorrect shape.")
     return xdata, ydata, floats(sigma)
-
-
-def _weighting(problem: _Problem) -> _core.Weighting:
-    return _core.Weighting(problem.sigma, problem.loss, problem.f_scale)
 
 
 def _trace(problem: _Problem) -> TracedModel | None:
@@ -225,8 +250,8 @@ def _trace(problem: _Problem) -> TracedModel | None:
     ):
         return None
     x, size = floats(problem.xdata), problem.ydata.size
-    several = x.size != size
-    if several and not (x.ndim > 1 and x[0].size == size):
+    several = x.ndim > 1 and x.size != size
+    if not pair_up(x.shape[1:] if several else x.shape, problem.ydata.shape):
         return None
 
     def call(predictors: Sequence[Any], parameters: Sequence[Any]) -> Any:
@@ -244,7 +269,7 @@ def _solve_traced(problem: _Problem) -> dict[str, Any] | None:
     traced = _trace(problem) if LOSSES[problem.loss] and problem.sigma.ndim == 1 else None
     if traced is None:
         return None
-    columns = [*traced.columns(), ("y", problem.ydata.ravel(), [], False)]
+    columns = [*traced.columns(), Column("y", problem.ydata.ravel())]
     options: dict[str, Any] = {"steps": problem.steps}
     if problem.p0 is not None:
         options["start"] = dict(zip(traced.names, problem.p0.tolist(), strict=True))
@@ -255,8 +280,8 @@ def _solve_traced(problem: _Problem) -> dict[str, Any] | None:
     if problem.loss != "linear":
         options |= {"loss": problem.loss, "loss_scale": problem.f_scale}
     if problem.sigma.size:
-        columns.append(("sigma", problem.sigma, [], False))
-        options |= {"sigma": "sigma", "absolute_sigma": bool(problem.absolute_sigma)}
+        columns.append(Column("sigma", problem.sigma))
+        options |= {"sigma": "sigma", "absolute_sigma": problem.absolute_sigma}
     try:
         end = _core.fit_curve(f"y~{traced.expression}", columns, words_of(options))
     except ValueError:
@@ -276,7 +301,7 @@ def _solve_directly(problem: _Problem, slopes: Callable[[Array], Array] | None) 
     texts = _core.least_squares(
         quietly(problem.residuals),
         slopes,
-        _weighting(problem),
+        _core.Weighting(problem.sigma, problem.loss, problem.f_scale),
         problem.start().tolist(),
         *box,
         words,

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._inputs import Array, floats, quietly, words_of
+from talweg._data import Array, floats, quietly
+from talweg._options import words_of
 from talweg._traced import diff_at, trace_function
 
 Function = str | Callable[[Any], Any]
@@ -23,7 +24,7 @@ def _rows(function: Function, x: Any, order: str, **options: Any) -> Array:
         rows = [found[name] for name in x] if order == "hessian" else [found]
         return np.array([[row[name] for name in x] for row in rows], float)
 
-    point = floats(x)
+    point = floats(x, "x")
     formulas = trace_function(function, point) if options["scheme"] == "exact" else None
     if formulas and (order == "gradient" or len(formulas) == 1):
         found = [diff_at(formula, point, **options)[order] for formula in formulas]
@@ -58,7 +59,9 @@ def derivative(
     """The derivative of a function of one variable, at a number or at each of an array of them."""
     if isinstance(x, Mapping) or np.ndim(x) == 0:
         return gradient(function, x, scheme=scheme, step=step).item()
-    return np.array([derivative(function, each, scheme=scheme, step=step) for each in x])
+    return np.array(
+        [derivative(function, each, scheme=scheme, step=step) for each in floats(x, "x")]
+    )
 
 
 def jacobian(

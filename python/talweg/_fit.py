@@ -9,16 +9,20 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._inputs import (
+from talweg._data import (
+    GIVEN_SIGMA,
     Array,
-    Callback,
     Column,
     column_names,
     columns_of,
+    floats,
+    floats_in_shape,
+    is_given,
     paths_of,
     quietly,
-    words_of,
+    quoted,
 )
+from talweg._options import Callback, is_on, words_of
 from talweg._results import FitResult
 from talweg._traced import TracedModel, trace_model
 
@@ -45,7 +49,7 @@ def fit(
         response: The column that a function is fitted to.
         callback: Called as `callback(iteration, objective, parameters)`; return False to stop.
         **options: The command's, such as `sigma="error"`, `bounds={"a": (0, None)}`,
-            `loss="huber"`, `by="site"` or `global_=True`.
+            `loss="huber"`, `by="site"` or `global_=True`. `sigma` may also be the values.
 
     Raises:
         ValueError: For bad input. A fit that reaches no minimum says so in its `status` instead.
@@ -56,14 +60,10 @@ def fit(
         if paths:
             raise ValueError("a function needs its data in memory; a formula can read a file")
         return _fit_function(model, data, response, options, callback)
-    mentions = (
-        None
-        if model.rstrip().endswith(".")
-        else f"{model} {options.get('sigma')} {options.get('by')}"
-    )
-    return _fit_formula(
-        model, [] if paths else columns_of(data, mentions), paths, options, callback, "exact"
-    )
+    if paths and is_given(options.get("sigma")):
+        raise ValueError("with a file, sigma must be the name of a column")
+    columns = [] if paths else columns_of(data, model, options.get("sigma"), options.get("by"))
+    return _fit_formula(model, columns, paths, options, callback, "exact")
 
 
 def _fit_formula(
@@ -108,31 +108,33 @@ def _fit_function(
     options: dict[str, Any],
     callback: Callback | None,
 ) -> FitResult:
-    available = [str(name) for name in column_names(data) if name != response]
-    predictors, names, call = split_arguments(function, available)
-    others = [response, *(options[key] for key in ("sigma", "by") if options.get(key))]
-    table = {column[0]: column for column in columns_of(data, " ".join(predictors + others))}
-    arrays = {}
-    for name in [*predictors, *others]:
-        values = table[name][1] if name in table else None
-        if values is not None:
-            arrays[name] = values
-        elif name != options.get("by") or name not in table:
-            raise ValueError(f"'{name}' is not a column of numbers; the data has {list(table)}")
+    available = column_names(data)
+    predictors, names, call = split_arguments(function, [n for n in available if n != response])
+    sigma = options.get("sigma")
+    for name in (response, sigma, options.get("by")):
+        if isinstance(name, str) and name and name not in available:
+            raise ValueError(f"'{name}' is not a column; the data has {available}")
+    columns = columns_of(data, quoted([*predictors, response]), sigma, options.get("by"))
+    if is_given(sigma):
+        options["sigma"] = GIVEN_SIGMA
+    arrays = _arrays_of(columns, predictors)
 
-    traced = trace_model(call, {name: arrays[name] for name in predictors}, names)
-    start = [
-        {**(options["start"] or {}), **(options.get("fix") or {})}.get(name, 1.0) for name in names
-    ]
+    traced = trace_model(call, arrays, names)
+    given = {**(options["start"] or {}), **(options.get("fix") or {})}
+    start = [floats(given.get(name, 1), "start").item() for name in names]
     if traced and traced.matches(start):
-        columns = traced.columns() + [table[name] for name in others if name not in predictors]
+        # Dates reach the core as dates, so that the model keeps their origin.
+        used = [column for column in columns if column.is_read]
+        used += [Column(name, values) for name, values in traced.captured.items()]
         result = _fit_formula(
-            f"`{response}` ~ {traced.expression}", columns, [], options, callback, "traced"
+            f"`{response}` ~ {traced.expression}", used, [], options, callback, "traced"
         )
         if _ends_match(traced, result):
             if traced.captured:
                 del result._texts["model"]
             return result
+    others = [response, options["sigma"]] if options.get("sigma") else [response]
+    arrays = _arrays_of(columns, predictors + others)
     return _fit_untraced(
         lambda x: call([arrays[name] for name in predictors], x),
         names,
@@ -142,6 +144,15 @@ def _fit_function(
         options,
         callback,
     )
+
+
+def _arrays_of(columns: list[Column], names: list[str]) -> dict[str, Array]:
+    table = {column.name: column for column in columns}
+    arrays = {name: table[name].floats() for name in names}
+    lengths = {name: values.size for name, values in arrays.items()}
+    if len(set(lengths.values())) > 1:
+        raise ValueError(f"the columns differ in length: {lengths}")
+    return arrays
 
 
 def _ends_match(traced: TracedModel, result: FitResult) -> bool:
@@ -161,7 +172,7 @@ def _fit_untraced(
     callback: Callback | None,
 ) -> FitResult:
     for key in ("fix", "by", "shared", "loss", "l1", "l2", "profile"):
-        if options.get(key):
+        if options.pop(key, None):
             raise ValueError(
                 f"{key} needs a formula or a function that can be traced, and this one cannot"
             )
@@ -169,19 +180,23 @@ def _fit_untraced(
     if unknown := (set(bounds) | set(given)) - set(names):
         raise ValueError(f"{sorted(unknown)} are not among the parameters {names}")
     sides = [bounds.get(name, (None, None)) for name in names]
-    lower = [-math.inf if low is None else low for low, _ in sides]
-    upper = [math.inf if high is None else high for _, high in sides]
+    lower = [-math.inf if low is None else floats(low, "bounds").item() for low, _ in sides]
+    upper = [math.inf if high is None else floats(high, "bounds").item() for _, high in sides]
     start = [
         value if name in given else min(max(value, low), high)
         for name, value, low, high in zip(names, start, lower, upper, strict=True)
     ]
 
     complete = ~np.any([np.isnan(values) for values in arrays.values()], axis=0)
-    sigma, absolute = options.pop("sigma", None), bool(options.pop("absolute_sigma", False))
+    sigma = options.pop("sigma", None)
+    absolute = is_on(options.pop("absolute_sigma", None), "absolute_sigma")
     if sigma and not (arrays[sigma][complete] > 0).all():
         raise ValueError("sigma must be greater than 0")
     weighting = _core.Weighting(arrays[sigma][complete] if sigma else np.empty(0), "linear", 1)
-    residuals = quietly(lambda x: (curve(x) - arrays[response])[complete])
+    y = arrays[response]
+    residuals = quietly(
+        lambda x: (floats_in_shape(curve(x), y.shape, "the function's result") - y)[complete]
+    )
     texts = _core.least_squares(
         residuals, None, weighting, start, lower, upper, words_of(options), callback
     )

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
+from talweg._data import Array, floats, quietly
 from talweg._fit import FIGURE
-from talweg._inputs import Array, Callback, floats, quietly, words_of
+from talweg._options import Callback, words_of
 from talweg._results import Result
 from talweg._traced import formulas_match, trace_function, variable_names
 
@@ -43,7 +44,7 @@ def minimize(
     if start is None:
         raise ValueError("a function needs a start")
     if not isinstance(start, Mapping):
-        return _minimize_function(function, jac, floats(start), bounds, options, callback)
+        return _minimize_function(function, jac, floats(start, "start"), bounds, options, callback)
 
     def by_position(named: Callable[..., Any]) -> Callable[[Any], Any]:
         return lambda x: named(**dict(zip(start, x, strict=True)))
@@ -54,7 +55,7 @@ def minimize(
     result = _minimize_function(
         by_position(function),
         by_position(jac) if jac else None,
-        floats(list(start.values())),
+        floats(list(start.values()), "start"),
         pairs,
         options,
         callback,
@@ -85,9 +86,10 @@ def _minimize_function(
     callback: Callback | None,
 ) -> Result:
     names = variable_names(start)
-    pairs = np.broadcast_to(
-        np.array((None, None) if bounds is None else bounds, float), (start.size, 2)
-    )
+    pairs = floats((None, None) if bounds is None else bounds, "bounds")
+    if pairs.shape not in ((2,), (1, 2), (start.size, 2)):
+        raise ValueError("bounds must be one pair (low, high), or one for each variable")
+    pairs = np.broadcast_to(pairs, (start.size, 2))
     lower = np.nan_to_num(pairs[:, 0], nan=-math.inf, neginf=-math.inf).tolist()
     upper = np.nan_to_num(pairs[:, 1], nan=math.inf, posinf=math.inf).tolist()
 
@@ -159,7 +161,7 @@ def scipy_method(
     if hasattr(bounds, "lb"):
         bounds = np.stack(np.broadcast_arrays(bounds.lb, bounds.ub), axis=-1)
     if bounds is not None:
-        sides = np.array(bounds, float)
+        sides = floats(bounds, "bounds")
         x0 = np.fmin(np.fmax(x0, sides[:, 0]), sides[:, 1])
     for ignored in ("hess", "hessp", "tol", "disp"):
         options.pop(ignored, None)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._inputs import Array, columns_of, paths_of, words_of
+from talweg._data import Array, as_table, columns_of, paths_of, quoted
+from talweg._options import words_of
 
 
 @dataclass(frozen=True)
@@ -38,15 +39,16 @@ class Model:
             if fields["by"]
             else fields["curves"][0]["parameters"]
         )
-        self._mentions = " ".join([*self.predictors, fields["sigma"], fields["by"]])
+        self._sigma: str = fields["sigma"]
+        self._by: str = fields["by"]
 
     def predict(self, data: Any, **options: Any) -> Prediction:
         """Apply the model to a file or a table; with one predictor, an array will do."""
-        paths = paths_of(data)
-        is_array = isinstance(data, list | tuple | float | int) or getattr(data, "ndim", 2) <= 1
-        if not paths and is_array and len(self.predictors) == 1:
-            data = {self.predictors[0]: np.atleast_1d(data)}
-        columns = [] if paths else columns_of(data, self._mentions)
+        paths, columns = paths_of(data), []
+        if not paths:
+            table = as_table(data, self.predictors[0]) if len(self.predictors) == 1 else data
+            groups = list(self.parameters) if self._by else []
+            columns = columns_of(table, quoted(self.predictors), self._sigma, self._by, groups)
         return Prediction(**_core.predict(self._saved, columns, paths, words_of(options)))
 
     def save(self, path: str | os.PathLike[str]) -> None:

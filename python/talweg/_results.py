@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from talweg._inputs import Array
+from talweg._data import Array
 from talweg._model import Model, Prediction
 from talweg._plot import draw
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from talweg._inputs import Array, floats
+from talweg._data import Array, floats
 
 LONGEST_FORMULA = 1 << 20
 

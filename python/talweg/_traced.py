@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._inputs import Array, Column, floats, words_of
+from talweg._data import Array, Column, floats
+from talweg._options import words_of
 from talweg._trace import Symbol, Trace, agree, attempt
 
 MOST_VARIABLES = 2000
@@ -27,7 +28,7 @@ class TracedModel:
 
     def columns(self, rows: slice = slice(None)) -> list[Column]:
         arrays = self.predictors | self.captured
-        return [(name, floats(values.ravel()[rows]), [], False) for name, values in arrays.items()]
+        return [Column(name, floats(values.ravel()[rows])) for name, values in arrays.items()]
 
     def matches(self, *points: Sequence[float]) -> bool:
         """Whether the function gives the formula's values at these parameters.

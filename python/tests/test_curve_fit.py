@@ -92,7 +92,18 @@ def test_failures_are_scipys():
     assert talweg.curve_fit(decay, X, gappy, nan_policy="omit")[0] == pytest.approx(
         [2.5, 1.3], 0.03
     )
+    with pytest.raises(ValueError, match="`sigma` has missing values"):
+        talweg.curve_fit(decay, X, Y, sigma=np.ma.masked_greater(SIGMA, 0.04))
     with pytest.raises(RuntimeError, match="Optimal parameters not found"):
         talweg.curve_fit(decay, X, Y, [9, 9], maxfev=1)
     with pytest.warns(scipy.optimize.OptimizeWarning):
         assert np.isinf(talweg.curve_fit(lambda x, a, b: a * b * x, X, Y)[1]).all()
+
+
+@pytest.mark.parametrize("function", [decay, opaque_decay])
+@pytest.mark.parametrize("loss", ["linear", "soft_l1", "cauchy"])
+def test_fvec_is_weighted_but_not_changed_by_the_loss(function, loss):
+    popt, _, details, _, _ = talweg.curve_fit(
+        function, X, Y, [2, 1], SIGMA, loss=loss, f_scale=0.3, full_output=True
+    )
+    assert details["fvec"] == pytest.approx((decay(X, *popt) - Y) / SIGMA)

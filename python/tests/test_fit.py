@@ -40,7 +40,7 @@ def test_every_kind_of_table_gives_the_same_fit(data):
 
 
 def test_float64_is_not_copied():
-    assert talweg._inputs.columns_of({"x": X})[0][1] is X
+    assert talweg._data.columns_of({"x": X}, "y ~ a*x")[0].numbers is X
 
 
 def test_options_and_messages_are_the_commands():

@@ -22,8 +22,10 @@ constexpr int kBadInput = 2;
 
 /// For a result that is of no use unless it is complete.
 template <class Printable>
-int finish_table(const Printable& result, const Arguments& arguments, const Figure& figure = {}) {
+int finish_table(const Printable& result, const Arguments& arguments, const Figure& figure = {},
+                 std::span<const std::string> notes = {}) {
   Outputs outputs(arguments);
+  for (const std::string& note : notes) outputs.add_remark(note);
   outputs.add_plot(figure);
   if (is_interrupted()) end_by_interrupt();
   const bool written = outputs.write([&](std::ostream& out) {
@@ -123,7 +125,8 @@ int run_predict(const Arguments& arguments) {
   const FittedModel model = load(arguments.model_path);
   const Prediction prediction = predict(model, arguments.data);
   return finish_table(prediction, arguments,
-                      arguments.plot_path.empty() ? Figure() : figure_of(model, prediction));
+                      arguments.plot_path.empty() ? Figure() : figure_of(model, prediction),
+                      prediction.notes);
 }
 
 int run_diff(const Arguments& arguments) {

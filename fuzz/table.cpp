@@ -21,6 +21,14 @@ void fuzz(std::string_view input) {
     requests.push_back({i, static_cast<ColumnRequest::Kind>((i + input.size()) % 4)});
   }
   Table table = source->load(requests);
+  // Each line is a row or is counted, whichever of the two ends the lines have.
+  std::size_t lines = table.row_count;
+  for (const auto& [kind, count] : table.other_lines) lines += count;
+  const auto has_that_many = [&](char line_end) {
+    const auto ends = static_cast<std::size_t>(std::count(input.begin(), input.end(), line_end));
+    return lines == ends + (input.ends_with(line_end) ? 0 : 1);
+  };
+  if (!input.starts_with("\x1f\x8b") && !has_that_many('\n') && !has_that_many('\r')) std::abort();
   drop_incomplete_rows(table);
   for (const NumberColumn& column : table.columns) {
     if (!column.holds_text && column.values.size() != table.row_count) std::abort();

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "support/text.hpp"
 #include "table/cells.hpp"
 #include "table/summary_labels.hpp"
 
@@ -30,21 +31,27 @@ bool breaks_off(const Line& line, const Line& above) {
   return line.value_count() == 0 || is_under_value || is_narrower;
 }
 
-/// Up to kSampleRows lines that belong together, and either do or do not begin with '#'.
-std::vector<Line> sample_lines(LineCursor cursor, bool with_hash) {
-  constexpr std::size_t kMostComments = 2000;
-  std::vector<Line> lines;
-  for (std::size_t skipped = 0; lines.size() < kSampleRows && skipped < kMostComments;) {
+struct Sample {
+  std::vector<Line> plain;
+  std::vector<Line> hashed;  ///< With values, and no space after the '#'.
+};
+
+/// Up to kSampleRows lines that belong together.
+Sample sample_lines(LineCursor cursor) {
+  constexpr std::size_t kMostLines = 2000;
+  Sample sample;
+  for (std::size_t read = 0; read < kMostLines && sample.plain.size() < kSampleRows; ++read) {
     std::optional<Line> line = cursor.next();
     if (!line) break;
-    if (line->begins_with_hash != with_hash) {
-      ++skipped;
-      continue;
+    if (!line->begins_with_hash) {
+      if (!sample.plain.empty() && breaks_off(*line, sample.plain.back())) break;
+      sample.plain.push_back(std::move(*line));
+    } else if (line->value_count() > 0 && line->cells[0] != "#" &&
+               !line->cells[0].starts_with("# ") && sample.hashed.size() <= kSampleRows) {
+      sample.hashed.push_back(std::move(*line));
     }
-    if (!lines.empty() && breaks_off(*line, lines.back())) break;
-    lines.push_back(std::move(*line));
   }
-  return lines;
+  return sample;
 }
 
 }  // namespace
@@ -74,18 +81,17 @@ std::optional<Line> LineCursor::next() {
   return std::nullopt;
 }
 
-Block::Block(std::string_view text, std::size_t offset, Dialect dialect)
-    : rows_(sample_lines({text, offset, dialect}, false)) {
-  const auto has_values = [](const Line& line) { return line.value_count() > 0; };
-  // Where every row begins with '#', as colours do, that is part of its first cell.
-  if (std::none_of(rows_.begin(), rows_.end(), has_values)) {
-    std::vector<Line> hashed = sample_lines({text, offset, dialect}, true);
-    std::erase_if(hashed, [](const Line& line) {
-      return line.cells[0] == "#" || line.cells[0].starts_with("# ");
-    });
-    ids_begin_with_hash_ =
-        hashed.size() > rows_.size() && std::any_of(hashed.begin(), hashed.end(), has_values);
-    if (ids_begin_with_hash_) rows_ = std::move(hashed);
+Block::Block(std::string_view text, std::size_t offset, Dialect dialect) {
+  Sample sample = sample_lines({text, offset, dialect});
+  rows_ = std::move(sample.plain);
+  const auto row = std::find_if(rows_.begin(), rows_.end(),
+                                [](const Line& line) { return line.value_count() > 0; });
+  // Where every row begins with '#', that is part of its id. Where most do, it may be.
+  if (sample.hashed.size() > rows_.size() && row == rows_.end()) {
+    hash_lines_ = HashLines::rows;
+    rows_ = std::move(sample.hashed);
+  } else if (sample.hashed.size() > rows_.size() && row->kinds[0] == Content::text) {
+    hash_lines_ = HashLines::unclear;
   }
   measure(rows_);
 }
@@ -201,29 +207,43 @@ char Block::decimal_mark(char separator) const {
   return separator == ';' && width_ > 1 ? ',' : 0;
 }
 
-/// A summary has at least two rows above it. A word that comes sooner than that after its own last
-/// row, or a doubtful word that comes so soon after the header, is an ordinary label.
-std::set<std::string> Block::ordinary_labels() const {
+/// A word is an ordinary label if it comes too soon to summarise anything, and recurs or is
+/// doubtful anyway; or if it is doubtful and recurs, as the direction "N" does. "A Total" is a
+/// summary if "A" is a label too.
+std::map<std::string, int> Block::summary_evidence() const {
   constexpr std::size_t kLeastSummarised = 2;
-  std::set<std::string> ordinary;
-  std::map<std::string, std::size_t> row_after_last;
+  struct Seen {
+    std::size_t first_row;
+    std::size_t last_row;
+  };
+  std::map<std::string, int> evidence;
+  std::map<std::string, Seen> seen;
+  std::set<std::string> other_labels;
   for (std::size_t row = 0; row < rows_.size(); ++row) {
-    const Line& line = rows_[row];
-    for (std::size_t column = 0; column < line.cells.size(); ++column) {
-      if (is_value(line.kinds[column])) break;
-      const auto label = summary_label(line.cells[column]);
-      if (!label) continue;
-      const auto [entry, is_first] = row_after_last.try_emplace(label->word, 0);
-      const bool is_soon = row < entry->second + kLeastSummarised && row >= entry->second;
-      // A doubtful word that recurs, such as the direction "N", is ordinary wherever it is.
-      if ((is_soon && (!is_first || label->evidence < kSurelySummary)) ||
-          (!is_first && label->evidence < kPerhapsSummary)) {
-        ordinary.insert(label->word);
+    for (std::size_t column = 0; column < rows_[row].cells.size(); ++column) {
+      const std::string& cell = rows_[row].cells[column];
+      const auto label =
+          rows_[row].kinds[column] == Content::text ? summary_label(cell) : std::nullopt;
+      if (!label) {
+        if (column == 0 || rows_[row].kinds[column] == Content::text)
+          other_labels.insert(case_folded(cell));
+        continue;
       }
-      entry->second = row + 1;
+      Seen& where = seen.try_emplace(label->word, Seen{row, row}).first->second;
+      const bool recurs = where.first_row < row;
+      const bool is_doubtful = label->evidence < kSurelySummary;
+      const bool is_early = where.first_row < kLeastSummarised;
+      const bool is_close = row <= where.last_row + kLeastSummarised;
+      where.last_row = row;
+      if (!label->subject.empty() && other_labels.contains(label->subject)) {
+        evidence[label->word] = kSurelySummary;
+      } else if ((is_early && (recurs || is_doubtful)) ||
+                 (recurs && (label->evidence == kPossiblySummary || (is_doubtful && is_close)))) {
+        evidence.emplace(label->word, 0);
+      }
     }
   }
-  return ordinary;
+  return evidence;
 }
 
 void Block::describe(Layout& layout) const {
@@ -238,8 +258,8 @@ void Block::describe(Layout& layout) const {
   layout.least_fields =
       layout.dialect.separator == kSpaces ? named : std::min(named, least_fields());
   layout.decimal_mark = decimal_mark(layout.dialect.separator);
-  layout.ids_begin_with_hash = ids_begin_with_hash_;
-  layout.ordinary_labels = ordinary_labels();
+  layout.hash_lines = hash_lines_;
+  layout.summary_evidence = summary_evidence();
 }
 
 }  // namespace talweg

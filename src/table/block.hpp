@@ -77,12 +77,12 @@ class Block {
   [[nodiscard]] bool is_units(const Line& line) const;
   [[nodiscard]] std::size_t least_fields() const;
   [[nodiscard]] char decimal_mark(char separator) const;
-  [[nodiscard]] std::set<std::string> ordinary_labels() const;
+  [[nodiscard]] std::map<std::string, int> summary_evidence() const;
 
   std::vector<Line> rows_;
   std::vector<Content> contents_;
   std::size_t width_ = 0;
-  bool ids_begin_with_hash_ = false;
+  HashLines hash_lines_ = HashLines::comments;
 };
 
 }  // namespace talweg

@@ -13,8 +13,9 @@ struct Candidate {
 
   /// "Response,y" above "Gain,3" is a list of settings rather than a header and a row.
   [[nodiscard]] bool may_be_settings() const {
+    constexpr std::size_t kNameAndValue = 2;
     return layout.names_found == 1 && layout.contents[0] == Content::text &&
-           layout.least_fields < 3;
+           layout.least_fields <= kNameAndValue;
   }
   [[nodiscard]] bool is_sound() const {
     return layout.names_found > 0 && has_values && header_fits && !may_be_settings();

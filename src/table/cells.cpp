@@ -125,13 +125,14 @@ bool is_spreadsheet_error(std::string_view text) {
 }
 
 bool resembles_number(std::string_view text) {
-  constexpr std::array<std::string_view, 5> kInfinities{"inf", "-inf", "+inf", "infinity",
-                                                        "-infinity"};
+  constexpr std::array<std::string_view, 16> kInPlaceOfNumbers{
+      "inf",  "-inf",     "+inf",   "infinity", "-infinity", "∞",    "err",  "error",
+      "over", "overflow", "ovrflw", "n.d.",     "nd",        "<lod", "<loq", "bdl"};
   const auto digit = std::find_if(text.begin(), text.end(), is_decimal_digit);
   const std::string_view prefix(text.begin(), digit);
   const std::string_view rest(digit, text.end());
   if (is_spreadsheet_error(text)) return true;
-  if (rest.empty()) return is_one_of(text, kInfinities);
+  if (rest.empty()) return is_one_of(text, kInPlaceOfNumbers);
   // Signs and currency symbols may come first, but no word or bracket.
   const auto is_ascii_letter = [](char c) { return is_letter(c) && (c & 0x80) == 0; };
   constexpr std::size_t kLongestSymbol = 3;  // Bytes of UTF-8.

@@ -18,7 +18,7 @@ bool is_missing_label(std::string_view text);
 /// As #DIV/0! or #N/A.
 bool is_spreadsheet_error(std::string_view text);
 
-/// Whether the cell is a number or was meant as one, as "<0.1", "5 mg", "0 0.93" and "inf" were.
+/// Whether the cell is a number or stands for one, as "<0.1", "5 mg", "0 0.93" and "OVER" do.
 /// A unit such as "1/s" is not.
 bool resembles_number(std::string_view text);
 

@@ -51,8 +51,8 @@ void ColumnReader::add_date(std::string_view text, std::size_t line) {
   if (!dates_) dates_ = std::make_unique<DateParser>();
   const std::optional<Moment> moment = dates_->parse(text);
   if (!moment)
-    throw CellFault{line, fmt::format("{} is not a date or time, as the cells above it are",
-                                      quoted_text(text))};
+    throw CellFault{
+        line, fmt::format("{} is not a date or time, as the other cells are", quoted_text(text))};
   if (moment->form == Form::elapsed_two_parts) {
     throw CellFault{line, fmt::format("{} may be hours and minutes, or minutes and seconds; write "
                                       "the times as h:mm:ss, or as numbers",
@@ -155,17 +155,19 @@ void ColumnReader::refuse(Clue clue, fmt::format_string<std::string> problem) co
     throw CellFault{cell->line, fmt::format(problem, quoted_text(cell->text))};
 }
 
-/// Whether the column is like 800, 900, 1.000, 1.100: its largest number without a point is nearer,
-/// as a ratio, to the smallest with one if the point marks thousands than if it marks decimals.
+/// Whether the column is like 800, 900, 1.000, 1.100: its numbers without a point are far larger
+/// than the smallest with one, and would lie just below it if the point marked thousands.
 bool ColumnReader::has_whole_numbers_near_thousands(Team* team) const {
   double largest_whole = 0;
   double smallest_pointed = kInfinity;
+  std::size_t with_zero_decimals = 0;
   std::vector<Clue> buffer;
   column_.values.for_each_window([&](std::span<const double> values, std::size_t first) {
     const std::span<const Clue> doubts = doubts_.window(first, buffer);
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (doubts[i] == Clue::point_or_thousands) {
         smallest_pointed = std::min(smallest_pointed, std::abs(values[i]));
+        with_zero_decimals += values[i] == std::round(values[i]) ? 1 : 0;
       } else {
         largest_whole = std::fmax(largest_whole, std::abs(values[i]));
       }
@@ -175,8 +177,11 @@ bool ColumnReader::has_whole_numbers_near_thousands(Team* team) const {
     largest_whole = std::max(largest_whole, rank.numbers[0]);
     smallest_pointed = std::min(smallest_pointed, rank.numbers[1]);
   }
-  constexpr double kAlwaysGrouped = 10'000;  // Spanish leaves four digits ungrouped.
-  return largest_whole < kAlwaysGrouped && largest_whole > std::sqrt(1000) * smallest_pointed;
+  // Spanish leaves four digits ungrouped.
+  const double first_grouped = smallest_pointed >= 10 ? 10'000 : 1000;
+  // 100 beside 3.125 is a dilution series, but nobody writes 40 beside 12.000 for twelve.
+  const double least_ratio = share_total(team, with_zero_decimals) > 0 ? 10 : 100;
+  return largest_whole < first_grouped && largest_whole > least_ratio * smallest_pointed;
 }
 
 void ColumnReader::settle_numbers(char decimal, char files_mark, Team* team) {
@@ -258,9 +263,10 @@ void ColumnReader::settle_dates(DateOrder order, Team* team) {
   }
   if (witness(Clue::time_alone) && !witness(Clue::elapsed) &&
       passes_midnight(column_.values, team)) {
-    refuse(Clue::time_alone,
-           "the times from {} on pass midnight, and have no dates to show the day; add the dates, "
-           "or write the times as numbers");
+    refuse(
+        Clue::time_alone,
+        "the times from {} on seem to pass midnight, and have no dates to show the day; add the "
+        "dates, sort the rows by time if they are all of one day, or write the times as numbers");
   }
   count_days_from_earliest(column_, witness(Clue::date).has_value(), team);
 }

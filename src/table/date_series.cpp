@@ -23,16 +23,18 @@ struct Direction {
   }
 };
 
-struct Course {
+struct Steps {
   double first = kNaN;
   double last = kNaN;
   Direction rises;
   Direction falls;
+  double period = 0;  ///< If there is one, each step goes the shorter way round.
 
   void add(double value) {
     if (std::isnan(value)) return;
-    if (value > last) rises.add({1, value - last, value - last});
-    if (value < last) falls.add({1, last - value, last - value});
+    const double step = period > 0 ? std::remainder(value - last, period) : value - last;
+    if (step > 0) rises.add({1, step, step});
+    if (step < 0) falls.add({1, -step, -step});
     if (std::isnan(first)) first = value;
     last = value;
   }
@@ -40,8 +42,8 @@ struct Course {
   [[nodiscard]] double length() const { return rises.total + falls.total; }
 
   /// With the rows of all ranks.
-  [[nodiscard]] Course pooled(Team* team) const {
-    Course all;
+  [[nodiscard]] Steps pooled(Team* team) const {
+    Steps all{.period = period};
     for (const Message& rank :
          share(team, {.numbers = {first, last, rises.count, rises.total, rises.longest, falls.count,
                                   falls.total, falls.longest}})) {
@@ -76,20 +78,19 @@ void add_midnights(Store<double>& seconds, const Store<DateNumbers>& numbers, Da
 
 double path_length(const Store<double>& seconds, const Store<DateNumbers>& numbers, DateOrder order,
                    Team* team) {
-  Course course;
+  Steps steps;
   std::vector<DateNumbers> buffer;
   seconds.for_each_window([&](std::span<const double> window, std::size_t first) {
     const std::span<const DateNumbers> dates = numbers.window(first, buffer);
-    for (std::size_t i = 0; i < window.size(); ++i)
-      course.add(window[i] + dates[i].midnight(order));
+    for (std::size_t i = 0; i < window.size(); ++i) steps.add(window[i] + dates[i].midnight(order));
   });
-  return course.pooled(team).length();
+  return steps.pooled(team).length();
 }
 
 bool passes_midnight(const Store<double>& seconds, Team* team) {
-  Course own;
+  Steps own;
   for_each_present(seconds, [&](double time) { own.add(time); });
-  const Course all = own.pooled(team);
+  const Steps all = own.pooled(team);
   const auto turns_at_midnight = [](const Direction& onward, const Direction& back,
                                     bool ends_behind) {
     // Shuffled times step back about as often as they step on.
@@ -125,8 +126,8 @@ bool may_jump_a_century(const Store<double>& seconds, Team* team) {
 
 bool may_be_days_of_months(const Store<double>& seconds, Team* team) {
   constexpr double kDaysPerMonth = 30.4;
-  Course as_years;
-  Course as_days;
+  Steps as_years;
+  Steps as_days{.period = 12 * kDaysPerMonth};
   std::size_t impossible_days = 0;
   for_each_present(seconds, [&](double moment) {
     const auto [year, month] = calendar_month(moment);

@@ -1,4 +1,4 @@
-// What the course of a column of dates shows about how its cells were meant. The values are seconds
+// What the order of a column of dates shows about how its cells were meant. The values are seconds
 // as in dates.hpp, and every rank of a team makes the same calls.
 #pragma once
 

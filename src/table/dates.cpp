@@ -212,7 +212,10 @@ std::optional<Moment> DateParser::parse(std::string_view cell) {
   const bool may_be_year_and_month = cell.size() <= 7 && cell.substr(4).starts_with('-');
   if (!may_be_year_and_month && std::count_if(cell.begin(), cell.end(), is_letter) < 3)
     return std::nullopt;
-  const std::string text(cell);
+  std::string text(cell);
+  if (const std::size_t sept = text.find("Sept");
+      sept != std::string::npos && text[sept + 4] != 'e')
+    text.erase(sept + 3, 1);
   for (std::size_t tried = 0; tried < kDateFormats.size(); ++tried) {
     const std::size_t index = (last_format_ + tried) % kDateFormats.size();
     const std::optional<Moment> moment = read_date(text, kDateFormats[index]);

@@ -176,12 +176,13 @@ class FileSource final : public Source {
       if (portion.begin > 0) return;
       portion.end = Portion::kEndOfFile;
     }
+    decimal_marks_ += file.layout().decimal_mark;
     if (portion.begin == 0) outcome.index.files.emplace_back(rows_->lines(), file.name());
     try {
       if (!file.read(portion, places_in(file), kinds_, *rows_, on_progress))
         outcome.end = Outcome::End::badly_divided;
       outcome.lines = rows_->lines();
-      file_rows_.push_back({portion.file, rows_->rows(), rows_->ends_in_a_word()});
+      file_rows_.push_back({portion.file, rows_->rows(), rows_->last_row_stands_out()});
     } catch (const RowFault& fault) {
       outcome.end = Outcome::End::bad_row;
       outcome.lines = fault.line;
@@ -209,8 +210,18 @@ class FileSource final : public Source {
     return places;
   }
 
+  /// A point only if every file suggests one, since that settles doubts without a question.
+  [[nodiscard]] char common_decimal_mark() const {
+    std::string marks;
+    for (const Message& rank : share(settings.team, {.texts = {decimal_marks_}}))
+      marks += rank.texts[0];
+    if (marks.find(',') != std::string::npos) return ',';
+    return marks.find('\0') != std::string::npos ? 0 : '.';
+  }
+
   Table make_table(RowsRead read) {
     const Layout& layout = first_->layout();
+    const char mark = common_decimal_mark();
     read.other_lines.pool(settings.team, lines_before_);
     Table table{
         .row_count = read.rows,
@@ -220,7 +231,7 @@ class FileSource final : public Source {
     for (std::size_t j = 0; j < requests_.size(); ++j) {
       try {
         if (settings.team != nullptr) read.columns[j].pool(*settings.team, lines_before_);
-        table.columns.push_back(read.columns[j].finish(files_, layout.decimal_mark, settings.team));
+        table.columns.push_back(read.columns[j].finish(files_, mark, settings.team));
       } catch (const CellFault& fault) {
         throw InputError(index_.place(fault.line) +
                          describe_fault({fault.line, requests_[j].index, fault.problem}, layout));
@@ -240,6 +251,7 @@ class FileSource final : public Source {
   std::vector<std::size_t> sizes_;
   std::optional<RowCollector> rows_;
   std::vector<FileRows> file_rows_;
+  std::string decimal_marks_;  ///< As the layout of each file that was opened has it.
   LineIndex index_;
   std::size_t lines_before_ = 0;  ///< That lower ranks have read.
 };

@@ -4,6 +4,7 @@
 
 #include "support/text.hpp"
 #include "table/main_block.hpp"
+#include "table/row_pattern.hpp"
 #include "table/text_stream.hpp"
 
 namespace talweg {
@@ -64,13 +65,16 @@ std::optional<Candidate> named_block(std::string_view text, std::span<const std:
   RecordSplitter splitter(dialect);
   for (const std::size_t offset : offsets) {
     std::string_view rest = text.substr(offset);
-    const std::vector<std::string> names =
-        header_names(splitter.take(rest).value_or(Record()).fields, dialect);
+    const Fields fields = splitter.take(rest).value_or(Record()).fields;
+    const std::vector<std::string> names = header_names(fields, dialect);
     const std::size_t found =
         wanted.count_among(std::vector<std::string_view>(names.begin(), names.end()));
-    const bool cannot_win = best && best->is_sound() && offset >= best->layout.data_begin &&
-                            found <= best->layout.names_found;
-    if (found == 0 || cannot_win) continue;
+    if (found == 0) continue;
+    const bool is_below_best = best && best->is_sound() && offset >= best->layout.data_begin;
+    if (is_below_best &&
+        (found <= best->layout.names_found || RowPattern(best->layout, {}).is_sound_row(fields))) {
+      continue;
+    }
     const std::optional<Line> header = LineCursor(text, offset, dialect).next();
     if (!header || ++tried > kMostTried) break;
     Candidate table = table_under(*header, text, dialect, wanted);

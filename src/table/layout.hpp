@@ -1,6 +1,7 @@
 // Where a file's table is, and what its rows look like.
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -37,6 +38,9 @@ class WantedNames {
   std::set<std::string> folded_;
 };
 
+/// What lines such as "#a1,2,3" are.
+enum class HashLines { comments, rows, unclear };
+
 struct Layout {
   Dialect dialect;
   /// Offsets in the text: the header is from the first to the second, and units follow it. Without
@@ -50,8 +54,9 @@ struct Layout {
   std::size_t names_found = 0;   ///< Of the wanted ones.
   std::size_t least_fields = 0;  ///< A row may leave out the columns after these.
   char decimal_mark = 0;         ///< What the first rows as a whole suggest, if anything.
-  bool ids_begin_with_hash = false;
-  std::set<std::string> ordinary_labels;  ///< Words such as "average" that head ordinary rows here.
+  HashLines hash_lines = HashLines::comments;
+  /// In place of that of a SummaryLabel's word, where the first rows show what it means here.
+  std::map<std::string, int> summary_evidence;
 
   [[nodiscard]] bool has_header() const { return header_end > header_begin; }
   [[nodiscard]] bool holds_values(std::size_t column) const {

@@ -41,7 +41,7 @@ class BlockSearch {
     if (runs_.empty()) return table_under(lines_[0], text_, dialect_, wanted_);
     const LineRange& run =
         *std::max_element(runs_.begin(), runs_.end(),
-                          [&](const auto& a, const auto& b) { return size(a) < size(b); });
+                          [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
     Candidate table = table_without_header(lines_[run.first].begin, text_, dialect_, wanted_);
     const std::size_t first = first_row(run, table.layout);
     table.layout.header_begin = table.layout.header_end = table.layout.data_begin =
@@ -52,7 +52,8 @@ class BlockSearch {
     // c1, c2, ... name the columns of any table, but x and y only those without a header.
     const std::vector<std::string>& words = lines_[*header].cells;
     const auto is_wanted = [&](const std::string& word) { return wanted_.contains(word); };
-    const bool by_position = table.layout.names_found > 0 && wanted_.key().starts_with('c');
+    const bool by_position =
+        table.layout.names_found > 0 && wanted_.key() != "x" && wanted_.key() != "y";
     if (by_position && std::none_of(words.begin(), words.end(), is_wanted)) return table;
     return table_under(lines_[*header], text_, dialect_, wanted_);
   }
@@ -68,16 +69,18 @@ class BlockSearch {
   }
 
   /// Settings have a name and a value, and there may be many more of them than rows.
-  [[nodiscard]] bool may_be_settings(const LineRange& run) const {
+  [[nodiscard]] bool has_one_value_to_a_name(const LineRange& run) const {
     return lines_[run.first].kinds[0] == Content::text && run.values < 2 * run.count;
   }
 
-  [[nodiscard]] std::pair<bool, std::size_t> size(const LineRange& run) const {
-    return {run.count > 1 && run.values > run.count && !may_be_settings(run), run.values};
+  /// Runs that are like a table come first, and then those with more values.
+  [[nodiscard]] std::pair<bool, std::size_t> rank(const LineRange& run) const {
+    return {run.count > 1 && run.values > run.count && !has_one_value_to_a_name(run), run.values};
   }
 
   [[nodiscard]] bool has_long_run() const {
-    return !runs_.empty() && runs_.back().count >= kSampleRows && !may_be_settings(runs_.back());
+    return !runs_.empty() && runs_.back().count >= kSampleRows &&
+           !has_one_value_to_a_name(runs_.back());
   }
 
   /// A damaged row or a remark splits a table into several runs. It begins with the first of them,
@@ -90,8 +93,9 @@ class BlockSearch {
     RowPattern pattern(layout, used);
     std::size_t first = main.first;
     for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
-      // One line of numbers among other lines is more likely a setting.
-      const bool is_part = run->count > 1 || run->first + 2 == first;
+      // One line of numbers far above is more likely a setting.
+      constexpr std::size_t kLongestBreak = 3;
+      const bool is_part = run->count > 1 || run->first + kLongestBreak >= first;
       if (run->first < first && is_part && pattern.is_sound_row(lines_[run->first].fields()))
         first = run->first;
     }
@@ -101,8 +105,10 @@ class BlockSearch {
           lines_[above].value_count() == 0) {
         break;
       }
-      if (pattern.is_other_text(fields, false)) break;
-      if (pattern.has_right_width(fields) || is_row_with_spaces(fields[0], layout)) first = above;
+      if (pattern.kind_of(fields, false) != LineKind::row && !pattern.is_lone_value(fields)) break;
+      if (pattern.has_right_width(fields) || lines_[above].value_count() > 1 ||
+          is_row_with_spaces(fields[0], layout))
+        first = above;
     }
     return first;
   }

@@ -12,47 +12,62 @@ namespace talweg {
 namespace {
 
 struct ColumnSum {
+  static constexpr std::size_t kNumbersSent = 6;
+  /// A total or a mean may have been rounded, to three digits at worst.
+  static constexpr double kRoundedToThreeDigits = 5e-3;
+
   double sum = 0;
+  double count = 0;
   double smallest = kInfinity;  ///< In size, zeros aside.
-  double terms = 0;             ///< That are not zero.
-  double last = kNaN;           ///< Not yet in the sum.
+  double least = kInfinity;
+  double greatest = -kInfinity;
+  double last = kNaN;  ///< Not yet in the others.
 
-  void add(double value) {
-    if (std::isfinite(last) && last != 0) {
-      sum += last;
-      smallest = std::min(smallest, std::abs(last));
-      terms += 1;
-    }
-    last = value;
-  }
-
+  /// The rows of `later` follow these.
   void add(const ColumnSum& later) {
-    add(later.last);
-    sum += later.sum;
-    smallest = std::min(smallest, later.smallest);
-    terms += later.terms;
+    if (std::isfinite(last)) include({last, 1, last != 0 ? std::abs(last) : kInfinity, last, last});
+    include(later);
+    last = later.last;
   }
 
-  /// A total may have been rounded, to three digits at worst. The last of a doubling series is the
-  /// sum of the others plus the smallest, so that much is a difference.
+  /// The last of a doubling series is the sum of the others plus the smallest, so that much is a
+  /// difference.
   [[nodiscard]] bool ends_in_its_sum() const {
-    constexpr double kRoundedToThreeDigits = 5e-3;
     constexpr double kRoundingOfTheSum = 1e-9;
     const double allowed = std::clamp(smallest / 2, kRoundingOfTheSum * std::abs(sum),
                                       kRoundedToThreeDigits * std::abs(sum));
-    return std::abs(last - sum) <= allowed;
+    return std::abs(last - sum) <= allowed && std::abs(last) > smallest;
+  }
+
+  [[nodiscard]] bool ends_in_its_mean() const {
+    const double mean = sum / count;
+    return std::abs(last - mean) <
+           kRoundedToThreeDigits * std::min(greatest - least, std::abs(mean));
+  }
+
+ private:
+  void include(const ColumnSum& more) {
+    sum += more.sum;
+    count += more.count;
+    smallest = std::min(smallest, more.smallest);
+    least = std::min(least, more.least);
+    greatest = std::max(greatest, more.greatest);
   }
 };
 
 struct FileSums {
   std::vector<ColumnSum> columns;
-  std::string place;  ///< Of the last row, if that could be a total.
+  std::string place;  ///< Of the last row, if that stands out.
 
-  [[nodiscard]] bool ends_in_totals() const {
+  /// "sum", "mean" or nothing.
+  [[nodiscard]] std::string_view last_row() const {
     constexpr double kLeastTerms = 4;  // 1, 2, 3 is no sum.
-    const auto is_long = [](const ColumnSum& column) { return column.terms >= kLeastTerms; };
-    return !place.empty() && std::any_of(columns.begin(), columns.end(), is_long) &&
-           std::all_of(columns.begin(), columns.end(), std::mem_fn(&ColumnSum::ends_in_its_sum));
+    const auto all = [&](auto holds) {
+      return std::all_of(columns.begin(), columns.end(), std::mem_fn(holds));
+    };
+    if (place.empty() || columns.empty() || columns[0].count < kLeastTerms) return "";
+    if (all(&ColumnSum::ends_in_its_sum)) return "sum";
+    return columns.size() > 1 && all(&ColumnSum::ends_in_its_mean) ? "mean" : "";
   }
 };
 
@@ -64,16 +79,17 @@ Message sums_of(const Table& table, std::span<const FileRows> files) {
   for (const FileRows& file : files) {
     if (file.end == begin) continue;
     message.counts.push_back(file.file);
-    message.texts.push_back(file.ends_in_a_word ? table.place(file.end - 1) : "");
+    message.texts.push_back(file.last_row_stands_out ? table.place(file.end - 1) : "");
     for (const NumberColumn& column : table.columns) {
       if (column.holds_text || column.origin || !column.labels.empty()) continue;
       ColumnSum own;
       for (std::size_t first = begin; first < file.end; first += Store<double>::kWindow) {
         const std::span<const double> window = column.values.window(first, buffer);
         for (const double value : window.first(std::min(window.size(), file.end - first)))
-          own.add(value);
+          own.add({.last = value});
       }
-      message.numbers.insert(message.numbers.end(), {own.sum, own.smallest, own.terms, own.last});
+      message.numbers.insert(message.numbers.end(),
+                             {own.sum, own.count, own.smallest, own.least, own.greatest, own.last});
     }
     begin = file.end;
   }
@@ -83,8 +99,8 @@ Message sums_of(const Table& table, std::span<const FileRows> files) {
 }  // namespace
 
 void refuse_margin_rows(const Table& table, std::span<const FileRows> files) {
-  const auto suspects = std::count_if(files.begin(), files.end(),
-                                      [](const FileRows& file) { return file.ends_in_a_word; });
+  const auto suspects = std::count_if(
+      files.begin(), files.end(), [](const FileRows& file) { return file.last_row_stands_out; });
   if (share_total(table.team, suspects) == 0) return;
 
   std::map<std::size_t, FileSums> all;
@@ -93,19 +109,19 @@ void refuse_margin_rows(const Table& table, std::span<const FileRows> files) {
     for (std::size_t i = 0; i < rank.counts.size(); ++i) {
       FileSums& file = all[rank.counts[i]];
       file.place = rank.texts[i];
-      file.columns.resize(rank.numbers.size() / rank.counts.size() / 4);
+      file.columns.resize(rank.numbers.size() / rank.counts.size() / ColumnSum::kNumbersSent);
       for (ColumnSum& column : file.columns) {
-        column.add({numbers[0], numbers[1], numbers[2], numbers[3]});
-        numbers += 4;
+        column.add({numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]});
+        numbers += ColumnSum::kNumbersSent;
       }
     }
   }
   for (const auto& [number, file] : all) {
-    if (!file.ends_in_totals()) continue;
+    if (file.last_row().empty()) continue;
     throw InputError(
-        fmt::format("{}: this row is the sum of the rows above it; if it is a total, put # before "
+        fmt::format("{}: this row is the {} of the rows above it; if it is no data, put # before "
                     "it, and if it is data, move it higher up",
-                    file.place));
+                    file.place, file.last_row()));
   }
 }
 

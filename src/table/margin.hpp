@@ -8,12 +8,12 @@ namespace talweg {
 /// The rows that this rank has read from one file. They follow those of the file before.
 struct FileRows {
   std::size_t file = 0;
-  std::size_t end = 0;          ///< The row after the last.
-  bool ends_in_a_word = false;  ///< The last row's first cell is a word or empty, and no id.
+  std::size_t end = 0;               ///< The row after the last.
+  bool last_row_stands_out = false;  ///< It follows a gap, or begins with a word or nothing.
 };
 
-/// Throws an InputError if a file's last row is the sum of the rows above it in every column of
-/// numbers. Every rank calls this.
+/// Throws an InputError if a file's last row is the sum or the mean of the rows above it in every
+/// column of numbers. Every rank calls this.
 void refuse_margin_rows(const Table& table, std::span<const FileRows> files);
 
 }  // namespace talweg

@@ -55,10 +55,10 @@ class ParallelReader {
   /// At the end of the file.
   void finish() {
     Stretch end{.is_last = true};
-    if (reads_on_) collect(end);
+    if (unfinished_) collect(end);
   }
 
-  [[nodiscard]] bool is_between_rows() const { return !reads_on_; }
+  [[nodiscard]] bool is_between_rows() const { return !unfinished_; }
 
  private:
   struct Stretch {
@@ -83,19 +83,19 @@ class ParallelReader {
 
   void collect(Stretch& stretch) {
     if (stretch.read_error) std::rethrow_exception(stretch.read_error);
-    if (reads_on_) {
-      stretch.reader = std::move(reads_on_);
+    if (unfinished_) {
+      stretch.reader = std::move(unfinished_);
       parse(stretch);
     }
     if (const auto& fault = stretch.fault)
-      throw RowFault{rows_.lines() + fault->line, fault->column, fault->problem};
+      throw RowFault{rows_.lines() + fault->line - fault->lines_up, fault->column, fault->problem};
     rows_.append(stretch.reader->read);
-    if (!stretch.reader->is_between_rows()) reads_on_ = std::move(stretch.reader);
+    if (!stretch.reader->is_between_rows()) unfinished_ = std::move(stretch.reader);
   }
 
   MakeReader make_reader_;
   RowCollector& rows_;
-  std::unique_ptr<RowReader> reads_on_;
+  std::unique_ptr<RowReader> unfinished_;
 };
 
 }  // namespace

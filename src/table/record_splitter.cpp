@@ -64,17 +64,15 @@ RecordSplitter::Split RecordSplitter::split(std::string_view text) {
 
     const std::size_t close = rest.starts_with('"') ? closing_quote(text, at + 1) : kNowhere;
     if (close == kNowhere) {
-      result.has_open_quote |= rest.starts_with('"');
+      if (rest.starts_with('"') && !result.open_quote) result.open_quote = at;
       const std::size_t end = field_end(line, at);
       fields_.push_back(trimmed_cell(line.substr(at, end - at)));
       at = end;
       continue;
     }
-    const bool closes_later = close >= line.size();
-    if (closes_later) line = through_line_of(text, close, dialect_.line_end);
+    if (close >= line.size()) line = through_line_of(text, close, dialect_.line_end);
     const std::size_t end = field_end(line, close + 1);
     const std::string_view after = line.substr(close + 1, end - close - 1);
-    result.has_stray_closer |= closes_later && !trimmed_cell(after).empty();
     fields_.push_back(trimmed_cell(unquoted(text.substr(at + 1, close - at - 1), after)));
     at = end;
   }
@@ -82,62 +80,76 @@ RecordSplitter::Split RecordSplitter::split(std::string_view text) {
   return result;
 }
 
-std::vector<RecordSplitter::Cell> RecordSplitter::cells_of(std::string_view text) {
+std::vector<bool> RecordSplitter::numbers_in(std::string_view text) {
   split(text);
-  std::vector<Cell> cells;
-  for (const std::string_view field : fields_) {
-    const Cell other = is_missing(field) ? Cell::missing : Cell::text;
-    cells.push_back(resembles_number(field) && !field.ends_with('"') ? Cell::number : other);
-  }
-  return cells;
-}
-
-/// As wide, and with no text under most of the row's numbers.
-bool RecordSplitter::are_alike(const std::vector<Cell>& row, const std::vector<Cell>& other) {
-  if (row.size() != other.size()) return false;
-  int agreement = 0;
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    if (row[i] == Cell::number) agreement += other[i] == Cell::text ? -1 : 1;
-  }
-  return agreement > 0;
+  std::vector<bool> numbers;
+  for (const std::string_view field : fields_)
+    numbers.push_back((resembles_number(field) || (!field.empty() && is_missing(field))) &&
+                      !field.ends_with('"'));
+  return numbers;
 }
 
 /// Two ditto marks, or an opening quote and a later inch mark, would pass for one quoted field.
-/// They show themselves in that the record's first and last lines are each a whole row, or in that
-/// its first line is a title and the quotes enclose a row.
-bool RecordSplitter::joins_separate_lines(std::string_view record) {
-  const auto numbers_in = [](const std::vector<Cell>& cells) {
-    return std::count(cells.begin(), cells.end(), Cell::number);
+/// They show themselves in that the first and the last line are each a whole row, or in that the
+/// first is a title and the quotes enclose a row.
+RecordSplitter::Quote RecordSplitter::judge_quotes(std::string_view text, std::size_t open,
+                                                   std::size_t close) {
+  const char line_end = dialect_.line_end;
+  const std::string_view first_line = through_line_of(text, open, line_end);
+  const std::string_view whole = through_line_of(text, close, line_end);
+  const auto ends_field = [&](std::string_view line, std::size_t quote) {
+    return trimmed_cell(line.substr(quote + 1, field_end(line, quote + 1) - quote - 1)).empty();
   };
-  const std::vector<Cell> joined = cells_of(record);
-  const std::string_view last_line = record.substr(record.rfind(dialect_.line_end) + 1);
-  const std::vector<Cell> last = cells_of(last_line);
-  const std::vector<Cell> first = cells_of(take_line(record, dialect_.line_end));
-  if (are_alike(first, last) && joined.size() <= first.size()) return true;
-  constexpr std::ptrdiff_t kWordsPerNumberInATitle = 4;
-  if (std::ssize(first) <= kWordsPerNumberInATitle * numbers_in(first)) return false;
-  const std::vector<Cell> last_enclosed = cells_of(last_line.substr(0, last_line.find('"') + 1));
-  bool encloses_row = numbers_in(last_enclosed) > 0;
+  if (!ends_field(whole, close)) return Quote::text;
+
+  const auto count = [](const std::vector<bool>& numbers) {
+    return std::count(numbers.begin(), numbers.end(), true);
+  };
+  const std::size_t last_begin = whole.rfind(line_end) + 1;
+  bool encloses_row = false;
   // A lone number on a line of its own may be part of an address.
-  while (record.find(dialect_.line_end) != kNowhere)
-    encloses_row |= numbers_in(cells_of(take_line(record, dialect_.line_end))) > 1;
-  return encloses_row;
+  for (std::string_view between =
+           whole.substr(0, last_begin).substr(whole.find(line_end, open) + 1);
+       !between.empty() && !encloses_row;) {
+    encloses_row = count(numbers_in(take_line(between, line_end))) > 1;
+  }
+  const std::vector<bool> first = numbers_in(first_line);
+  const std::vector<bool> last = numbers_in(whole.substr(last_begin));
+  std::ptrdiff_t shared = 0;
+  for (std::size_t i = 0; i < std::min(first.size(), last.size()); ++i)
+    shared += first[i] && last[i] ? 1 : 0;
+  if (first.size() == last.size() && 2 * shared > count(first) &&
+      numbers_in(whole).size() <= first.size()) {
+    const std::size_t last_field = whole.find_last_not_of(' ', close - 1);
+    const bool closes_as_ditto = field_end(whole, close - 1) == close - 1 ||
+                                 whole[last_field] == dialect_.separator || last_field < last_begin;
+    const bool has_ditto = ends_field(first_line, open) || closes_as_ditto;
+    return has_ditto || encloses_row ? Quote::text : Quote::ambiguous;
+  }
+  constexpr std::ptrdiff_t kWordsPerNumberInATitle = 4;
+  if (std::ssize(first) <= kWordsPerNumberInATitle * count(first)) return Quote::spans_lines;
+  encloses_row |= count(numbers_in(whole.substr(last_begin, close + 1 - last_begin))) > 0;
+  return encloses_row ? Quote::text : Quote::spans_lines;
 }
 
 std::optional<Record> RecordSplitter::take(std::string_view& text, bool more_follows) {
   std::string_view rest = text;
   Record record{.text = take_line(rest, dialect_.line_end)};
   record.begins_with_hash = record.text.substr(skip_blanks(record.text, 0)).starts_with('#');
-  if (split(record.text).has_open_quote && !record.begins_with_hash) {
-    const Split joined = split(text);
-    if (joined.has_open_quote && !joined.has_stray_closer && more_follows) return std::nullopt;
-    const std::string_view whole = text.substr(0, joined.length);
-    if (!joined.has_open_quote && !joined.has_stray_closer && !joins_separate_lines(whole)) {
-      record.text = whole;
-      record.lines += std::count(whole.begin(), whole.end(), dialect_.line_end);
-      rest = text.substr(whole.size());
+  const std::optional<std::size_t> open = split(record.text).open_quote;
+  if (open && !record.begins_with_hash) {
+    const std::size_t close = closing_quote(text, *open + 1);
+    if (close == kNowhere && more_follows) return std::nullopt;
+    const Quote quote = close == kNowhere ? Quote::text : judge_quotes(text, *open, close);
+    if (quote == Quote::spans_lines) {
+      const Split joined = split(text);
+      if (joined.open_quote && more_follows) return std::nullopt;
+      record.text = text.substr(0, joined.length);
+      record.lines += std::count(record.text.begin(), record.text.end(), dialect_.line_end);
+      rest = text.substr(joined.length);
       take_line(rest, dialect_.line_end);
     }
+    record.is_ambiguous = quote == Quote::ambiguous;
     split(record.text);
   }
   record.fields = fields_;

@@ -28,6 +28,9 @@ struct Record {
   Fields fields;          ///< Without spaces around them, and no more than kMostColumns + 1.
   std::size_t lines = 1;
   bool begins_with_hash = false;
+  bool after_gap = false;  ///< For the caller to set: an empty line or a comment is before it.
+  /// Its quote closes on the next line, yet each of the two lines is a whole row.
+  bool is_ambiguous = false;
 
   [[nodiscard]] bool is_empty() const;
 };
@@ -41,12 +44,12 @@ class RecordSplitter {
   std::optional<Record> take(std::string_view& text, bool more_follows = false);
 
  private:
-  enum class Cell { number, missing, text };
+  enum class Quote { text, spans_lines, ambiguous };
 
   struct Split {
-    std::size_t length = 0;         ///< Up to the line end that closes the record.
-    bool has_open_quote = false;    ///< It was taken as an ordinary character.
-    bool has_stray_closer = false;  ///< Text follows a quote that closes on a later line.
+    std::size_t length = 0;  ///< Up to the line end that closes the record.
+    /// The first quote that does not close. It was taken as an ordinary character.
+    std::optional<std::size_t> open_quote;
   };
 
   /// Fills `fields_` from the first record of the text.
@@ -54,9 +57,10 @@ class RecordSplitter {
   [[nodiscard]] std::size_t skip_blanks(std::string_view line, std::size_t from) const;
   [[nodiscard]] std::size_t field_end(std::string_view line, std::size_t from) const;
   std::string_view unquoted(std::string_view inside, std::string_view after);
-  static bool are_alike(const std::vector<Cell>& row, const std::vector<Cell>& other);
-  std::vector<Cell> cells_of(std::string_view text);
-  bool joins_separate_lines(std::string_view record);
+  /// Which fields of the text's first record resemble numbers.
+  std::vector<bool> numbers_in(std::string_view text);
+  /// For the quotes at `open` and `close`, on different lines of a text that begins with a record.
+  Quote judge_quotes(std::string_view text, std::size_t open, std::size_t close);
 
   Dialect dialect_;
   std::vector<std::string_view> fields_;

@@ -12,8 +12,8 @@ class RowCollector {
   [[nodiscard]] std::size_t lines() const { return all_.lines + pending_.lines; }
   [[nodiscard]] std::size_t rows() const { return all_.rows + pending_.rows; }
 
-  [[nodiscard]] bool ends_in_a_word() const {
-    return (pending_.rows > 0 ? pending_ : all_).ends_in_a_word;
+  [[nodiscard]] bool last_row_stands_out() const {
+    return (pending_.rows > 0 ? pending_ : all_).last_row_stands_out;
   }
 
   /// Moves the rows of `later` to the end of these.

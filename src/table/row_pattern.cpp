@@ -9,11 +9,15 @@ namespace {
 
 bool is_filled(std::string_view field) { return !field.empty(); }
 
-/// Two letters in a row, and no digit first. "O.5" and "?" are damaged numbers.
-bool is_word(std::string_view cell) {
-  const auto both_letters = [](char a, char b) { return is_letter(a) && is_letter(b); };
-  return !is_decimal_digit(cell.front()) &&
-         std::adjacent_find(cell.begin(), cell.end(), both_letters) != cell.end();
+bool has_digit(std::string_view cell) {
+  return std::any_of(cell.begin(), cell.end(), is_decimal_digit);
+}
+bool has_letter(std::string_view cell) { return std::any_of(cell.begin(), cell.end(), is_letter); }
+
+/// As #ff8800.
+bool is_colour(std::string_view id) {
+  return id.size() == 7 &&
+         id.find_first_not_of("0123456789abcdefABCDEF", 1) == std::string_view::npos;
 }
 
 }  // namespace
@@ -22,9 +26,9 @@ bool is_comment(const Record& record, const Layout& layout) {
   if (!record.begins_with_hash) return false;
   const std::string_view id = record.fields[0];
   if (record.fields.size() < layout.least_fields || id == "#" || id.starts_with("# ")) return true;
-  const bool is_numbered = std::all_of(id.begin() + 1, id.end(), is_decimal_digit);
-  return !(layout.ids_begin_with_hash || is_spreadsheet_error(id) ||
-           (is_numbered && !layout.holds_values(0)));
+  const bool is_numbered = id.size() > 1 && is_decimal_digit(id[1]);
+  return !(layout.hash_lines == HashLines::rows || is_spreadsheet_error(id) ||
+           ((is_numbered || is_colour(id)) && !layout.holds_values(0)));
 }
 
 RowPattern::RowPattern(const Layout& layout, std::span<const std::size_t> used)
@@ -32,6 +36,16 @@ RowPattern::RowPattern(const Layout& layout, std::span<const std::size_t> used)
       used_(layout.names.size()),
       has_values_(std::any_of(layout.contents.begin(), layout.contents.end(), is_value)) {
   for (const std::size_t column : used) used_[column] = true;
+  const auto [lowest, highest] = std::minmax_element(used.begin(), used.end());
+  auto& [first, end] = own_columns_;
+  first = used.empty() ? 0 : *lowest;
+  end = used.empty() ? layout.names.size() : *highest + 1;
+  const auto is_blank = [&](std::size_t column) {
+    return layout.contents[column] == Content::empty &&
+           (layout.names[column].empty() || !layout.has_header());
+  };
+  while (first > 0 && !(first > 1 && is_blank(first - 1))) --first;
+  while (end < layout.names.size() && !is_blank(end)) ++end;
 }
 
 bool RowPattern::has_right_width(Fields fields) const {
@@ -68,10 +82,11 @@ bool RowPattern::is_sound_row(Fields fields) {
   return !has_values_ || (has_value && !(has_stray_text && lacks_used_value));
 }
 
-bool RowPattern::is_other_text(Fields fields, bool after_gap) {
+LineKind RowPattern::kind_of(Fields fields, bool after_gap) {
   const auto first = static_cast<std::size_t>(
       std::find_if(fields.begin(), fields.end(), is_filled) - fields.begin());
-  if (!has_values_ || resembles_value(fields, first)) return false;
+  if (is_lone_value(fields)) return LineKind::doubtful;
+  if (!has_values_ || resembles_value(fields, first)) return LineKind::row;
 
   const bool right_width = has_right_width(fields);
   bool has_value = false;
@@ -82,12 +97,30 @@ bool RowPattern::is_other_text(Fields fields, bool after_gap) {
     has_value |= value;
     has_unreadable_cell |= !value && used_[column];
   }
-  if (right_width && !has_unreadable_cell) return false;
-  if (!has_value) return true;
-  // "Gain,3" is a setting where the rows begin with numbers. Where they begin with a label, it
-  // could be a row that was cut short, unless it stands apart.
-  if (layout_.holds_values(first)) return after_gap || is_word(fields[first]);
-  return after_gap && !right_width;
+  const std::string_view head = fields[first];
+  const bool is_among_values = layout_.holds_values(first);
+  if (right_width && !has_unreadable_cell)
+    return after_gap && is_among_values ? LineKind::other_text : LineKind::row;
+  // As "-----" or "[End]". Alone in its column, "?" is a bad value.
+  const bool is_marker =
+      !has_value && !is_letter(head.front()) && (head.size() > 1 || !right_width);
+  if (is_marker || head.ends_with(':') || head.ends_with('=')) return LineKind::other_text;
+
+  if (is_among_values) {
+    // "O.5", "Sept 8" and "?" are damaged values.
+    const bool is_word = has_letter(head) && !has_digit(head);
+    if (after_gap || (!right_width && (is_word || !has_value))) return LineKind::other_text;
+    if (!has_value) return fields.size() > 1 ? LineKind::other_text : LineKind::row;
+    return is_word ? LineKind::doubtful : LineKind::row;
+  }
+  // Under labels, "Gain,3" is like a row that was cut short, and "S9,high,low" like a header.
+  if (after_gap) return has_value && right_width ? LineKind::row : LineKind::other_text;
+  if (has_value) return LineKind::row;
+  const bool is_like_id = has_digit(head) && head.find(' ') == std::string_view::npos;
+  if (is_like_id) return right_width ? LineKind::row : LineKind::doubtful;
+  const bool may_be_sentence = layout_.dialect.separator == kSpaces && fields.size() > 2;
+  return right_width && !may_be_sentence && !may_be_padded_setting(fields) ? LineKind::doubtful
+                                                                           : LineKind::other_text;
 }
 
 bool RowPattern::is_lone_value(Fields fields) {
@@ -96,12 +129,28 @@ bool RowPattern::is_lone_value(Fields fields) {
 }
 
 std::optional<SummaryLabel> RowPattern::summary_in(Fields fields) {
-  for (const std::string_view cell : fields) {
-    if (cell.empty() || cell == last_plain_label_) continue;
-    if (is_decimal_digit(cell.front()) || resembles_number(cell)) break;
+  bool after_number = false;
+  for (std::size_t column = own_columns_.first;
+       column < std::min(own_columns_.second, fields.size()); ++column) {
+    const std::string_view cell = fields[column];
+    if (cell.empty()) continue;
+    if (is_decimal_digit(cell.front()) || cell.front() == '-' || cell.front() == '.') {
+      after_number |= cell != "-";
+      continue;
+    }
+    std::string& plain = plain_labels_.at((cell.size() + static_cast<unsigned char>(cell.front())) %
+                                          plain_labels_.size());
+    if (cell == plain) continue;
     std::optional<SummaryLabel> label = summary_label(cell);
-    if (label && !layout_.ordinary_labels.contains(label->word)) return label;
-    last_plain_label_ = cell;
+    if (!label) {
+      plain = cell;
+      continue;
+    }
+    if (const auto known = layout_.summary_evidence.find(label->word);
+        known != layout_.summary_evidence.end()) {
+      label->evidence = known->second;
+    }
+    if (label->evidence >= (after_number ? kSurelySummary : kPossiblySummary)) return label;
   }
   return std::nullopt;
 }

@@ -1,6 +1,8 @@
 // Tells a table's rows, sound or damaged, from the other lines of its file.
 #pragma once
 
+#include <array>
+
 #include "table/dates.hpp"
 #include "table/layout.hpp"
 #include "table/summary_labels.hpp"
@@ -9,6 +11,12 @@ namespace talweg {
 
 /// Whether the record begins with '#' and is not a row, as "#N/A,3" or "#12,0.5" may be.
 bool is_comment(const Record& record, const Layout& layout);
+
+enum class LineKind {
+  row,         ///< Sound or damaged.
+  other_text,  ///< An end marker, a setting, a title.
+  doubtful,    ///< Either: "Gain,3" or "overnight,12" under two numbers, or a lone cell.
+};
 
 class RowPattern {
  public:
@@ -25,16 +33,14 @@ class RowPattern {
   /// wherever the table has values.
   bool is_sound_row(Fields fields);
 
-  /// Whether the fields, which are not all empty, are neither a row nor a damaged one, but
-  /// something else: an end marker, a setting, a title. `after_gap` says that an empty line or a
-  /// comment is before them.
-  bool is_other_text(Fields fields, bool after_gap);
+  /// Of fields that are not all empty. `after_gap` is as in Record.
+  LineKind kind_of(Fields fields, bool after_gap);
 
   /// One value where a row has more. As the last line of a file it is a row that was cut short.
   /// Above further text it is filler, such as the times at which a plate reader did not read.
   bool is_lone_value(Fields fields);
 
-  /// A label such as "Mean" among the cells before the first number.
+  /// A label such as "Mean" before the first number, or a sure one after it.
   std::optional<SummaryLabel> summary_in(Fields fields);
 
  private:
@@ -43,8 +49,10 @@ class RowPattern {
   const Layout& layout_;
   std::vector<bool> used_;
   bool has_values_;
+  /// The columns from the first to before the second. An empty one parts them from a side block.
+  std::pair<std::size_t, std::size_t> own_columns_;
   DateParser dates_;
-  std::string last_plain_label_;  ///< Rows of one group mostly follow each other.
+  std::array<std::string, 16> plain_labels_;  ///< A cache of recent labels that are no summaries.
 };
 
 }  // namespace talweg

@@ -50,19 +50,19 @@ RowReader::RowReader(const Layout& layout, const WantedNames& wanted,
   if (all_are(kinds, ColumnReader::Kind::numbers) && all_are(layout.contents, Content::numbers) &&
       layout.names.size() <= 2 * places.size()) {
     batch_.resize(layout.names.size() * kBatchRows);
-    point_is_news_.resize(layout.names.size());
+    awaits_point_.resize(layout.names.size());
   }
 }
 
 [[gnu::flatten]] const char* RowReader::parse_plain_row(const char* at, const char* end,
                                                         std::size_t row) {
-  const std::size_t width = point_is_news_.size();
+  const std::size_t width = awaits_point_.size();
   const auto [separator, line_end] = layout_.dialect;
   for (std::size_t field = 0; field < width; ++field) {
     double& value = batch_[field * kBatchRows + row];
     auto [stop, error] = fast_float::from_chars(at, end, value);
     if (error != std::errc() || !std::isfinite(value) || stop == end) return nullptr;
-    if (point_is_news_[field] != 0 && std::find(at, stop, '.') != stop) return nullptr;
+    if (awaits_point_[field] != 0 && std::find(at, stop, '.') != stop) return nullptr;
     const bool last = field + 1 == width;
     if (last && *stop == '\r' && line_end == '\n' && stop + 1 != end) ++stop;
     if (*stop != (last ? line_end : separator)) return nullptr;
@@ -73,7 +73,7 @@ RowReader::RowReader(const Layout& layout, const WantedNames& wanted,
 
 bool RowReader::take_plain_rows(std::string_view& text) {
   for (std::size_t j = 0; j < places_.size(); ++j)
-    point_is_news_[places_[j]] = read.columns[j].knows_point() ? 0 : 1;
+    awaits_point_[places_[j]] = read.columns[j].knows_point() ? 0 : 1;
   const char* at = text.data();
   const char* const end = at + text.size();
   std::size_t rows = 0;
@@ -88,17 +88,15 @@ bool RowReader::take_plain_rows(std::string_view& text) {
     read.columns[j].add_plain({&batch_[places_[j] * kBatchRows], rows});
   read.count_rows(read.lines + 1, rows);
   read.lines += rows;
-  read.ends_in_a_word = false;
-  after_gap_ = false;
+  read.last_row_stands_out = false;
   return true;
 }
 
 void RowReader::feed(std::string_view text, bool more_follows) {
-  if (footer_) footer_->restart_lines_after(lines_when_last_fed_ - read.lines);
   std::string joined = std::exchange(undecided_, {});
   if (!joined.empty()) text = joined += text;
   while (!text.empty()) {
-    if (!batch_.empty() && !footer_ && take_plain_rows(text)) continue;
+    if (!batch_.empty() && is_between_rows() && take_plain_rows(text)) continue;
     if (!take_record(text, more_follows)) break;
   }
   if (text.size() > kLongestLine) {
@@ -108,15 +106,15 @@ void RowReader::feed(std::string_view text, bool more_follows) {
                                "limit of {} MiB",
                                kLongestLine >> 20)};
   }
-  if (footer_ && !more_follows) footer_->finish();
+  if (footer_ && !more_follows) footer_->finish(read.lines + 1);
   undecided_ = text;
-  lines_when_last_fed_ = read.lines;
 }
 
 bool RowReader::take_record(std::string_view& text, bool more_follows) {
   std::string_view rest = text;
-  const std::optional<Record> record = splitter_.take(rest, more_follows);
+  std::optional<Record> record = splitter_.take(rest, more_follows);
   if (!record) return false;
+  record->after_gap = after_gap_;
   const std::size_t line = read.lines + 1;
   const bool is_gap = record->is_empty() || is_comment(*record, layout_);
   if (!is_gap && !footer_) {
@@ -125,8 +123,8 @@ bool RowReader::take_record(std::string_view& text, bool more_follows) {
     if (role == Role::other_text) footer_.emplace(layout_, wanted_, fault_as_row(*record, line));
     if (role == Role::summary) {
       std::string problem = fmt::format(
-          "{} is a row of totals or statistics, yet more rows follow it; delete it, or put # "
-          "before it",
+          "{} is a row of totals or statistics, yet more rows follow it; delete every such row or "
+          "put # before it, or rename it if it is data",
           quoted_text(record->text));
       footer_.emplace(layout_, wanted_, RowFault{line, {}, std::move(problem)});
     }
@@ -134,10 +132,19 @@ bool RowReader::take_record(std::string_view& text, bool more_follows) {
 
   using Kind = OtherLines::Kind;
   if (is_gap) {
+    if (footer_) footer_->skip(record->lines);
+    if (!footer_ && layout_.hash_lines == HashLines::unclear &&
+        pattern_.is_sound_row(record->fields)) {
+      throw RowFault{line,
+                     {},
+                     fmt::format("most rows begin with #, as {} does, so they may be data or "
+                                 "comments; remove the # from the data, or delete the comments",
+                                 quoted_text(record->text))};
+    }
     read.other_lines.add(record->is_empty() ? Kind::empty : Kind::comment, line, record->text,
                          record->lines);
   } else if (footer_) {
-    footer_->check(*record, line, after_gap_, pattern_);
+    footer_->add(*record, line, pattern_);
     read.other_lines.add(Kind::below, line, record->text, record->lines);
   } else {
     add_row(*record, line);
@@ -159,12 +166,13 @@ std::optional<Record> RowReader::look_ahead(std::string_view& below, bool more_f
 RowReader::Role RowReader::role_of(const Record& record, std::string_view below,
                                    bool more_follows) {
   const Fields fields = record.fields;
-  if (const std::optional<SummaryLabel> label = pattern_.summary_in(fields)) {
+  const std::optional<SummaryLabel> label = pattern_.summary_in(fields);
+  if (label && label->word != label_above_) {
     const Role role = role_of_labelled(record, *label, below, more_follows);
     if (role != Role::row) return role;
   }
-  if (pattern_.is_other_text(fields, after_gap_) || pattern_.is_lone_value(fields))
-    return Role::other_text;
+  if (label || !label_above_.empty()) label_above_ = label ? label->word : "";
+  if (pattern_.kind_of(fields, after_gap_) != LineKind::row) return Role::other_text;
   if (!after_gap_ || !pattern_.may_be_padded_setting(fields)) return Role::row;
   // Settings are few, and no row follows them.
   constexpr int kMostSettings = 200;
@@ -180,13 +188,13 @@ RowReader::Role RowReader::role_of(const Record& record, std::string_view below,
 RowReader::Role RowReader::role_of_labelled(const Record& record, const SummaryLabel& label,
                                             std::string_view below, bool more_follows) {
   std::set<std::string> words{label.word};
-  int evidence = label.evidence;
+  int evidence = label.evidence + (record.after_gap ? kPossiblySummary : 0);
   while (evidence < kSurelySummary) {
     const std::optional<Record> next = look_ahead(below, more_follows);
     if (!next && more_follows) return Role::undecided;
     if (!next) break;
     const std::optional<SummaryLabel> next_label = pattern_.summary_in(next->fields);
-    if (!next_label && pattern_.is_other_text(next->fields, true)) break;
+    if (!next_label && pattern_.kind_of(next->fields, true) != LineKind::row) break;
     if (!next_label || !words.insert(next_label->word).second) return Role::row;
     evidence += next_label->evidence;
   }
@@ -195,7 +203,7 @@ RowReader::Role RowReader::role_of_labelled(const Record& record, const SummaryL
   throw RowFault{read.lines + 1,
                  {},
                  fmt::format("{} may be data, or a row of totals or statistics; if it is data, "
-                             "move it higher up, and if not, put # before it",
+                             "move it to the top, and if not, put # before it",
                              quoted_text(record.text))};
 }
 
@@ -222,6 +230,13 @@ RowFault RowReader::fault_as_row(const Record& record, std::size_t line) const {
 }
 
 void RowReader::add_row(const Record& record, std::size_t line) {
+  if (record.is_ambiguous) {
+    throw RowFault{
+        line,
+        {},
+        "a quote opens here and closes on the next line, which may be a row of its own or "
+        "part of this cell; remove the quotes, or the line break"};
+  }
   if (!pattern_.has_right_width(record.fields)) throw fault_as_row(record, line);
   try {
     for (std::size_t j = 0; j < places_.size(); ++j)
@@ -230,8 +245,8 @@ void RowReader::add_row(const Record& record, std::size_t line) {
     throw fault_as_row(record, line);
   }
   read.count_rows(line, 1);
-  read.ends_in_a_word =
-      layout_.contents[0] != Content::empty && could_head_totals(record.fields[0]);
+  read.last_row_stands_out = record.after_gap || (layout_.contents[0] != Content::empty &&
+                                                  could_head_totals(record.fields[0]));
   if (record.lines > 1) {
     std::string_view later_lines = record.text;
     take_line(later_lines, layout_.dialect.line_end);

@@ -18,7 +18,7 @@ class RowReader {
 
   /// Whether a new reader would take the next line as this one would.
   [[nodiscard]] bool is_between_rows() const {
-    return undecided_.empty() && !footer_ && !after_gap_;
+    return undecided_.empty() && !footer_ && !after_gap_ && label_above_.empty();
   }
 
   RowsRead read;
@@ -57,11 +57,12 @@ class RowReader {
   RowPattern pattern_;
   std::string undecided_;
   std::optional<Footer> footer_;
-  std::size_t lines_when_last_fed_ = 0;
+  std::string label_above_;  ///< The word of the last row, if that could have headed a summary.
   bool after_gap_ = false;
   /// Rows of each field in turn. Empty unless the table is all numbers.
   std::vector<double> batch_;
-  std::vector<std::uint8_t> point_is_news_;  ///< For each field; such a row is not plain.
+  std::vector<std::uint8_t>
+      awaits_point_;  ///< For each field: its column has shown no decimal point yet.
 };
 
 }  // namespace talweg

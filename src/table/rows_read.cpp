@@ -37,7 +37,7 @@ void RowsRead::append(RowsRead& later) {
   later.runs.resize(0);
   later.last_run_.reset();
   other_lines.append(later.other_lines, lines);
-  if (later.rows > 0) ends_in_a_word = later.ends_in_a_word;
+  if (later.rows > 0) last_row_stands_out = later.last_row_stands_out;
   rows += std::exchange(later.rows, 0);
   lines += std::exchange(later.lines, 0);
 }

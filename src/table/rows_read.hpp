@@ -23,7 +23,7 @@ struct RowsRead {
   OtherLines other_lines;
   std::size_t rows = 0;
   std::size_t lines = 0;
-  bool ends_in_a_word = false;  ///< As in FileRows.
+  bool last_row_stands_out = false;  ///< As in FileRows.
 
   /// Counts rows on the lines from `first_line` on, whose cells have been added to the columns.
   void count_rows(std::size_t first_line, std::size_t count);

@@ -46,13 +46,14 @@ TEST(Blocks, BelowTheTableAreLeftOut) {
     expect_clean("x,y\n" + kPlain + below);
     expect_clean(kPlain + below);
   }
-  expect_clean("x,y\n" + kPlain + "\nPeak,Height\n4,5\n6,7\n");
+  expect_clean("x,y\n" + kPlain + "\nPeaks\nPlace,Height\n4,5\n6,7\n");
   expect_clean("x,y\n" + kPlain + "x,v\n" + numbered_rows(90'000));
   for (const std::string below :
        {"#Total,19,28.5\n", "#S6,9,9\n", "Total,19,28.5\n",
         "Mean,3.8,5.7\nSD,2.8,2.5\nCV%,73%,44%\n", "Average,3.8,5.7\n\nStd. Dev.,2.8,2.5\n",
         "N,5,5\nMin,1,2.5\nMax,8,9\n", "Mittelwert (n = 5),3.8,5.7\n", "\nGain,3\n",
-        "\n,x,y\nMean,3.8,5.7\n", "END\n", ",,\nGain,3,\nDate,2024-03-01,\n"}) {
+        "\n,x,y\nMean,3.8,5.7\n", "END\n", "\nStd. Deviation,2.8,2.5\n",
+        "Mean,3.8,5.7\n95% CI,1,2\nQ1,2,4\n", ",,\nGain,3,\nDate,2024-03-01,\n"}) {
     expect_clean(kWithIds + below);
   }
 }
@@ -66,6 +67,9 @@ TEST(Blocks, MayHaveSettingsOrTextBesideTheirNumbers) {
   EXPECT_NEAR(result["V"], 2, 1e-14);
   expect_clean("1,2.5,ok,auto,A\n2,4,ok,auto,A\n3,6,ok,auto,B\n5,9,ok,auto,B\n8,7,ok,auto,C\n",
                {"c1", "c2"});
+  expect_clean("k,v,,x,y\nGain,9,,1,2.5\n,,,2,4\n,,,3,6\nMean,6,,5,9\nSD,3,,8,7\n");
+  expect_clean("x,y,note\n1,2.5,\n2,4,\n3,6,\n5,9,\n8,7,\n19,28.5,Total\n");
+  expect_clean("n,x,y\n1,1,2.5\n2,2,4\n3,3,6\n4,5,9\n5,8,7\n\nLimit,0,100\n");
   expect_clean("x,y,note\n1,2.5\n2,4,odd\n3,6\n5,9\n8,7\n");
 }
 
@@ -89,6 +93,9 @@ TEST(Blocks, KeepRowsWhoseLabelsOnlyLookLikeSummaries) {
     }
     expect_clean(text);
   }
+  std::string sorted = "kind,x,y\n";
+  for (int i = 0; i < 40'000; ++i) sorted += fmt::format("{},{},1\n", i < 70 ? "AML" : "ALL", i);
+  EXPECT_EQ(read_table(sorted, {"x", "y"}).row_count, 40'000);
   const std::string doubling =
       "id,x,y\na,.125,.25\nb,.25,.5\nc,.5,1\nd,1,2\ne,2,4\nf,4,8\ng,8,16\nh,16,32\ntop,32,64\n";
   EXPECT_EQ(read_table(doubling, {"x", "y"}).row_count, 9);
@@ -101,6 +108,22 @@ TEST(Blocks, AreRefusedWhereARowCouldBeLost) {
       {kWithIds + ",19,28.5\n", "line 7: this row is the sum"},
       {kWithIds + "Mean,3.8,5.7\nS6,9,9\n", "line 7: 'Mean,3.8,5.7' is a row of totals"},
       {"id,x,y\nTotal,3,6\nS1,1,2\nS2,2,4\n", "line 2: 'Total,3,6' is a row of totals"},
+      {kWithIds + "Medie,3.8,5.7\n", "line 7: this row is the mean"},
+      {kWithIds + "\nSD,2.8,2.5\n", "line 8: 'SD,2.8,2.5' may be data"},
+      {"x,y\n" + kPlain + "\n19,28.5\n", "line 8: this row is the sum"},
+      {"g,x,y\nA,1,2\nA,2,4\nA Total,3,6\nB,4,8\nB Total,4,8\n", "line 4: 'A Total"},
+      {"g,x,y\nA,1,3\nA,2,5\nTotal,3,8\nB,4,9\nTotal,4,9\nC,5,11\n", "line 4: 'Total"},
+      {kWithIds + "total,1,2\ntotal,3,4\n", "line 7: 'total,1,2' is a row of totals"},
+      {kWithIds + "S6,OVER,OVER\n", "line 7, column 'x': 'OVER'"},
+      {kWithIds + "S6,high,low\n", "line 7, column 'x': 'high'"},
+      {kWithIds + "\nF,lost,lost\nG,lost,lost\nS7,9,9\n", "line 8, column 'x': 'lost'"},
+      {kWithIds + "S6\n", "line 7: the row 'S6'"},
+      {"x,y\n" + kPlain + "do.,12\ndo.,13\n", "line 7, column 'x': 'do.'"},
+      {"x,y\n" + kPlain + "6\n7\n", "line 7: the row '6'"},
+      {"x,y\n" + kPlain + "\nDay two,cloudy\n" + kPlain, "line 8, column 'x': 'Day two'"},
+      {"9,6,first\n" + kPlain, "line 1: the row '9,6,first'"},
+      {"id,x,y\n#a,1,2\n#b,2,4\nc,3,6\n", "line 2: most rows begin with #"},
+      {"x,y,note\n1,3,\"rinsed\n4, 5, times\"\n2,5,ok\n", "line 2: a quote opens here"},
       {kWithIds + "S6,9\n", "line 7: the row 'S6,9' has 2 fields"},
       {"x,y\n" + kPlain + "9\n", "line 7: the row '9' has 1 field"},
       {"x,y\n" + kPlain + "O.5,6\n", "line 7, column 'x'"},

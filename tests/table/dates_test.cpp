@@ -20,7 +20,8 @@ TEST(Dates, CountDaysFromTheEarliest) {
         "3/2/2024 1:30 PM\n2/28/2024 13:30"}) {
     EXPECT_THAT(read_column(cells), ElementsAre(3, 0)) << cells;
   }
-  for (const char* cells : {"2024-01\n2024-02", "Jan-24\nFeb-24", "Dec-99\nJan-00"})
+  for (const char* cells :
+       {"2024-01\n2024-02", "Jan-24\nFeb-24", "Dec-99\nJan-00", "Aug 2024\nSept 2024"})
     EXPECT_THAT(read_column(cells), ElementsAre(0, 31)) << cells;
   EXPECT_THAT(read_column("06:00\n18:00:00"), ElementsAre(0, 0.5));
 }
@@ -47,6 +48,7 @@ TEST(Dates, NeedTheirOrderWhereItIsOpen) {
     monthly += fmt::format("\n{}/{:02}/01", 22 + month / 12, 1 + month % 12);
   EXPECT_THAT(column_refusal(monthly), HasSubstr("--date-order ymd"));
   EXPECT_THAT(column_refusal("Jan-20\nJan-21\nJan-22"), HasSubstr("a year or a day"));
+  EXPECT_THAT(column_refusal("Nov 15\nDec 15\nJan 15"), HasSubstr("a year or a day"));
 }
 
 TEST(Dates, NeverJumpACentury) {

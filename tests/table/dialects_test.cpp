@@ -64,6 +64,7 @@ TEST(Dialects, AskWhetherPointsMarkThousands) {
   EXPECT_THAT(refusal("x;y\n1;2.998\n2;1.204\n"), HasSubstr("--decimal"));
   EXPECT_THAT(read_column("900\n1.100", {.decimal = ','}), ElementsAre(900, 1100));
   EXPECT_THAT(read_column("1\n1.125\n2\n2.375"), ElementsAre(1, 1.125, 2, 2.375));
+  EXPECT_THAT(read_column("100\n25\n3.125"), ElementsAre(100, 25, 3.125));
   EXPECT_THAT(read_column("100\n100.125\n101"), ElementsAre(100, 100.125, 101));
   EXPECT_EQ(read_columns("x;y\n0.5;900\n1;1.204\n", {"y"}), (Cells{{900, 1.204}}));
 }

@@ -12,7 +12,7 @@ namespace {
 
 class RandomFile {
  public:
-  /// An `ambiguous` file also gets one line that a reader may refuse, but must not misread.
+  /// An `ambiguous` file also gets lines that a reader may refuse, but must not misread.
   RandomFile(std::uint64_t seed, bool ambiguous) : random_(seed) {
     const std::size_t rows = random_.chance(0.01) ? 20'000 : 5 + random_.below(30);
     cells.resize(2 + random_.below(3));
@@ -23,7 +23,7 @@ class RandomFile {
     for (std::size_t i = 1; i <= rows; ++i) {
       add_row(i);
       if (random_.chance(0.05)) add_line(one_of({"", "# a remark", "#Total" + separator_ + "7"}));
-      if (i == odd_row) add_odd_line(i == rows);
+      if (i == odd_row) add_odd_lines(i == rows);
     }
     add_footer();
     if (random_.chance(0.2)) content.resize(content.size() - line_end_.size());
@@ -72,6 +72,7 @@ class RandomFile {
 
   void add_other_table() {
     add_line("");
+    add_line("[Other]");
     Texts fields(2 + random_.below(4));
     for (std::size_t j = 0; j < fields.size(); ++j) fields[j] = fmt::format("other{}", j);
     add_fields(fields);
@@ -103,7 +104,7 @@ class RandomFile {
   std::string remark() {
     if (random_.chance(0.7)) return "fine";
     if (quoted_) return one_of({"a, b; c" + line_end_ + "7", "say \"\"when\"\""});
-    return one_of({"\"", "\"Big\"one", "12\"", "\"open"});
+    return one_of({"\"", "\"Big\"one", unpaired_quote_});
   }
 
   void add_row(std::size_t row) {
@@ -123,11 +124,15 @@ class RandomFile {
     add_cells(fields, label, "-");
   }
 
-  void add_odd_line(bool is_last) {
-    const std::size_t kind = random_.below(3);
-    if (kind == 0) add_line(one_of({"paused", "17", "1.5e", "ERR" + separator_ + "ERR"}));
-    if (kind == 1) add_totals(is_last ? one_of({"All", "Europe", "Average"}) : "Subtotal");
-    if (kind == 2) add_cells(Texts(cells.size(), "<0.1"), "S0", "-");
+  void add_odd_lines(bool is_last) {
+    if (random_.chance(0.3)) add_line("");
+    const std::size_t kind = random_.below(4);
+    if (kind == 0) return add_totals(is_last ? one_of({"All", "Europe", "Average"}) : "Subtotal");
+    for (std::size_t count = 1 + random_.below(2); count > 0; --count) {
+      if (kind == 1) add_line(one_of({"paused", "17", "1.5e", "ERR" + separator_ + "ERR"}));
+      if (kind == 2) add_cells(Texts(cells.size(), one_of({"<0.1", "OVER", "lost"})), "S0", "-");
+      if (kind == 3) add_line("after" + separator_ + "lunch");
+    }
   }
 
   void add_footer() {
@@ -152,6 +157,7 @@ class RandomFile {
   bool has_header_ = random_.chance(0.8);
   bool has_ids_ = random_.chance(0.4);
   bool has_remarks_ = random_.chance(0.4);
+  std::string unpaired_quote_ = one_of({"12\"", "\"open"});
   bool remarks_last_ = random_.chance(0.5);
 };
 

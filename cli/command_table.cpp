@@ -47,11 +47,10 @@ OptionList fit_options() {
        [](Arguments& a, Text text) { a.fit.sigma = unquoted(text); }},
       {"--absolute-sigma", "", "Trust sigma as it is, and do not rescale the errors by the scatter",
        [](Arguments& a, Text) { a.fit.absolute_sigma = true; }},
-      {"--loss", "NAME", "squared (the default), huber, cauchy, logistic or poisson",
+      {"--loss", "NAME", "squared (the default); huber, soft_l1, cauchy, arctan; logistic, poisson",
        [](Arguments& a, Text text) { a.fit.loss = parse_loss(text); },
-       "squared huber cauchy logistic poisson"},
-      {"--loss-scale", "S",
-       "Where huber and cauchy begin to discount (default: from the residuals)",
+       "squared huber soft_l1 cauchy arctan logistic poisson"},
+      {"--loss-scale", "S", "Where a robust loss begins to discount (default: from the residuals)",
        [](Arguments& a, Text text) { a.fit.loss_scale = parse_number(text, "--loss-scale"); }},
       {"--l1", "A", "Add A * sum(|p|), which makes small parameters exactly 0",
        [](Arguments& a, Text text) { a.fit.l1 = parse_number(text, "--l1"); }},
@@ -72,7 +71,7 @@ OptionList fit_options() {
        [](Arguments& a, Text text) { a.fit.solver.batch = parse_count(text, "--batch", 1); }},
       {"--memory", "SIZE",
        "Stream larger data from a temporary file, as 256M or 4G (default: half of what is free)",
-       [](Arguments& a, Text text) { a.fit.memory = parse_size(text, "--memory"); }},
+       [](Arguments& a, Text text) { a.fit.memory = parse_size(text); }},
   };
 }
 

@@ -9,6 +9,7 @@
 
 #include "arguments.hpp"
 #include "interrupt.hpp"
+#include "option_values.hpp"
 #include "outputs.hpp"
 #include "progress.hpp"
 #include "team.hpp"
@@ -82,6 +83,7 @@ auto watched(const Arguments& arguments, const Solve& solve) {
   ProgressLine progress(arguments.quiet);
   std::optional<InterruptGuard> guard;
   FitOptions options = arguments.fit;
+  options.solver.option_namer = flag_for;
   options.solver.heartbeat = [&](const Activity& activity) {
     progress.show(activity);
     // While reading there is no best point to report.
@@ -95,6 +97,7 @@ auto watched(const Arguments& arguments, const Solve& solve) {
 void note_late_interrupt(Result& result) {
   if (!is_interrupted() || result.status == Status::interrupted) return;
   result.status = Status::interrupted;
+  result.reason = Reason::interrupted;
   result.message = "stopped on request after the last step, before the outputs were ready";
 }
 
@@ -180,7 +183,7 @@ int main(int argc, char** argv) {
     std::cerr << "talweg: out of memory\n";
   } catch (const std::exception& error) {
     if (team && team->rank() > 0) return kBadInput;
-    complain(error.what());
+    complain(message_of(error));
   }
   return kBadInput;
 }

@@ -77,20 +77,15 @@ std::int64_t parse_count(std::string_view text, std::string_view option, std::in
   return static_cast<std::int64_t>(value);
 }
 
-std::size_t parse_size(std::string_view text, std::string_view option) {
-  double count = 0;
-  const auto parsed = fast_float::from_chars(text.data(), text.data() + text.size(), count);
-  std::string unit;
-  for (const char c : trimmed(text.substr(parsed.ptr - text.data())))
-    unit += static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  double bytes = unit.empty() || unit == "B" ? count : 0;
-  for (const std::string prefix : {"K", "M", "G", "T"}) {
-    count *= 1024;
-    if (unit == prefix || unit == prefix + "B" || unit == prefix + "IB") bytes = count;
-  }
-  if (parsed.ec != std::errc() || !(bytes >= 1 && bytes < 0x1p63))
-    throw InputError(fmt::format("{} needs a size such as 256M or 4G, but has '{}'", option, text));
-  return static_cast<std::size_t>(bytes);
+std::string flag_for(Option option, std::string_view value) {
+  std::string flag = fmt::format("--{}", to_string(option));
+  std::replace(flag.begin(), flag.end(), '_', '-');
+  return value.empty() ? flag : fmt::format("{} {}", flag, value);
+}
+
+std::string message_of(const std::exception& error) {
+  const auto* input_error = dynamic_cast<const InputError*>(&error);
+  return input_error != nullptr ? input_error->message(flag_for) : error.what();
 }
 
 void add_values(Values& values, std::string_view text, std::string_view option) {

@@ -22,8 +22,10 @@ double parse_number(std::string_view text, std::string_view option);
 /// A whole number of at least `least`; 1e6 is allowed.
 std::int64_t parse_count(std::string_view text, std::string_view option, std::int64_t least);
 
-/// Bytes, as 4096, 256M or 1.5GiB. K, M, G and T are powers of 1024.
-std::size_t parse_size(std::string_view text, std::string_view option);
+/// The command's OptionNamer: "--loss-scale", or "--method auto".
+std::string flag_for(Option option, std::string_view value);
+/// With options named as flags.
+std::string message_of(const std::exception& error);
 
 /// Adds "a=1,b=2".
 void add_values(Values& values, std::string_view text, std::string_view option);

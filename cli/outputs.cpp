@@ -9,6 +9,7 @@
 #include <iostream>
 
 #include "interrupt.hpp"
+#include "option_values.hpp"
 #include "progress.hpp"
 
 namespace talweg::cli {
@@ -120,7 +121,7 @@ void Outputs::attempt(const std::function<void()>& action) {
     if (pipe_broke.exchange(false)) {
       lost_reader_ = true;
     } else {
-      add_remark(error.what());
+      add_remark(message_of(error));
     }
   }
 }

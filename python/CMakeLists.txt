@@ -4,12 +4,10 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 get_filename_component(nanobind_folder ${nanobind_ROOT} DIRECTORY)
 
-# Keywords go through the command's table of options, so both take the same and say the same.
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(_core NOMINSIZE NOSTRIP ${sources} ../cli/command_table.cpp ../cli/option_values.cpp)
-target_include_directories(_core PRIVATE ../cli ../src)
+nanobind_add_module(_core NOMINSIZE NOSTRIP ${sources})
 target_include_directories(_core SYSTEM PRIVATE ${nanobind_folder}/include ${Python_INCLUDE_DIRS})
-target_link_libraries(_core PRIVATE talweg_objects talweg_settings fmt::fmt FastFloat::fast_float)
+target_link_libraries(_core PRIVATE talweg_objects talweg_settings)
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION talweg COMPONENT python)

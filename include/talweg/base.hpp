@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -10,10 +11,60 @@
 
 namespace talweg {
 
+/// What a message may ask the user to set.
+enum class Option {
+  start,
+  bounds,
+  global,
+  method,
+  rate,
+  momentum,
+  schedule,
+  batch,
+  steps,
+  threads,
+  history,
+  fix,
+  sigma,
+  absolute_sigma,
+  loss,
+  loss_scale,
+  l1,
+  l2,
+  by,
+  shared,
+  profile,
+  residuals,
+  memory,
+  encoding,
+  decimal,
+  date_order,
+  at,
+  over,
+  scheme,
+  step,
+};
+
+/// The name of its field, such as "loss_scale".
+TALWEG_API std::string_view to_string(Option option);
+
+/// Writes an option, with a value unless that is empty, as one front end's users would type it. An
+/// empty namer writes C++: ".start", or ".method = auto".
+using OptionNamer = std::function<std::string(Option option, std::string_view value)>;
+
 /// Bad input: a formula, a file or an option. The message names the cause and the place.
 class TALWEG_API InputError : public std::invalid_argument {
  public:
-  using std::invalid_argument::invalid_argument;
+  /// The text may hold the codes of options, as the library's own texts do.
+  explicit InputError(const std::string& coded);
+
+  /// As `what`, with the options named in other terms.
+  [[nodiscard]] std::string message(const OptionNamer& namer) const;
+  /// For passing the message on in another InputError.
+  [[nodiscard]] const std::string& coded() const { return *coded_; }
+
+ private:
+  std::shared_ptr<const std::string> coded_;
 };
 
 /// Values by name, such as `{{"a", 1}, {"b", 2}}`.

@@ -21,7 +21,7 @@ struct FitOptions {
   std::string sigma;  ///< The column of each row's standard deviation.
   bool absolute_sigma = false;
   Loss loss = Loss::squared;
-  std::optional<double> loss_scale;  ///< For huber and cauchy; by default from the residuals.
+  std::optional<double> loss_scale;  ///< For a robust loss; by default from the residuals.
   double l1 = 0;                     ///< Adds l1 * sum(|p|), leaving out an intercept.
   double l2 = 0;                     ///< Adds l2/2 * sum(p^2), leaving out an intercept.
   std::string by;                    ///< The column whose groups are each fitted.
@@ -31,6 +31,23 @@ struct FitOptions {
   /// Files whose columns need over half this many bytes are streamed from a temporary file. By
   /// default it is half of what the process may use.
   std::optional<std::size_t> memory;
+  bool residuals = false;  ///< Fill in the result's `fitted` and `residuals`.
+  /// As in SciPy, a parameter on its bound gets an error as if the bound were not there.
+  bool errors_on_bounds = false;
+};
+
+/// For `FitOptions::memory`: bytes, as 4096, 256M or 1.5GiB. K, M, G and T are powers of 1024.
+TALWEG_API std::size_t parse_size(std::string_view text);
+
+/// What a fit does differently because of its size. docs/methods.md has the thresholds.
+struct Policy {
+  /// It stops this many standard errors from the minimum; 0 means at the last digit.
+  double standard_errors_left = 0;
+  /// The verdict probes only directions of weak curvature.
+  bool spares_probes = false;
+  std::size_t search_rows =
+      0;  ///< The most on which starting values are searched for; 0 for no search.
+  std::size_t early_rows = 0;  ///< Of the sample on which the early steps are taken; 0 for none.
 };
 
 /// A value that does not exist, such as the standard error of a fixed parameter, is NaN.
@@ -43,7 +60,13 @@ struct FitResult : Result {
   std::vector<double> standard_errors;
   std::vector<Interval> intervals;          ///< 95%, from the standard errors.
   std::vector<Interval> profile_intervals;  ///< 95%, under `FitOptions::profile`.
+  std::vector<std::vector<double>> covariance;
   std::vector<std::vector<double>> correlations;
+
+  /// Under `FitOptions::residuals`, for each row of the data in its order: the model's value, and
+  /// the response less that. Both are NaN on a row that was left out.
+  std::vector<double> fitted;
+  std::vector<double> residuals;
 
   double rss = kNone;  ///< Sum of squared residuals, over sigma if given.
   double reduced_chi_square = kNone;
@@ -63,6 +86,7 @@ struct FitResult : Result {
   std::vector<FitResult> groups;
   std::string group;
 
+  Policy policy;
   FittedModel model;  ///< For `predict` and `save`.
 
   /// What the processes of a Team exchanged.
@@ -77,6 +101,16 @@ struct FitResult : Result {
 TALWEG_API FitResult fit(std::string_view model, const Columns& data,
                          const FitOptions& options = {});
 TALWEG_API FitResult fit(std::string_view model, const Files& data, const FitOptions& options = {});
+
+/// Each takes the data and options that the result was fitted with, and does not solve again. The
+/// first fills in `fitted` and `residuals`. Throws an InputError if the data have changed.
+TALWEG_API void add_residuals(FitResult& result, const Columns& data,
+                              const FitOptions& options = {});
+TALWEG_API void add_residuals(FitResult& result, const Files& data, const FitOptions& options = {});
+TALWEG_API Figure figure_of(const FitResult& result, const Columns& data,
+                            const FitOptions& options = {});
+TALWEG_API Figure figure_of(const FitResult& result, const Files& data,
+                            const FitOptions& options = {});
 
 TALWEG_API std::ostream& operator<<(std::ostream& out, const FitResult& result);
 TALWEG_API std::string to_json(const FitResult& result);

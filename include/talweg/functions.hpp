@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "talweg/detail/adapt.hpp"
+#include "talweg/detail/curve_function.hpp"
 
 namespace talweg {
 
@@ -157,17 +158,33 @@ requires(!std::is_convertible_v<F, std::string_view>) Solution<detail::Plain<X>>
       });
 }
 
-/// Minimises the sum of the squares of the vector that `residuals` returns.
+/// Minimises the sum of the squares of the vector that `residuals` returns. The result has that
+/// vector as its `residuals`.
 template <class F, class X = std::vector<double>>
-Solution<detail::Plain<X>, SquaresResult> least_squares(F&& residuals, const X& start,
-                                                        const Options& options = {}) {
-  using Answer = Solution<detail::Plain<X>, SquaresResult>;
+Solution<detail::Plain<X>, FitResult> least_squares(F&& residuals, const X& start,
+                                                    const Options& options = {}) {
+  using Answer = Solution<detail::Plain<X>, FitResult>;
   return detail::with_vector_function<Answer>(
       residuals, start, [&](const auto& function, const auto& point) {
-        SquaresResult result = detail::minimize_squares(function, detail::flat(point), options);
-        auto x = detail::shaped_like(point, result.parameters);
+        auto x = point;
+        FitResult result = detail::fit_residuals(function, detail::flat(x), options);
         return Answer{std::move(result), std::move(x)};
       });
+}
+
+/// Fits `curve(x, row)`, the prediction for a row of the data, to the column "y". The options name
+/// the parameters x[0], x[1], ...
+template <class F, class X = std::vector<double>>
+requires(!std::is_convertible_v<F, std::string_view>) Solution<detail::Plain<X>, FitResult> fit(
+    F&& curve, const X& start, const Columns& data, const FitOptions& options = {}) {
+  const detail::Plain<X> model = detail::converted<double>(start);
+  detail::CurveFunction function;
+  function.on_rows = [&](std::span<const std::size_t> rows) {
+    return detail::row_function(curve, model, {rows.begin(), rows.end()});
+  };
+  detail::Plain<X> x = model;
+  FitResult result = detail::fit_by_position(std::move(function), detail::flat(x), data, options);
+  return {std::move(result), std::move(x)};
 }
 
 }  // namespace talweg

@@ -23,8 +23,13 @@ struct ManyFits {
   std::vector<std::string> names;  ///< Without fixed parameters.
   std::vector<double> parameters;
   std::vector<double> standard_errors;
+  std::vector<double> covariances;          ///< A matrix for each series.
+  std::vector<Interval> profile_intervals;  ///< Under `FitOptions::profile`.
+  std::vector<std::uint8_t> undetermined;   ///< 1 for a parameter that is.
   std::vector<double> rss;
   std::vector<Status> statuses;
+  std::vector<Reason> reasons;
+  std::map<std::size_t, std::string> messages;  ///< Of each series that did not converge.
 };
 
 /// Each series is as long as the `predictors`. One that fails spoils no other.

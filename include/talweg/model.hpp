@@ -13,7 +13,7 @@
 
 namespace talweg {
 
-enum class Loss { squared, huber, cauchy, logistic, poisson };
+enum class Loss { squared, huber, cauchy, logistic, poisson, soft_l1, arctan };
 
 /// The estimates for one group of rows, or for all of them.
 struct Curve {

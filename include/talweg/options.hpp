@@ -78,6 +78,7 @@ struct Options {
   /// Like `callback`, but also while reading, searching and within steps. Only an exception stops a
   /// read.
   std::function<bool(const Activity&)> heartbeat;
+  OptionNamer option_namer;  ///< For the result's message and notes.
 };
 
 TALWEG_API std::string_view to_string(Method method);

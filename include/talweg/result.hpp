@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <iosfwd>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,25 @@
 namespace talweg {
 
 enum class Status { converged, step_limit, stalled, diverged, unbounded, interrupted };
+
+/// Why a run ended as it did. The message says the same in words.
+enum class Reason {
+  minimum,
+  minimum_on_kink,
+  one_of_equal_minima,
+  out_of_steps,
+  no_progress,
+  plateau,
+  domain_edge,
+  unusable_start,
+  too_few_rows,
+  overshoot,
+  runaway,
+  asymptote,
+  pole,
+  separable,  ///< A likelihood can predict some rows with certainty.
+  interrupted,
+};
 
 /// How a given learning rate behaved.
 enum class Pace { too_small, good, oscillating, diverging };
@@ -37,9 +57,12 @@ struct Work {
   }
 };
 
+class Curvature;
+
 /// One descent from one start.
 struct Run {
   Status status = Status::stalled;
+  Reason reason = Reason::no_progress;
   std::string message;  ///< Why it stopped, and what to try next.
   std::vector<double> parameters;
   double objective = 0;
@@ -48,10 +71,12 @@ struct Run {
   std::optional<Pace> pace;  ///< Present with `rate`.
   std::int64_t iterations = 0;
   Work work;
-  std::vector<Iterate> history;  ///< The start and each step, under `Options::history`.
+  /// The start and each step. Without `Options::history` it holds only what a figure needs, which
+  /// may be nothing, or steps without their parameters.
+  std::vector<Iterate> history;
 
-  /// For a fit: R, column by column, such that R'R is the Gauss-Newton Hessian here. May be empty.
-  std::vector<double> factor;
+  /// Within the library, a fit's Gauss-Newton factor at the end. Null in a result.
+  std::shared_ptr<const Curvature> factor;
 
   [[nodiscard]] bool converged() const { return status == Status::converged; }
 };
@@ -83,22 +108,14 @@ struct TALWEG_API Result : Run {
   [[nodiscard]] double operator[](std::string_view name) const;
 };
 
-/// The objective is half the mean squared residual, as for a fit.
-struct SquaresResult : Result {
-  double rss = 0;
-  std::vector<double> residuals;
-  std::vector<double> standard_errors;  ///< From the scatter; NaN where there is none.
-  /// The inverse of J'J, not yet multiplied by any variance. Empty unless converged.
-  std::vector<std::vector<double>> inverse_information;
-};
-
 TALWEG_API std::string_view to_string(Status status);
+TALWEG_API std::string_view to_string(Reason reason);
 TALWEG_API std::string_view to_string(Pace pace);
 
 /// The report that the command prints.
 TALWEG_API std::ostream& operator<<(std::ostream& out, const Result& result);
 TALWEG_API std::string to_json(const Result& result);
-/// The steps of every run as CSV.
+/// The steps of every run as CSV, which needs `Options::history`.
 TALWEG_API std::string history_csv(const Result& result);
 
 }  // namespace talweg

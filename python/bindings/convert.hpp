@@ -1,61 +1,66 @@
-// Python's arguments and results as the library's.
+// Python's arrays and functions as the library's.
 #pragma once
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <span>
 #include <sstream>
 
-#include "arguments.hpp"
+#include "talweg/data.hpp"
 
 namespace talweg::python {
 
 namespace nb = nanobind;
 
+using Numbers = std::vector<double>;
+using Names = std::vector<std::string>;
 using Array = nb::ndarray<const double, nb::c_contig, nb::device::cpu>;
-/// A name, numbers or else texts, and whether the numbers are dates.
-using ColumnArgument =
-    std::tuple<std::string, std::optional<Array>, std::vector<std::string>, bool>;
-/// Options as the command spells them, such as ("--start", "a=1").
-using Words = std::vector<std::pair<std::string, std::string>>;
+/// For each column a name, numbers or else texts, and whether the numbers are dates.
+using ColumnArguments = std::vector<std::tuple<std::string, std::optional<Array>, Names, bool>>;
+/// A Python function from array to array, or empty for None. It may be copied without the GIL.
+using Function = std::function<Array(nb::handle)>;
 
 inline std::span<const double> span_of(const Array& array) { return {array.data(), array.size()}; }
 
 /// A new one-dimensional NumPy array.
-nb::object to_numpy(std::span<const double> values);
+template <class Range, class Number = typename Range::value_type>
+nb::object to_numpy(const Range& values) {
+  // NumPy copies an array that has no owner.
+  return nb::ndarray<nb::numpy, Number>(const_cast<Number*>(values.data()), {values.size()})
+      .cast(nb::rv_policy::copy);
+}
 
 /// Views of the arguments, which must outlive them.
-Columns columns_from(const std::vector<ColumnArgument>& arguments);
-
-/// The options, set up to notice Ctrl-C and to call `callback(iteration, objective, parameters)`.
-cli::Arguments arguments_from(cli::Command command, const Words& words,
-                              nb::handle callback = nb::none());
-
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
+inline Columns columns_from(const ColumnArguments& arguments) {
+  Columns columns;
+  for (const auto& [name, numbers, texts, holds_dates] : arguments) {
+    columns.push_back(
+        {name, numbers ? span_of(*numbers) : std::span<const double>(), texts, holds_dates});
+  }
+  return columns;
 }
 
-/// The JSON, the report, the history as CSV, and the figure as JSON.
+/// The function runs with the GIL, and the solver around it without.
+inline Numbers call(const Function& function, std::span<const double> x) {
+  const nb::gil_scoped_acquire held;
+  const Array values = function(to_numpy(x));
+  return {values.data(), values.data() + values.size()};
+}
+
 template <class AnyResult>
-std::map<std::string, std::string> texts_of(const AnyResult& result) {
+std::string report_of(const AnyResult& result) {
   std::ostringstream report;
   report << result;
-  return {{"json", to_json(result)},
-          {"report", report.str()},
-          {"history", history_csv(result)},
-          {"figure", to_json(result.figure)}};
+  return report.str();
 }
-
-void bind_formulas(nb::module_& module);
-void bind_functions(nb::module_& module);
 
 }  // namespace talweg::python

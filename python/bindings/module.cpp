@@ -1,8 +1,23 @@
-#include "convert.hpp"
+#include "options.hpp"
 
-// nanobind turns InputError, an std::invalid_argument, into ValueError.
+namespace talweg::python {
+
+void bind_minima(nb::module_& module);
+void bind_fits(nb::module_& module);
+
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
-  module.attr("version") = std::string(talweg::version());
-  talweg::python::bind_formulas(module);
-  talweg::python::bind_functions(module);
+  // A result that a program still holds when it ends is no leak.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const InputError& error) {
+      PyErr_SetString(PyExc_ValueError, error.message(keyword_for).c_str());
+    }
+  });
+  module.attr("version") = version();
+  bind_minima(module);
+  bind_fits(module);
 }
+
+}  // namespace talweg::python

@@ -1,73 +1,49 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
+from talweg._data import Array, Column
+from talweg._options import Options
+from talweg._problem import Problem
 
-_Array: TypeAlias = NDArray[np.float64]
-_Columns: TypeAlias = Sequence[tuple[str, _Array | None, Sequence[str], bool]]
-_Words: TypeAlias = Sequence[tuple[str, str]]
-_Function: TypeAlias = Callable[[_Array], _Array]
-_Callback: TypeAlias = Callable[[int, float, _Array], bool | None] | None
+_Function: TypeAlias = Callable[[Array], Array]
 _Numbers: TypeAlias = Sequence[float]
 
 version: str
 
-class Weighting:
-    def __init__(self, sigma: _Array, loss: str, scale: float, /) -> None: ...
+class Result:
+    def json(self) -> str: ...
+    def report(self) -> str: ...
+    def history(self) -> str: ...
 
-def fit(
-    formula: str, columns: _Columns, paths: list[str], words: _Words, callback: _Callback, /
-) -> dict[str, str]: ...
-def fit_curve(formula: str, columns: _Columns, words: _Words, /) -> dict[str, Any]: ...
+class FitResult(Result):
+    names: list[str]
+    parameters: list[float]
+    message: str
+    undetermined: list[str]
+    rows_skipped: int
+    converged: bool
+    evaluations: int
+    covariance_root: list[list[float]]
+    def model(self) -> str: ...
+
+def fit(problem: Problem, /) -> FitResult: ...
+def fit_figure(result: FitResult, problem: Problem, /) -> str: ...
+def fitted_and_residuals(result: FitResult, problem: Problem, /) -> tuple[Array, Array]: ...
 def fit_many(
-    formula: str,
-    predictors: _Columns,
-    response: str,
-    values: _Array,
-    starts: Mapping[str, _Array],
-    words: _Words,
-    /,
+    problem: Problem, response: str, values: Array, starts: Mapping[str, Array], /
 ) -> dict[str, Any]: ...
-def minimize(formula: str, words: _Words, callback: _Callback, /) -> dict[str, str]: ...
-def diff(formula: str, words: _Words, /) -> str: ...
 def predict(
-    model: str, columns: _Columns, paths: list[str], words: _Words, /
-) -> dict[str, _Array]: ...
+    model: str, columns: list[Column], paths: list[str], options: Options, /
+) -> tuple[Array, Array, Array, Array, Array]: ...
 def evaluate(
-    formula: str, columns: _Columns, names: list[str], points: Sequence[_Numbers], /
-) -> _Array: ...
+    formula: str, columns: list[Column], names: list[str], points: Sequence[_Numbers], /
+) -> Array: ...
 def load(path: str, /) -> str: ...
 def write_file(path: str, text: str, /) -> None: ...
+def minimize(formula: str, options: Options, /) -> Result: ...
 def minimize_function(
-    value: _Function,
-    gradient: _Function | None,
-    start: _Numbers,
-    lower: _Numbers,
-    upper: _Numbers,
-    words: _Words,
-    callback: _Callback,
-    /,
-) -> dict[str, str]: ...
-def least_squares(
-    residuals: _Function,
-    jacobian: _Function | None,
-    weighting: Weighting,
-    start: _Numbers,
-    lower: _Numbers,
-    upper: _Numbers,
-    words: _Words,
-    callback: _Callback,
-    /,
-) -> dict[str, str]: ...
-def linearise(
-    residuals: _Function,
-    jacobian: _Function | None,
-    weighting: Weighting,
-    x: _Numbers,
-    lower: _Numbers,
-    upper: _Numbers,
-    absolute: bool,
-    /,
-) -> dict[str, Any]: ...
-def differences(function: _Function, x: _Numbers, words: _Words, /) -> _Array: ...
+    value: _Function, gradient: _Function | None, start: _Numbers, options: Options, /
+) -> Result: ...
+def descent_figure(result: Result, objective: str | _Function, options: Options, /) -> str: ...
+def diff(formula: str, at: dict[str, float], hessian: bool, options: Options, /) -> str: ...
+def differences(function: _Function, x: _Numbers, hessian: bool, options: Options, /) -> Array: ...

@@ -1,10 +1,10 @@
 """scipy.optimize.curve_fit's interface on Talweg's core."""
 
 import inspect
-import json
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,8 @@ from talweg._data import (
     pair_up,
     quietly,
 )
-from talweg._options import is_on, words_of
+from talweg._options import Options, count, is_on, number
+from talweg._problem import Curve, OfParameters, Problem, selecting_rows
 from talweg._traced import TracedModel, trace_model
 
 # SciPy's tuning of its own solvers, which Talweg has no use for.
@@ -29,13 +30,7 @@ IGNORED = {
     "ftol", "xtol", "gtol", "epsfcn", "factor", "diag", "x_scale", "diff_step", "tr_solver",
     "tr_options", "jac_sparsity", "verbose", "workers",
 }  # fmt: skip
-LOSSES = {
-    "linear": "squared",
-    "huber": "huber",
-    "cauchy": "cauchy",
-    "soft_l1": None,
-    "arctan": None,
-}
+LOSSES = ["linear", "soft_l1", "huber", "cauchy", "arctan"]
 # A larger maxfev is meant as "do not give up", and leaves Talweg its own budget.
 LARGEST_LIMIT = 1000
 
@@ -51,27 +46,50 @@ def _start(p0: Array | None, lower: Array, upper: Array) -> Array:
 
 
 @dataclass
-class _Problem:
+class _Arguments:
     f: Callable[..., Any]
     xdata: Any
     ydata: Array
     sigma: Array
-    absolute_sigma: bool
-    p0: Array | None
-    lower: Array
-    upper: Array
-    loss: str
-    f_scale: float
-    steps: int | None
+    names: list[str]
+    start: Array
+    options: Options
 
-    def start(self) -> Array:
-        return _start(self.p0, self.lower, self.upper)
-
-    def residuals(self, parameters: Array) -> Any:
-        values, what = self.f(self.xdata, *parameters), "the function's result"
+    def predictions(self, parameters: Array) -> Array:
+        values = self.f(self.xdata, *parameters)
         # As in SciPy, a single ydata stands for all points.
         shape = self.ydata.shape if self.ydata.size > 1 else np.shape(values)
-        return np.ravel(floats_in_shape(values, shape, what) - self.ydata)
+        return floats_in_shape(values, shape, "the function's result").ravel()
+
+    def residuals(self, parameters: Array) -> Array:
+        return self.whitened(self.predictions(parameters) - self.ydata.ravel())
+
+    def whitened(self, values: Array) -> Array:
+        """Residuals, or rows of their slopes, as those of independent errors of size 1."""
+        if self.sigma.ndim == 2:
+            return values @ self._inverse_cholesky.T
+        return values / self.sigma if self.sigma.size else values
+
+    @cached_property
+    def _inverse_cholesky(self) -> Array:
+        try:
+            return floats(np.linalg.inv(np.linalg.cholesky(self.sigma)))
+        except np.linalg.LinAlgError:
+            raise ValueError("`sigma` must be positive definite.") from None
+
+    def solve(
+        self, model: str | Curve, predictors: list[Column], y: Array, sigma: Array
+    ) -> _core.FitResult:
+        columns, options = [*predictors, Column("y", y.ravel())], self.options
+        if sigma.size or options["absolute_sigma"]:
+            columns.append(Column("sigma", sigma if sigma.size else np.ones(y.size)))
+            options = options | {"sigma": "sigma"}
+        return _core.fit(Problem(model, columns, [], options))
+
+    def in_order(self, solved: _core.FitResult, values: Sequence[Any]) -> Array:
+        """A formula has its parameters in the order of their first use."""
+        by_name = dict(zip(solved.names, values, strict=True))
+        return np.array([by_name[name] for name in self.names])
 
 
 def curve_fit(
@@ -103,8 +121,9 @@ def curve_fit(
         raise ValueError("'args' is not a supported keyword argument.")
     p0 = None if p0 is None else floats(p0, "p0").ravel()
     absolute_sigma = is_on(absolute_sigma, "absolute_sigma")
-    count = _count_parameters(f) if p0 is None else p0.size
-    lower, upper = _read_bounds(bounds, count, p0)
+    size = _count_parameters(f) if p0 is None else p0.size
+    lower, upper = _read_bounds(bounds, size, p0)
+    start = _start(p0, lower, upper)
     bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
     if method not in (None, "lm", "trf", "dogbox"):
         raise ValueError("`method` must be 'trf', 'dogbox' or 'lm'.")
@@ -113,11 +132,11 @@ def curve_fit(
             "Method 'lm' only works for unconstrained problems. Use 'trf' or 'dogbox' instead."
         )
     as_lm = method == "lm" or (method is None and not bounded)
-    xdata = as_function_takes(xdata, lambda x: f(x, *_start(p0, lower, upper)))
+    xdata = as_function_takes(xdata, lambda x: f(x, *start))
     xdata, ydata, sigma = _read_data(xdata, ydata, sigma, check_finite, nan_policy)
-    if as_lm and 1 < ydata.size < count:
+    if as_lm and 1 < ydata.size < size:
         raise TypeError(
-            f"The number of func parameters={count} must not exceed "
+            f"The number of func parameters={size} must not exceed "
             f"the number of data points={ydata.size}"
         )
 
@@ -125,54 +144,50 @@ def curve_fit(
     loss, f_scale = kwargs.pop("loss", "linear"), kwargs.pop("f_scale", 1.0)
     jac, by_column = kwargs.pop("Dfun", jac), kwargs.pop("col_deriv", False)
     if loss not in LOSSES:
-        raise ValueError(f"`loss` must be one of {list(LOSSES)}.")
+        raise ValueError(f"`loss` must be one of {LOSSES}.")
     if unknown := set(kwargs) - IGNORED:
         raise TypeError(f"curve_fit() got an unexpected keyword argument '{unknown.pop()}'")
-    steps = limit if limit and limit < LARGEST_LIMIT else None
-    problem = _Problem(
-        f, xdata, ydata, sigma, absolute_sigma, p0, lower, upper, loss, f_scale, steps
-    )
 
-    def transposed_jacobian(parameters: Array) -> Any:
-        return jac(xdata, *parameters) if by_column else np.transpose(jac(xdata, *parameters))
+    names = [f"popt{index}" for index in range(size)]
+    options: Options = {
+        "absolute_sigma": absolute_sigma,
+        "errors_on_bounds": True,
+        "scipy_names": True,
+    }
+    if p0 is not None:
+        options["start"] = dict(zip(names, p0.tolist(), strict=True))
+    if bounded:
+        options["bounds"] = dict(zip(names, zip(lower, upper, strict=True), strict=True))
+    if loss != "linear":
+        options |= {"loss": loss, "loss_scale": number(f_scale, "f_scale")}
+    if limit and limit < LARGEST_LIMIT:
+        options["steps"] = count(limit, "maxfev")
+    given = _Arguments(f, xdata, ydata, sigma, names, start, options)
 
-    slopes = quietly(transposed_jacobian) if callable(jac) else None
-    end = _solve_traced(problem) or _solve_directly(problem, slopes)
-    if end["status"] != "converged":
-        reason = end["message"].replace("--start", "p0").replace("--bounds", "bounds")
-        raise RuntimeError(f"Optimal parameters not found: {reason}")
+    def transposed_jacobian(parameters: Array) -> Array:
+        slopes = floats(jac(xdata, *parameters), "the Jacobian")
+        return slopes if by_column else slopes.T
 
-    popt, pcov = end["parameters"], end.get("covariance")
+    solved, derivatives = _solve_traced(given), "traced"
+    if solved is None:
+        solved = _solve_untraced(given, transposed_jacobian if callable(jac) else None)
+        derivatives = "supplied" if callable(jac) else "finite differences"
+    if not solved.converged:
+        raise RuntimeError(f"Optimal parameters not found: {solved.message}")
 
-    def linearise(loss: str) -> dict[str, Any]:
-        return _core.linearise(
-            quietly(problem.residuals),
-            slopes,
-            _core.Weighting(sigma, loss, f_scale),
-            popt.tolist(),
-            lower.tolist(),
-            upper.tolist(),
-            absolute_sigma,
-        )
-
-    if pcov is None or full_output:
-        linear = linearise(loss)
-        pcov = linear["covariance"].reshape(count, count) if pcov is None else pcov
-        if (as_lm and any(linear["undetermined"])) or not np.isfinite(pcov).all():
-            pcov = np.full((count, count), np.inf)
-            warnings.warn(
-                "Covariance of the parameters could not be estimated",
-                _warning_class(),
-                stacklevel=2,
-            )
+    popt, root = given.in_order(solved, solved.parameters), solved.covariance_root
+    if root and not (as_lm and solved.undetermined):
+        ordered = given.in_order(solved, root)
+        pcov = ordered @ ordered.T
+    else:
+        pcov = np.full((size, size), np.inf)
+        message = "Covariance of the parameters could not be estimated"
+        warnings.warn(message, _warning_class(), stacklevel=2)
     if not full_output:
         return popt, pcov
-    details = {
-        "nfev": end["evaluations"],
-        "fvec": (linear if loss == "linear" else linearise("linear"))["residuals"],
-        "derivatives": end["derivatives"],
-    }
-    return popt, pcov, details, end["message"], 1
+    fvec = quietly(given.residuals)(popt)
+    details = {"nfev": solved.evaluations, "fvec": fvec, "derivatives": derivatives}
+    return popt, pcov, details, solved.message, 1
 
 
 def _warning_class() -> Any:
@@ -185,20 +200,20 @@ def _warning_class() -> Any:
 
 def _count_parameters(f: Callable[..., Any]) -> int:
     kinds = [parameter.kind for parameter in inspect.signature(f).parameters.values()]
-    count = sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds) - 1
-    if count < 1:
+    size = sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds) - 1
+    if size < 1:
         raise ValueError("Unable to determine number of fit parameters.")
-    return count
+    return size
 
 
-def _read_bounds(bounds: Any, count: int, p0: Array | None) -> tuple[Array, Array]:
+def _read_bounds(bounds: Any, size: int, p0: Array | None) -> tuple[Array, Array]:
     low, high = (bounds.lb, bounds.ub) if hasattr(bounds, "lb") else bounds
-    if np.size(low) not in (1, count) or np.size(high) not in (1, count):
+    if np.size(low) not in (1, size) or np.size(high) not in (1, size):
         raise ValueError("Inconsistent shapes between bounds and `x0`.")
-    lower, upper = (floats_in_shape(side, (count,), "bounds") for side in (low, high))
+    lower, upper = (floats_in_shape(side, (size,), "bounds") for side in (low, high))
     if not (lower < upper).all():
         raise ValueError("Each lower bound must be strictly less than each upper bound.")
-    if p0 is not None and ((p0 < lower) | (p0 > upper)).any():
+    if p0 is not None and not ((lower <= p0) & (p0 <= upper)).all():
         raise ValueError("Initial guess is outside of provided bounds")
     return lower, upper
 
@@ -243,72 +258,59 @@ def _read_data(
     return xdata, ydata, floats(sigma)
 
 
-def _trace(problem: _Problem) -> TracedModel | None:
-    if (
-        not hasattr(problem.xdata, "__array__")
-        or np.asarray(problem.xdata).dtype.kind not in "biuf"
-    ):
+def _trace(given: _Arguments) -> TracedModel | None:
+    if not hasattr(given.xdata, "__array__") or np.asarray(given.xdata).dtype.kind not in "biuf":
         return None
-    x, size = floats(problem.xdata), problem.ydata.size
-    several = x.ndim > 1 and x.size != size
-    if not pair_up(x.shape[1:] if several else x.shape, problem.ydata.shape):
+    x = floats(given.xdata)
+    several = x.ndim > 1 and x.size != given.ydata.size
+    if not pair_up(x.shape[1:] if several else x.shape, given.ydata.shape):
         return None
 
     def call(predictors: Sequence[Any], parameters: Sequence[Any]) -> Any:
         if not several:
-            return problem.f(predictors[0], *parameters)
+            return given.f(predictors[0], *parameters)
         real = isinstance(predictors[0], np.ndarray)
-        return problem.f(np.array(predictors) if real else tuple(predictors), *parameters)
+        return given.f(np.array(predictors) if real else tuple(predictors), *parameters)
 
     predictors = {f"x{index}": row for index, row in enumerate(x if several else [x])}
-    return trace_model(call, predictors, [f"p{index}" for index in range(problem.lower.size)])
+    return trace_model(call, predictors, given.names)
 
 
-def _solve_traced(problem: _Problem) -> dict[str, Any] | None:
-    """None if the problem is not one for the formula engine, which the direct way then reports."""
-    traced = _trace(problem) if LOSSES[problem.loss] and problem.sigma.ndim == 1 else None
+def _solve_traced(given: _Arguments) -> _core.FitResult | None:
+    """None if a formula cannot stand for the function. A real fault shows again without one."""
+    traced = _trace(given) if given.sigma.ndim == 1 else None
     if traced is None:
         return None
-    columns = [*traced.columns(), Column("y", problem.ydata.ravel())]
-    options: dict[str, Any] = {"steps": problem.steps}
-    if problem.p0 is not None:
-        options["start"] = dict(zip(traced.names, problem.p0.tolist(), strict=True))
-    if np.isfinite(problem.lower).any() or np.isfinite(problem.upper).any():
-        options["bounds"] = dict(
-            zip(traced.names, zip(problem.lower, problem.upper, strict=True), strict=True)
-        )
-    if problem.loss != "linear":
-        options |= {"loss": problem.loss, "loss_scale": problem.f_scale}
-    if problem.sigma.size:
-        columns.append(Column("sigma", problem.sigma))
-        options |= {"sigma": "sigma", "absolute_sigma": problem.absolute_sigma}
     try:
-        end = _core.fit_curve(f"y~{traced.expression}", columns, words_of(options))
+        solved = given.solve(f"y~{traced.expression}", traced.columns(), given.ydata, given.sigma)
     except ValueError:
         return None
-
-    order = [end["names"].index(name) for name in traced.names]
-    popt = end["parameters"][order]
-    if end["rows_skipped"] or not traced.matches(problem.start().tolist(), popt.tolist()):
-        return None
-    pcov = end["covariance"].reshape(len(order), -1)[order][:, order] if end["regular"] else None
-    return end | {"parameters": popt, "covariance": pcov, "derivatives": "traced"}
+    ends = given.start.tolist(), given.in_order(solved, solved.parameters).tolist()
+    return solved if not solved.rows_skipped and traced.matches(*ends) else None
 
 
-def _solve_directly(problem: _Problem, slopes: Callable[[Array], Array] | None) -> dict[str, Any]:
-    box = problem.lower.tolist(), problem.upper.tolist()
-    words = words_of({"steps": problem.steps})
-    texts = _core.least_squares(
-        quietly(problem.residuals),
-        slopes,
-        _core.Weighting(problem.sigma, problem.loss, problem.f_scale),
-        problem.start().tolist(),
-        *box,
-        words,
-        None,
-    )
-    end: dict[str, Any] = json.loads(texts["json"])
-    return end | {
-        "parameters": np.array(end["parameters"], float),
-        "derivatives": "supplied" if slopes else "finite differences",
-    }
+def _solve_untraced(given: _Arguments, jacobian: OfParameters | None) -> _core.FitResult:
+    y, sigma, names = given.ydata, given.sigma, given.names
+    if not np.isfinite(y).all():
+        raise ValueError("Residuals are not finite in the initial point.")
+    size = y.size if y.size > 1 else quietly(given.residuals)(given.start).size
+    # SciPy also takes a negative or infinite sigma, and fewer points than parameters.
+    is_plain = sigma.ndim == 1 and ((sigma > 0) & (sigma < np.inf)).all()
+    as_residuals = not is_plain or y.size < max(size, len(names))
+
+    def slopes(parameters: Array) -> Array:
+        assert jacobian is not None
+        rows = jacobian(parameters)
+        if not pair_up(rows.shape, (len(names), size)):
+            raise ValueError(
+                "the Jacobian must have a row for each point and a column for each parameter"
+            )
+        rows = rows.reshape(len(names), size)
+        return given.whitened(rows) if as_residuals else rows
+
+    values = given.residuals if as_residuals else given.predictions
+    on_rows = selecting_rows(size, values, slopes if jacobian else None)
+    if as_residuals:
+        y, sigma = np.zeros(size), np.empty(0)
+    given.options["start"] = dict(zip(names, given.start.tolist(), strict=True))
+    return given.solve(Curve(names, [], "y", as_residuals, on_rows), [], y, sigma)

@@ -8,7 +8,7 @@ import numpy as np
 
 from talweg import _core
 from talweg._data import Array, floats, quietly
-from talweg._options import words_of
+from talweg._options import DIFF, checked, values_by_name
 from talweg._traced import diff_at, trace_function
 
 Function = str | Callable[[Any], Any]
@@ -16,28 +16,25 @@ Function = str | Callable[[Any], Any]
 
 def _rows(function: Function, x: Any, order: str, **options: Any) -> Array:
     """The gradient of each output, or the rows of the Hessian."""
-    options["hessian"] = order == "hessian"
+    options, second = checked(DIFF, options), order == "hessian"
     if isinstance(function, str):
         if not isinstance(x, Mapping):
             raise ValueError("a formula needs its point as a dict, such as {'x': 1}")
-        found = json.loads(_core.diff(function, words_of(options | {"at": x})))[order]
-        rows = [found[name] for name in x] if order == "hessian" else [found]
+        found = json.loads(_core.diff(function, values_by_name(x, "x"), second, options))[order]
+        rows = [found[name] for name in x] if second else [found]
         return np.array([[row[name] for name in x] for row in rows], float)
 
     point = floats(x, "x")
-    formulas = trace_function(function, point) if options["scheme"] == "exact" else None
-    if formulas and (order == "gradient" or len(formulas) == 1):
-        found = [diff_at(formula, point, **options)[order] for formula in formulas]
+    formulas = trace_function(function, point) if options.get("scheme") == "exact" else None
+    if formulas and (not second or len(formulas) == 1):
+        found = [diff_at(formula, point, second, options)[order] for formula in formulas]
         return np.array(
-            [list(row.values()) for row in (found[0].values() if order == "hessian" else found)],
+            [list(row.values()) for row in (found[0].values() if second else found)],
             float,
         )
     shaped = quietly(lambda flat: function(flat.reshape(point.shape)[()]))
-    return (
-        _core.differences(shaped, point.ravel().tolist(), words_of(options))
-        .reshape(point.size, -1)
-        .T
-    )
+    slopes = _core.differences(shaped, point.ravel().tolist(), second, options)
+    return slopes.reshape(point.size, -1).T
 
 
 def gradient(

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from talweg import _core
 from talweg._data import (
     Array,
-    Column,
     as_table,
     column_names,
     columns_of,
@@ -19,19 +18,31 @@ from talweg._data import (
     floats_in_shape,
     quoted,
 )
-from talweg._fit import split_arguments
-from talweg._options import words_of
-from talweg._traced import trace_model
+from talweg._options import FIT, checked
+from talweg._problem import ModelFunction, Problem
+
+# A trace is compared with its function at the answers of about this many series.
+CHECKED_SERIES = 16
 
 
 @dataclass(frozen=True)
 class ManyFits:
-    """Arrays with an entry for each series; NaN where a value does not exist."""
+    """Arrays with an entry for each series; NaN where a value does not exist.
+
+    An entry of `covariance` is a matrix in the order of `parameters`, and one of
+    `profile_intervals` a pair. `message` is empty for a series that converged.
+    """
 
     parameters: dict[str, Array]
     stderr: dict[str, Array]
     rss: Array
     status: NDArray[np.str_]
+    reason: NDArray[np.str_]
+    message: NDArray[np.object_]
+    covariance: Array
+    undetermined: dict[str, NDArray[np.bool_]]
+    profile_intervals: dict[str, Array]
+    derivatives: str
 
     @property
     def converged(self) -> NDArray[np.bool_]:
@@ -51,67 +62,71 @@ def fit_many(
     """Fit one model to each row of `y`, in parallel.
 
     Args:
-        model: A formula such as "y ~ a*exp(-b*x)", or a function of x that can be traced.
+        model: A formula such as "y ~ a*exp(-b*x)", or a function of x.
         x: The predictor, or a table of predictors and a sigma, common to all series.
         y: The series, along the last axis. NaN marks a missing value.
         start: For each parameter one value, or one for each series. Without it each series gets its
             own search, which takes far longer than the fit.
         **options: As for `fit`.
     """
-    table, y = as_table(x, "x"), data_floats(y, "y")
+    table, y, sigma = as_table(x, "x"), data_floats(y, "y"), options.get("sigma")
+    options = checked(FIT, options)
     if isinstance(model, str):
         # Only the right side names columns; the left names y.
         response, _, mentions = re.sub("[~=]", "~", model, count=1).partition("~")
     else:
-        predictors, names, call = split_arguments(model, column_names(table))
-        response, mentions = "y", quoted(predictors)
+        function = ModelFunction(model, column_names(table), "y")
+        response, mentions = "y", quoted(function.predictors)
     response = response.strip(" `")
-    columns = [c for c in columns_of(table, mentions, options.get("sigma")) if c.name != response]
+    columns = [column for column in columns_of(table, mentions, sigma) if column.name != response]
     # The core takes the length of a series from the first column.
     columns.sort(key=lambda column: not column.is_read)
-    arrays = {column.name: column.floats() for column in columns if column.is_read}
-    if y.ndim < 2 or any(values.shape != y.shape[-1:] for values in arrays.values()):
+    if y.ndim < 2 or any(c.floats().shape != y.shape[-1:] for c in columns if c.is_read):
         raise ValueError("y must have one series in each row, as long as x")
-    shape = y.shape[:-1]
     starts = {
-        name: floats_in_shape(value, shape, f"the start of {name}")
+        name: floats_in_shape(value, y.shape[:-1], f"the start of {name}")
         for name, value in (start or {}).items()
     }
 
-    traced = None
-    if not isinstance(model, str):
-        traced = trace_model(call, {name: arrays[name] for name in predictors}, names)
-        first = [starts[name].flat[0] if name in starts and y.size else 1 for name in names]
-        if traced is None or not traced.matches(np.nan_to_num(first, nan=1).tolist()):
-            raise ValueError("fit_many needs a formula or a function that can be traced")
-        model = f"y ~ {traced.expression}"
-        columns = [column for column in columns if column.is_read]
-        columns += [Column(name, values) for name, values in traced.captured.items()]
+    def solve(problem: Problem, derivatives: str) -> ManyFits:
+        return _in_shape(_core.fit_many(problem, response, y, starts), y.shape[:-1], derivatives)
 
-    fits = _core.fit_many(model, columns, response, y, starts, words_of(options))
+    if isinstance(model, str):
+        return solve(Problem(model, columns, [], options), "exact")
+    first = {name: np.nan_to_num(each.flat[0], nan=1) for name, each in starts.items() if y.size}
+    return function.fit(columns, options, first, solve, _some_ends)
 
-    def by_name(key: str) -> dict[str, Array]:
-        return dict(
-            zip(
-                fits["names"],
-                np.moveaxis(fits[key].reshape(*shape, len(fits["names"])), -1, 0),
-                strict=True,
-            )
-        )
 
-    result = ManyFits(
-        by_name("parameters"),
-        by_name("stderr"),
-        fits["rss"].reshape(shape),
-        np.array(fits["status_names"])[fits["status_codes"].astype(int)].reshape(shape),
+def _in_shape(fits: dict[str, Any], shape: tuple[int, ...], derivatives: str) -> ManyFits:
+    names = fits["names"]
+
+    def by_name(values: NDArray[Any], *entry: int) -> dict[str, Any]:
+        arrays = np.moveaxis(values.reshape(*shape, len(names), *entry), len(shape), 0)
+        return dict(zip(names, arrays, strict=True))
+
+    def spelt(words: list[str], codes: NDArray[Any]) -> NDArray[np.str_]:
+        return np.array(words, str).take(codes).reshape(shape)
+
+    message = np.full(shape, "", object)
+    message.flat[list(fits["messages"])] = list(fits["messages"].values())
+    profiles = fits["profile_intervals"]
+    return ManyFits(
+        parameters=by_name(fits["parameters"]),
+        stderr=by_name(fits["stderr"]),
+        rss=fits["rss"].reshape(shape),
+        status=spelt(*fits["status"]),
+        reason=spelt(*fits["reason"]),
+        message=message,
+        covariance=fits["covariance"].reshape(*shape, len(names), len(names)),
+        undetermined=by_name(fits["undetermined"].astype(bool)),
+        profile_intervals=by_name(profiles, 2) if profiles.size else {},
+        derivatives=derivatives,
     )
-    if traced:
-        fitted = np.flatnonzero(result.converged)
-        ends = [
-            {name: values.flat[index] for name, values in result.parameters.items()}
-            | (options.get("fix") or {})
-            for index in fitted[:: 1 + len(fitted) // 16]
-        ]
-        if ends and not traced.matches(*([end[name] for name in traced.names] for end in ends)):
-            raise ValueError("the function differs from its trace; write it as a formula")
-    return result
+
+
+def _some_ends(fits: ManyFits) -> list[dict[str, float]]:
+    fitted = np.flatnonzero(fits.converged)
+    return [
+        {name: values.flat[index] for name, values in fits.parameters.items()}
+        for index in fitted[:: 1 + len(fitted) // CHECKED_SERIES]
+    ]

@@ -1,17 +1,16 @@
 """Minima of formulas and of Python functions."""
 
 import inspect
-import json
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from talweg import _core
 from talweg._data import Array, floats, quietly
-from talweg._fit import FIGURE
-from talweg._options import Callback, words_of
+from talweg._options import MINIMIZE, Callback, checked
 from talweg._results import Result
 from talweg._traced import formulas_match, trace_function, variable_names
 
@@ -37,14 +36,13 @@ def minimize(
         callback: Called as `callback(iteration, objective, parameters)`; return False to stop.
         **options: The command's, such as `method="adam"`, `rate=[0.1, 1]` or `global_=True`.
     """
+    options["callback"] = callback
     if isinstance(function, str):
-        return _minimize_formula(
-            function, options | {"start": start, "bounds": bounds}, callback, "exact"
-        )
+        return _minimize_formula(function, options | {"start": start, "bounds": bounds}, "exact")
     if start is None:
         raise ValueError("a function needs a start")
     if not isinstance(start, Mapping):
-        return _minimize_function(function, jac, floats(start, "start"), bounds, options, callback)
+        return _minimize_function(function, jac, floats(start, "start"), bounds, options)
 
     def by_position(named: Callable[..., Any]) -> Callable[[Any], Any]:
         return lambda x: named(**dict(zip(start, x, strict=True)))
@@ -58,7 +56,6 @@ def minimize(
         floats(list(start.values()), "start"),
         pairs,
         options,
-        callback,
     )
     names = dict(zip(result.parameters, start, strict=True))
     result.at_bound = [names[name] for name in result.at_bound]
@@ -66,15 +63,11 @@ def minimize(
     return result
 
 
-def _minimize_formula(
-    formula: str, options: dict[str, Any], callback: Callback | None, derivatives: str
-) -> Result:
-    words = words_of(options)
-    return Result(
-        _core.minimize(formula, words, callback),
-        derivatives,
-        lambda: _core.minimize(formula, words + FIGURE, None),
-    )
+def _minimize_formula(formula: str, given: dict[str, Any], derivatives: str) -> Result:
+    options = checked(MINIMIZE, given)
+    solved = _core.minimize(formula, options)
+    figure = partial(_core.descent_figure, solved, formula, options)
+    return Result(solved, derivatives, options, {"figure": figure})
 
 
 def _minimize_function(
@@ -83,7 +76,6 @@ def _minimize_function(
     start: Array,
     bounds: Any,
     options: dict[str, Any],
-    callback: Callback | None,
 ) -> Result:
     names = variable_names(start)
     pairs = floats((None, None) if bounds is None else bounds, "bounds")
@@ -103,37 +95,22 @@ def _minimize_function(
                 if pair != [-math.inf, math.inf]
             },
         }
-        result = _minimize_formula(formulas[0], options | named, callback, "traced")
+        result = _minimize_formula(formulas[0], options | named, "traced")
         result.x = result.x.reshape(start.shape)
         if formulas_match(
             formulas, function, result.x, float(np.ravel(function(start.copy()[()]))[0])
         ):
             return result
 
-    def solve(*extra: tuple[str, str]) -> dict[str, str]:
-        value = quietly(lambda x: function(x.reshape(start.shape)[()]))
-        slopes = quietly(lambda x: jac(x.reshape(start.shape)[()])) if jac else None
-        box = ([], []) if bounds is None else (lower, upper)
-        words = [*words_of(options), *extra]
-        return _core.minimize_function(
-            value,
-            slopes,
-            start.ravel().tolist(),
-            box[0],
-            box[1],
-            words,
-            None if extra else callback,
-        )
-
-    texts = solve()
-    end = json.loads(texts["json"])
-    result = Result(
-        texts,
-        "supplied" if jac else "finite differences",
-        lambda: solve(*FIGURE),
-        parameters=dict(zip(names, end["parameters"], strict=True)),
-        at_bound=[name.replace("[", "").rstrip("]") for name in end["at_bound"]],
-    )
+    value = quietly(lambda x: function(x.reshape(start.shape)[()]))
+    slopes = quietly(lambda x: jac(x.reshape(start.shape)[()])) if jac else None
+    options = checked(MINIMIZE, options)
+    if bounds is not None:
+        options |= {"lower": lower, "upper": upper}
+    solved = _core.minimize_function(value, slopes, start.ravel().tolist(), options)
+    figure = partial(_core.descent_figure, solved, value, options)
+    derivatives = "supplied" if jac else "finite differences"
+    result = Result(solved, derivatives, options, {"figure": figure}, names)
     result.x = result.x.reshape(start.shape)
     return result
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from talweg import _core
 from talweg._data import Array, as_table, columns_of, paths_of, quoted
-from talweg._options import words_of
+from talweg._options import PREDICT, checked
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Model:
             table = as_table(data, self.predictors[0]) if len(self.predictors) == 1 else data
             groups = list(self.parameters) if self._by else []
             columns = columns_of(table, quoted(self.predictors), self._sigma, self._by, groups)
-        return Prediction(**_core.predict(self._saved, columns, paths, words_of(options)))
+        return Prediction(*_core.predict(self._saved, columns, paths, checked(PREDICT, options)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, whole or not at all, in the command's format."""

@@ -1,17 +1,20 @@
-"""Python's keywords as the command's options."""
+"""Keywords, checked and in the types of the core's options."""
 
-from collections.abc import Callable, Iterable, Mapping, Sized
+import math
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from talweg._data import GIVEN_SIGMA, Array, floats, group_name, is_given
+from talweg._data import GIVEN_SIGMA, LARGEST_EXACT_INTEGER, Array, floats, group_name, is_given
 
-Words = list[tuple[str, str]]
 Callback = Callable[[int, float, Array], bool | None]
+Options = dict[str, Any]
+# For each keyword, a function of its value and its name that checks and converts the value.
+Keywords = Mapping[str, Callable[[Any, str], Any]]
 
-# The core takes any mention of these as "on".
-SWITCHES = ("absolute_sigma", "global", "hessian", "history", "profile", "quiet")
+MOST_THREADS = 1 << 16
 
 
 def is_on(value: Any, key: str) -> bool:
@@ -20,52 +23,109 @@ def is_on(value: Any, key: str) -> bool:
     return bool(value)
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+def number(value: Any, key: str) -> float:
+    if not isinstance(value, float):
+        is_scalar = np.isscalar(value) or hasattr(value, "__float__") or hasattr(value, "days")
+        if not is_scalar or isinstance(value, str | bytes | bool | np.bool_) or np.size(value) != 1:
+            raise TypeError(f"{key} needs a number, not {value!r}")
+        value = floats(value, key).item()
+    if math.isnan(value):
+        raise ValueError(f"{key} needs a number, not NaN")
+    return float(value)
 
 
-def _number(value: Any, key: str) -> str:
-    return repr(float(value) if isinstance(value, float) else floats(value, key).item())
+def count(value: Any, key: str, least: int = 0) -> int:
+    whole = number(value, key)
+    if not (least <= whole <= LARGEST_EXACT_INTEGER and whole.is_integer()):
+        raise ValueError(f"{key} needs a whole number from {least} to 2^53, not {value!r}")
+    return int(whole)
 
 
-def _spelt(value: Any, key: str) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, Mapping):
-        return ",".join(f"`{name}`={_range_or_number(each, key)}" for name, each in value.items())
-    if _is_list(value):
-        return ",".join(_spelt(each, key) for each in value)
-    return _number(value, key)
+def _word(value: Any, key: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{key} needs a name, not {value!r}")
+    return value.strip("`")
 
 
-def _range_or_number(value: Any, key: str) -> str:
-    if not _is_list(value):
-        return _number(value, key)
-    return ":".join("" if side is None else _number(side, key) for side in value)
+def _list(convert: Callable[[Any, str], Any], value: Any, key: str) -> list[Any]:
+    """One value stands for a list of one."""
+    is_list = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    items = value if is_list and not isinstance(value, str | bytes) else [value]
+    return [convert(item, key) for item in items]
 
 
-def _text(key: str, value: Any) -> str | None:
-    """None if the option is left out."""
-    if value is None or isinstance(value, bool | np.bool_):
-        return "" if value else None
-    if key in SWITCHES and not (key == "history" and isinstance(value, str)):
-        return "" if is_on(value, key) else None
-    if key == "sigma" and is_given(value):
-        return GIVEN_SIGMA
-    if key == "by":
-        return group_name(value) or None
-    if _is_list(value) and isinstance(value, Sized) and len(value) == 0:
-        return None
-    return _spelt(value, key)
+def _by_name(convert: Callable[[Any, str], Any], value: Any, key: str) -> dict[str, Any]:
+    if not hasattr(value, "items"):
+        raise TypeError(f"{key} needs a dict with names as its keys, not {value!r}")
+    return {str(name): convert(item, key) for name, item in value.items()}
 
 
-def words_of(options: Mapping[str, Any]) -> Words:
-    """absolute_sigma=True is --absolute-sigma."""
-    words = []
-    for key, value in options.items():
-        if key in ("plot", "save", "json"):
-            raise TypeError(f"there is no option {key}; see the methods of the result")
-        name = key.rstrip("_")
-        if (text := _text(name, value)) is not None:
-            words.append(("--" + name.replace("_", "-"), text))
-    return words
+def _interval(value: Any, key: str) -> tuple[float, float]:
+    sides = _list(lambda side, key: None if side is None else number(side, key), value, key)
+    if len(sides) != 2:
+        raise ValueError(f"{key} needs a pair (low, high) for each name, not {value!r}")
+    low, high = sides
+    return -math.inf if low is None else low, math.inf if high is None else high
+
+
+def _rates(value: Any, key: str) -> list[float] | str:
+    return value if isinstance(value, str) and value == "scan" else _list(number, value, key)
+
+
+def _function(value: Any, key: str) -> Any:
+    if not callable(value):
+        raise TypeError(f"{key} needs a function, not {value!r}")
+    return value
+
+
+values_by_name = partial(_by_name, number)
+
+_COMMON: Keywords = {
+    "threads": lambda value, key: min(count(value, key, 1), MOST_THREADS),
+    "quiet": is_on,  # The package prints nothing in any case.
+}
+DIFF: Keywords = {"scheme": _word, "step": number}
+PREDICT: Keywords = {**_COMMON, "encoding": _word, "decimal": _word, "date_order": _word}
+MINIMIZE: Keywords = {
+    **_COMMON,
+    "start": values_by_name,
+    "bounds": partial(_by_name, _interval),
+    "global": is_on,
+    "method": partial(_list, _word),
+    "rate": _rates,
+    "momentum": number,
+    "schedule": _word,
+    "steps": count,
+    "seed": count,
+    "history": is_on,
+    "callback": _function,
+}
+FIT: Keywords = {
+    **MINIMIZE,
+    **PREDICT,
+    "fix": values_by_name,
+    "sigma": lambda value, key: GIVEN_SIGMA if is_given(value) else _word(value, key),
+    "absolute_sigma": is_on,
+    "loss": _word,
+    "loss_scale": number,
+    "l1": number,
+    "l2": number,
+    "by": lambda value, key: _word(group_name(value), key),
+    "shared": partial(_list, _word),
+    "profile": is_on,
+    "batch": partial(count, least=1),
+    "memory": lambda value, key: value if isinstance(value, str) else count(value, key, 1),
+}
+
+
+def checked(keywords: Keywords, given: Mapping[str, Any]) -> Options:
+    """The options as the core takes them. None and False leave an option out."""
+    options = {}
+    for key, value in given.items():
+        name = key.removesuffix("_")
+        if name not in keywords:
+            advice = "; see the methods of the result" if key in ("plot", "save", "json") else ""
+            raise TypeError(f"there is no option {key}{advice}")
+        if value is not None and value is not False and value is not np.False_:
+            options[name] = keywords[name](value, key)
+    return options

@@ -3,14 +3,26 @@
 import html
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from talweg import _core
 from talweg._data import Array
 from talweg._model import Model, Prediction
+from talweg._options import Options
 from talweg._plot import draw
+from talweg._problem import Problem
+
+# The parts of a result that are made when first asked for, and why each may be missing.
+MISSING = {
+    "history": "the steps were not kept; give history=True",
+    "model": "this model is no formula of its columns alone; call your function instead",
+    "figure": "a pickled result has no data or function to draw; call plot before pickling",
+    "rows": "a pickled result has no data; read its residuals before pickling",
+}
 
 
 class Result:
@@ -21,11 +33,13 @@ class Result:
     """
 
     status: str
+    reason: str
     message: str
     parameters: dict[str, float]
     objective: float
     at_bound: list[str]
     method: str
+    derivatives: str
     iterations: int
     evaluations: int
     seconds: dict[str, float]
@@ -35,17 +49,31 @@ class Result:
 
     def __init__(
         self,
-        texts: dict[str, str],
+        solved: _core.Result,
         derivatives: str,
-        redraw: Callable[[], dict[str, str]] | None = None,
-        **overrides: Any,
+        options: Options,
+        makers: dict[str, Callable[[], Any]],
+        names: Sequence[str] = (),
     ) -> None:
+        """`names` are for a function's variables, which the core knows as x[0], x[1], ..."""
+        fields = json.loads(solved.json())
+        if names:
+            fields["parameters"] = dict(zip(names, fields["parameters"], strict=True))
+            fields["at_bound"] = [names[int(name[2:-1])] for name in fields["at_bound"]]
         self.runs, self.minima = [], []
-        self.__dict__.update(json.loads(texts["json"]), **overrides)
-        self.derivatives = derivatives
+        self.__dict__.update(fields, derivatives=derivatives)
         self.x: Array = np.array(list(self.parameters.values()), float)
-        self._texts = texts
-        self._redraw = redraw
+        self._parts: dict[str, Any] = {}
+        self._makers = makers | {"report": solved.report}
+        if options.get("history"):
+            self._makers["history"] = solved.history
+
+    def _part(self, name: str) -> Any:
+        if name not in self._parts:
+            if name not in self._makers:
+                raise ValueError(MISSING[name])
+            self._parts[name] = self._makers[name]()
+        return self._parts[name]
 
     @property
     def converged(self) -> bool:
@@ -54,35 +82,23 @@ class Result:
     @property
     def history(self) -> str:
         """Each step as CSV, if `history=True` was given."""
-        return self._texts["history"]
+        return str(self._part("history"))
 
     def __getitem__(self, name: str) -> float:
         return self.parameters[name]
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
-        """The command's picture as a Matplotlib figure, also saved if a path is given.
-
-        The picture needs the data or the steps, which a result does not keep, so the first call
-        solves again.
-        """
-        if self._redraw is not None:
-            again = self._redraw()
-            if (
-                json.loads(again["json"])["parameters"]
-                != json.loads(self._texts["json"])["parameters"]
-            ):
-                raise ValueError("the data or the function has changed since this result was made")
-            self._texts["figure"], self._redraw = again["figure"], None
-        figure = json.loads(self._texts["figure"])
-        if not figure["panels"]:
-            raise ValueError("this result has no picture: it was pickled, or its model not traced")
-        return draw(figure, path)
+        """The command's picture as a Matplotlib figure, also saved if a path is given."""
+        return draw(json.loads(self._part("figure")), path)
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_redraw": None}
+        """Without the data and the function, and so without what is yet to be made from them."""
+        for name in self._makers.keys() - {"figure", "rows"}:
+            self._part(name)
+        return self.__dict__ | {"_makers": {}}
 
     def __repr__(self) -> str:
-        return self._texts["report"].rstrip()
+        return str(self._part("report")).rstrip()
 
     def _table(self) -> list[list[Any]]:
         return [["", "value"], *map(list, self.parameters.items()), ["objective", self.objective]]
@@ -100,11 +116,15 @@ class Result:
 
 
 class FitResult(Result):
-    """A fit. Where a value does not exist, such as the error of a fixed parameter, it is None."""
+    """A fit. Where a value does not exist, such as the error of a fixed parameter, it is None.
+
+    In the arrays it is NaN. `covariance` is a matrix in the order of `parameters`.
+    """
 
     stderr: dict[str, float | None]
     intervals: dict[str, list[float] | None]
     profile_intervals: dict[str, list[float] | None]
+    covariance: Array
     correlations: dict[str, dict[str, float | None]]
     undetermined: list[str]
     rss: float
@@ -116,14 +136,30 @@ class FitResult(Result):
     rows_used: int
     rows_skipped: int
     groups: list[dict[str, Any]]
+    policy: dict[str, Any]
+
+    def __init__(self, solved: _core.FitResult, derivatives: str, problem: Problem) -> None:
+        figure = partial(_core.fit_figure, solved, problem)
+        rows = partial(_core.fitted_and_residuals, solved, problem)
+        super().__init__(solved, derivatives, problem.options, {"figure": figure, "rows": rows})
+        if problem.can_predict:
+            self._makers["model"] = solved.model
+        cells = [list(row.values()) for row in self.__dict__["covariance"].values()]
+        self.covariance = np.array(cells, float).reshape(self.x.size, self.x.size)
+
+    @property
+    def fitted(self) -> Array:
+        """The model's value on each row of the data, in their order; NaN on one left out."""
+        return np.asarray(self._part("rows")[0])
+
+    @property
+    def residuals(self) -> Array:
+        """The response less `fitted`."""
+        return np.asarray(self._part("rows")[1])
 
     @property
     def model(self) -> Model:
-        if "model" not in self._texts:
-            raise ValueError(
-                "this model is no formula of its columns alone; call your function instead"
-            )
-        return Model(self._texts["model"])
+        return Model(self._part("model"))
 
     def predict(self, data: Any, **options: Any) -> Prediction:
         """See Model.predict."""

@@ -9,6 +9,8 @@ import numpy as np
 from talweg._data import Array, floats
 
 LONGEST_FORMULA = 1 << 20
+# How the names of the columns that hold captured arrays begin.
+CAPTURED = "captured."
 
 
 class Untraceable(BaseException):
@@ -69,7 +71,7 @@ class Trace:
             if array.dtype.kind not in "biuf" or not (array.size == 1 or array.shape == self.shape):
                 raise Untraceable
             if array.size > 1:
-                name = f"captured.{len(self.captured)}"
+                name = f"{CAPTURED}{len(self.captured)}"
                 self.captured[name] = floats(array).ravel().copy()
                 return name
             value = array.item()

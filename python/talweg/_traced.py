@@ -9,7 +9,7 @@ import numpy as np
 
 from talweg import _core
 from talweg._data import Array, Column, floats
-from talweg._options import words_of
+from talweg._options import Options, values_by_name
 from talweg._trace import Symbol, Trace, agree, attempt
 
 MOST_VARIABLES = 2000
@@ -92,9 +92,9 @@ def trace_function(function: Callable[[Any], Any], x: Array) -> list[str] | None
     return formulas if formulas and formulas_match(formulas, function, x) else None
 
 
-def diff_at(formula: str, x: Array, **options: Any) -> dict[str, Any]:
-    at = dict(zip(variable_names(x), x.ravel(), strict=True))
-    result: dict[str, Any] = json.loads(_core.diff(formula, words_of({"at": at, **options})))
+def diff_at(formula: str, x: Array, hessian: bool, options: Options) -> dict[str, Any]:
+    at = values_by_name(dict(zip(variable_names(x), x.ravel(), strict=True)), "x")
+    result: dict[str, Any] = json.loads(_core.diff(formula, at, hessian, options))
     return result
 
 
@@ -105,7 +105,7 @@ def formulas_match(
 
     def compare() -> bool:
         real = np.ravel(function(x.copy()[()]))
-        traced = [diff_at(formula, x)["value"] for formula in formulas]
+        traced = [diff_at(formula, x, False, {})["value"] for formula in formulas]
         return agree([*traced, size], [*real, size])
 
     return bool(attempt(compare))

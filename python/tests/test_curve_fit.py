@@ -21,6 +21,10 @@ def opaque_decay(x, a, b):
     return np.array([a * math.exp(-b * each) for each in x])
 
 
+def decay_slopes(x, a, b):
+    return np.transpose([np.exp(-b * x), -a * x * np.exp(-b * x)])
+
+
 @pytest.mark.parametrize("function", [decay, opaque_decay])
 @pytest.mark.parametrize(
     "options",
@@ -28,9 +32,13 @@ def opaque_decay(x, a, b):
         {},
         {"sigma": SIGMA},
         {"sigma": SIGMA, "absolute_sigma": True},
+        {"absolute_sigma": True},
+        {"sigma": np.where(X > 3, np.inf, -SIGMA)},
         {"sigma": np.diag(SIGMA**2) + 1e-4},
+        {"sigma": np.diag(SIGMA**2) + 1e-4, "absolute_sigma": True, "jac": decay_slopes},
         {"bounds": (0, [2, 5])},
-        {"jac": lambda x, a, b: np.transpose([np.exp(-b * x), -a * x * np.exp(-b * x)])},
+        {"jac": decay_slopes},
+        {"jac": lambda *given: decay_slopes(*given).T, "col_deriv": True},
     ],
 )
 def test_answers_are_scipys(function, options):
@@ -40,11 +48,52 @@ def test_answers_are_scipys(function, options):
     assert pcov == pytest.approx(expected[1], rel=1e-4)
 
 
+@pytest.mark.parametrize("function", [decay, opaque_decay])
 @pytest.mark.parametrize("loss", ["soft_l1", "huber", "cauchy", "arctan"])
-def test_losses_are_scipys(loss):
+def test_losses_are_scipys(function, loss):
     options = {"loss": loss, "f_scale": 0.02, "method": "trf"}
     expected = scipy.optimize.curve_fit(decay, X, Y, [2, 1], **options, **TIGHT)[0]
-    assert talweg.curve_fit(decay, X, Y, [2, 1], **options)[0] == pytest.approx(expected, rel=1e-6)
+    popt = talweg.curve_fit(function, X, Y, [2, 1], **options)[0]
+    assert popt == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("wrap", [lambda a: a, float])
+def test_with_bounds_undetermined_parameters_get_the_pseudo_inverse(wrap):
+    def function(x, a, b, c):
+        return (wrap(a) + b) * x + c
+
+    _, pcov = talweg.curve_fit(function, X, Y, [1, 1, 1], bounds=(-9, 9), absolute_sigma=True)
+    jacobian = np.transpose([X, X, X**0])
+    assert pcov == pytest.approx(np.linalg.pinv(jacobian.T @ jacobian), rel=1e-5)
+
+
+@pytest.mark.parametrize("function", [decay, opaque_decay])
+def test_there_may_be_fewer_points_than_parameters(function):
+    with pytest.warns(scipy.optimize.OptimizeWarning):
+        popt, pcov = talweg.curve_fit(function, [1.0], [2.0], method="trf")
+    assert decay(1, *popt) == pytest.approx(2)
+    assert np.isinf(pcov).all()
+
+
+def test_one_ydata_stands_for_all_points():
+    def misfit(x, a, b):
+        return decay(x, a, b) - Y
+
+    expected = scipy.optimize.curve_fit(decay, X, Y, **TIGHT)
+    popt, pcov = talweg.curve_fit(misfit, X, 0)
+    assert popt == pytest.approx(expected[0], rel=1e-6)
+    assert pcov == pytest.approx(expected[1], rel=1e-4)
+
+
+def test_nfev_counts_the_calls_of_a_function_that_is_not_traced():
+    calls = []
+
+    def counted(x, a, b):
+        calls.append(float(a))
+        return decay(x, a, b)
+
+    details = talweg.curve_fit(counted, X, Y, full_output=True)[2]
+    assert details["nfev"] == len(calls) - 1  # The last call is for fvec.
 
 
 @pytest.mark.parametrize(
@@ -94,8 +143,18 @@ def test_failures_are_scipys():
     )
     with pytest.raises(ValueError, match="`sigma` has missing values"):
         talweg.curve_fit(decay, X, Y, sigma=np.ma.masked_greater(SIGMA, 0.04))
-    with pytest.raises(RuntimeError, match="Optimal parameters not found"):
+    with pytest.raises(ValueError, match="not finite"):
+        talweg.curve_fit(decay, X, gappy, check_finite=False)
+    with pytest.raises(ValueError, match="`sigma` must be positive definite"):
+        talweg.curve_fit(decay, X, Y, sigma=-np.diag(SIGMA))
+    with pytest.raises(ValueError, match="the Jacobian must have a row for each point"):
+        talweg.curve_fit(opaque_decay, X, Y, jac=lambda *given: decay_slopes(*given).T)
+    with pytest.raises(RuntimeError, match=r"Optimal parameters not found.*maxfev"):
         talweg.curve_fit(decay, X, Y, [9, 9], maxfev=1)
+    with pytest.raises(ValueError, match="another p0"):
+        talweg.curve_fit(lambda x, a: np.log(-a * x), X, Y, [1])
+    with pytest.raises(ValueError, match="f_scale must be"):
+        talweg.curve_fit(decay, X, Y, loss="huber", f_scale=-1)
     with pytest.warns(scipy.optimize.OptimizeWarning):
         assert np.isinf(talweg.curve_fit(lambda x, a, b: a * b * x, X, Y)[1]).all()
 

@@ -102,7 +102,7 @@ def test_fit_skips_every_kind_of_gap(model, x):
 
 
 @each_of(WHOLE)
-@pytest.mark.parametrize("model", [FORMULA, line])
+@pytest.mark.parametrize("model", MODELS)
 def test_fit_many_reads_every_container(model, x):
     fits = talweg.fit_many(model, x, [Y, 2 * Y])
     assert [fits["a"][0], fits["b"][1] / 2] == LINE
@@ -234,7 +234,7 @@ def test_fit_many_takes_tables_and_keeps_the_gaps_of_each_series():
     masked = np.ma.array([*Y, 100], mask=LAST)
     nullable = pd.DataFrame([[*Y, None]] * 2, dtype="Float64")
     for y in ([masked, masked], [pa.array([*Y, None]), masked], nullable):
-        for model in (FORMULA, line):
+        for model in MODELS:
             fits = talweg.fit_many(model, table, y, start={"a": [[0], [1]]}, fix=None)
             assert [fits["a"][0], fits["b"][1]] == LINE
 

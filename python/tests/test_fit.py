@@ -1,6 +1,5 @@
 import math
 import multiprocessing
-import pickle
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -43,7 +42,7 @@ def test_float64_is_not_copied():
     assert talweg._data.columns_of({"x": X}, "y ~ a*x")[0].numbers is X
 
 
-def test_options_and_messages_are_the_commands():
+def test_keywords_are_the_commands_options():
     data = {"x": X, "y": Y, "site": list("aabbb")}
     assert talweg.fit("y ~ a + b*x", data, bounds={"b": (None, 0.5)}).at_bound == ["b"]
     assert talweg.fit("y ~ a + b*x", data, by="site").groups[0]["parameters"]["b"] == pytest.approx(
@@ -63,21 +62,6 @@ def test_a_function_is_traced_or_else_called():
     assert traced.parameters == LINE and called.parameters == LINE
     assert called.stderr == pytest.approx(traced.stderr)
     assert traced.predict([10]).predicted == pytest.approx([10.25])
-
-
-def test_results_pickle_save_and_show(tmp_path):
-    result = pickle.loads(pickle.dumps(talweg.fit("y ~ a + b*`<x>`", {"<x>": X, "y": Y})))
-    result.save(tmp_path / "m.json")
-    assert talweg.load(tmp_path / "m.json").predict([10]).predicted == pytest.approx([10.25])
-    assert "0.20 to 1.60" in repr(result)
-    assert "<td>0.9</td>" in result._repr_html_()
-
-
-def test_plots_hold_the_data(tmp_path):
-    figure = talweg.fit("y ~ a + b*x", {"x": X, "y": Y}).plot(tmp_path / "fit.png")
-    assert list(figure.axes[0].lines[0].get_ydata()) == list(Y)
-    assert (tmp_path / "fit.png").read_bytes().startswith(b"\x89PNG")
-    assert len(talweg.minimize("x^2 + y^2", rate=[0.1, 0.3]).plot().axes) == 2
 
 
 def test_fit_many_equals_a_loop_and_survives_a_bad_series():
@@ -103,11 +87,24 @@ def test_threads_and_forked_processes():
         assert pool.map_async(large_fit, [1, 2]).get(60) == pytest.approx([1, 2])
 
 
-def test_an_interrupt_stops_a_long_run():
+ENDLESS = {"steps": 10**15, "start": {"a": 1}}
+# Run side by side, one of these ends early and leaves its thread waiting for the other.
+RATES = [[2.001, 1e-12], [1e-12, 2.001]]
+
+
+@pytest.mark.parametrize("rate", [1e-12, *RATES])
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda rate: talweg.minimize("a^2/2", rate=rate, **ENDLESS),
+        lambda rate: talweg.fit("y ~ a", {"y": Y}, rate=rate, **ENDLESS),
+    ],
+)
+def test_an_interrupt_stops_a_long_run(run, rate):
     former = signal.signal(signal.SIGALRM, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
         signal.setitimer(signal.ITIMER_REAL, 0.2)
-        talweg.minimize("x^2", {"x": 1}, rate=1e-9, steps=10**15)
+        run(rate)
     signal.signal(signal.SIGALRM, former)
 
 

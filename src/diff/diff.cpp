@@ -8,7 +8,8 @@
 #include <limits>
 
 #include "formula/parser.hpp"
-#include "minimize/formula_objective.hpp"
+#include "objective/formula_objective.hpp"
+#include "support/diagnostics.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 #include "talweg/detail/callable.hpp"
@@ -52,9 +53,10 @@ class PointDifferentiator {
                        .scheme = options_.scheme};
     if (order_ == DiffOrder::gradient || x.empty()) return result;
 
-    const std::vector<double> hessian = options_.scheme == Scheme::exact
-                                            ? to_std(exact(x, Need::hessian).hessian.reshaped())
-                                            : detail::hessian_of(f, x, options_);
+    const std::vector<double> hessian =
+        options_.scheme == Scheme::exact
+            ? to_std(exact(x, Need::hessian).hessian.border().reshaped())
+            : detail::hessian_of(f, x, options_);
     for (auto row = hessian.begin(); row != hessian.end(); row += std::ssize(x)) {
       result.hessian.emplace_back(row, row + std::ssize(x));
     }
@@ -72,7 +74,8 @@ std::vector<double> complete_point(std::span<const std::string> names,
   std::vector<double> point;
   for (const auto& value : values) {
     if (!value) {
-      throw InputError(fmt::format("--at gives no value for {}", quoted_text(names[point.size()])));
+      throw InputError(
+          fmt::format("{} gives no value for {}", Option::at, quoted_text(names[point.size()])));
     }
     point.push_back(*value);
   }
@@ -81,8 +84,8 @@ std::vector<double> complete_point(std::span<const std::string> names,
 
 std::vector<double> sweep_values(const Sweep& sweep) {
   if (!std::isfinite(sweep.from) || !std::isfinite(sweep.to) || sweep.from == sweep.to) {
-    throw InputError(fmt::format("--over needs two different, finite ends for {}, not {}:{}",
-                                 quoted_text(sweep.name), sweep.from, sweep.to));
+    throw InputError(fmt::format("{} needs two different, finite ends for {}, not {}:{}",
+                                 Option::over, quoted_text(sweep.name), sweep.from, sweep.to));
   }
   std::vector<double> values(sweep.points);
   const auto last = static_cast<long double>(sweep.points - 1);
@@ -97,18 +100,19 @@ std::vector<double> sweep_values(const Sweep& sweep) {
 /// The points of the table, if it is within the limit.
 std::size_t count_points(const std::vector<Sweep>& over, std::size_t names, DiffOrder order) {
   if (over.empty() || over.size() > 2) {
-    throw InputError(fmt::format("--over takes one or two variables, not {}", over.size()));
+    throw InputError(
+        fmt::format("{} takes one or two variables, not {}", Option::over, over.size()));
   }
   double points = 1;
   for (const Sweep& sweep : over) {
-    if (sweep.points < 2) throw InputError("--over needs at least 2 points for each variable");
+    refuse_if(sweep.points < 2, "{} needs at least 2 points for each variable", Option::over);
     points *= static_cast<double>(sweep.points);
   }
   const std::size_t columns = 1 + names + (order == DiffOrder::hessian ? names * names : 0);
   if (points * static_cast<double>(columns) > kMostTableNumbers) {
     throw InputError(fmt::format(
-        "--over asks for {} points of {} values and derivatives, beyond the limit of {} numbers",
-        points, columns, kMostTableNumbers));
+        "{} asks for {} points of {} values and derivatives, beyond the limit of {} numbers",
+        Option::over, points, columns, kMostTableNumbers));
   }
   return static_cast<std::size_t>(points);
 }
@@ -132,7 +136,7 @@ Derivatives diff(std::string_view formula, const Values& point, const DiffOption
                  DiffOrder order) {
   Formula parsed = parse_expression(formula);
   std::vector<std::string> names = parsed.name_texts();
-  const std::vector<double> x = complete_point(names, NameIndex(names).arrange(point, "--at"));
+  const std::vector<double> x = complete_point(names, NameIndex(names).arrange(point, Option::at));
   const PointDifferentiator differentiator(std::move(parsed), options, order);
   if (const double value = differentiator.value(x); !std::isfinite(value)) {
     throw InputError(fmt::format("the formula is {} at {}", std::isnan(value) ? "NaN" : "infinite",
@@ -152,13 +156,13 @@ DerivativeTable diff_over(std::string_view formula, const std::vector<Sweep>& ov
                         .scheme = options.scheme};
   const std::size_t points = count_points(over, table.names.size(), order);
   const NameIndex index(table.names);
-  std::vector<std::optional<double>> given = index.arrange(at, "--at");
+  std::vector<std::optional<double>> given = index.arrange(at, Option::at);
   std::vector<std::size_t> swept;
   for (const Sweep& sweep : over) {
-    const std::size_t i = swept.emplace_back(index.at(sweep.name, "--over"));
+    const std::size_t i = swept.emplace_back(index.at(sweep.name, Option::over));
     if (given[i]) {
-      throw InputError(
-          fmt::format("{} is given twice among --at and --over", quoted_text(sweep.name)));
+      throw InputError(fmt::format("{} is given twice among {} and {}", quoted_text(sweep.name),
+                                   Option::at, Option::over));
     }
     given[i] = sweep.from;
     table.axes.push_back({table.names[i], sweep_values(sweep)});

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formula/lexer.hpp"
+#include "support/diagnostics.hpp"
 #include "support/text.hpp"
 #include "table/cells.hpp"
 
@@ -81,8 +82,8 @@ void bind_in_other_case(const Formula& formula, const Header& header,
   const std::string& column = header.names()[*columns[doubtful.front()]];
   throw InputError(fmt::format(
       "{0} could be a parameter or the column {1}; write {1} in the formula for the column, or "
-      "name {0} in --start, --bounds or --fix for a parameter",
-      quoted_text(name), quoted_text(column)));
+      "name {0} in {2}, {3} or {4} for a parameter",
+      quoted_text(name), quoted_text(column), Option::start, Option::bounds, Option::fix));
 }
 
 /// Whether `name` looks like a slip for the column: a letter or two off, or without its unit.
@@ -122,9 +123,10 @@ void refuse_misspellings(const Formula& formula, const Header& header,
     const std::string& column = header.names()[near - unused.begin()];
     throw InputError(
         fmt::format("{0} is not a column of {1}; did you mean {2}? If {0} is a parameter, name it "
-                    "in --start or --bounds",
+                    "in {3} or {4}",
                     quoted_text(formula.names[i].text), header.description(),
-                    is_plain_name(column) ? quoted_text(column) : '`' + printable(column) + '`'));
+                    is_plain_name(column) ? quoted_text(column) : '`' + printable(column) + '`',
+                    Option::start, Option::bounds));
   }
 }
 

@@ -38,7 +38,7 @@ class Header {
 };
 
 /// For each name of the formula, its column in the header, or nothing for a parameter.
-/// `claimed` holds the names that options such as --start treat as parameters.
+/// `claimed` holds the names that the start, the bounds or the fixed values treat as parameters.
 std::vector<std::optional<std::size_t>> bind_names(const Formula& formula, const Header& header,
                                                    const std::set<std::string>& claimed);
 

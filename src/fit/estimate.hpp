@@ -1,18 +1,14 @@
-// From a problem and its rows to the best parameters: the start, the descent, and a second try.
+// From a problem and its rows to the best parameters: which starts to try, and which end to keep.
 #pragma once
 
-#include "fit/penalty.hpp"
-#include "fit/problem.hpp"
+#include "objective/joint.hpp"
 
 namespace talweg {
 
 /// The objective is NaN if the model cannot be evaluated at the start that was given or found.
-Result estimate(const Problem& problem, const RowSet& rows);
+Result estimate(const Problem& problem, const Joint& joint);
 
 /// Descends from `start` alone.
-Result estimate_from(const Problem& problem, const RowSet& rows, const Vector& start);
-
-/// The problem's penalty on each of its parameters.
-Penalty penalty_of(const Problem& problem);
+Result estimate_from(const Problem& problem, const Joint& joint, const Vector& start);
 
 }  // namespace talweg

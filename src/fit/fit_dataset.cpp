@@ -3,49 +3,73 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "fit/single_fit.hpp"
-#include "fit/summary.hpp"
-#include "formula/expr.hpp"
-#include "kernel/block_runner.hpp"
+#include "fit/residuals.hpp"
+#include "objective/function_rows.hpp"
+#include "support/diagnostics.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
 namespace {
 
+struct BadRow {
+  std::size_t row;
+  std::string fault;
+};
+
 /// The first row on which the prediction is not finite, or not what the loss allows.
-std::optional<std::size_t> first_bad_row(const Model& model, const RowSet& rows, const Vector& x,
-                                         Loss loss) {
+std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
+                                    std::span<const double> x) {
+  Graph graph = problem.model.graph;
+  const auto extremes = [&](Expr of, std::size_t begin, std::size_t end) {
+    return rows.extremes(compile(graph, {&of.id, 1}, Program::Form::exact), x, begin, end);
+  };
   constexpr double kLargest = std::numeric_limits<double>::max();
-  Graph graph = model.graph;
-  const Expr value{&graph, model.prediction};
+  const Expr value{&graph, problem.model.prediction};
+  const auto [low, high] = problem.loss().responses;
   const Expr allowed =
-      apply(Op::less_equal, constant_like(value, is_likelihood(loss) ? 0 : -kLargest), value) *
-      apply(Op::less_equal, value, constant_like(value, loss == Loss::logistic ? 1 : kLargest));
-  const Extremes found = rows.extremes(compile(graph, {&allowed.id, 1}, Program::Form::exact),
-                                       as_span(x), 0, rows.count());
-  return found.least == 0 ? std::optional(found.least_row) : std::nullopt;
+      apply(Op::less_equal, constant_like(value, std::max(low, -kLargest)), value) *
+      apply(Op::less_equal, value, constant_like(value, std::min(high, kLargest)));
+  const Extremes all = extremes(allowed, 0, rows.count());
+  if (all.least != 0) return std::nullopt;
+
+  const Extremes bad = extremes(value, all.least_row, all.least_row + 1);
+  if (bad.least > bad.greatest) return BadRow{all.least_row, "NaN"};
+  if (std::isinf(bad.least)) return BadRow{all.least_row, "infinite"};
+  return BadRow{all.least_row, fmt::format("{:g}, which the {} loss does not allow,", bad.least,
+                                           to_string(problem.options.loss))};
 }
 
-[[noreturn]] void refuse_start(const Model& model, const AllRows& all, const Result& result,
-                               Loss loss) {
-  const Vector start = to_vector(result.parameters);
-  if (!start.allFinite())
-    throw InputError(result.message + "; check the formula, or give a --start");
-  const RowSet& rows = *all.groups.front().rows;
-  const std::string point = describe_point(model.parameters, as_span(start));
-  const std::optional<std::size_t> row = first_bad_row(model, rows, start, loss);
-  if (!row) {
-    throw InputError(fmt::format(
-        "the loss or its slope is not finite at the start, {}; choose another --start", point));
+[[noreturn]] void refuse_start(const Problem& problem, const AllRows& all, const FitResult& whole) {
+  const auto [result, rows] = results_with_rows(whole, all.groups).front();
+  const std::span<const double> start = std::span(result->parameters).first(problem.size());
+  refuse_if(!to_vector(start).allFinite(), "{}; check the formula, or give a {}", result->message,
+            Option::start);
+  const std::string point = describe_point(problem.model.parameters, start);
+  const std::optional<BadRow> bad = first_bad_row(problem, *rows, start);
+  refuse_if(!bad, "the loss or its slope is not finite at the start, {}; choose another {}", point,
+            Option::start);
+  const std::string place =
+      whole.groups.empty() ? all.place(bad->row) : "group " + quoted_text(result->group);
+  throw InputError(fmt::format("{}: the model is {} at the start, {}; choose another {}", place,
+                               bad->fault, point, Option::start));
+}
+
+void note_undetermined(FitResult& result) {
+  constexpr auto kMeaning = "other values, at least near these, fit just as well";
+  if (!result.undetermined.empty()) {
+    result.notes.push_back(
+        fmt::format("the data cannot determine {}: {}", listed(result.undetermined), kMeaning));
   }
-  Graph graph = model.graph;
-  const double bad =
-      evaluate_rows(graph, model.prediction, rows.take({&*row, 1}).rows(), as_span(start))[0];
-  std::string fault = fmt::format("{:g}, which the {} loss does not allow,", bad, to_string(loss));
-  if (!std::isfinite(bad)) fault = std::isnan(bad) ? "NaN" : "infinite";
-  throw InputError(fmt::format("{}: the model is {} at the start, {}; choose another --start",
-                               all.place(*row), fault, point));
+  std::vector<std::string> labels;
+  for (FitResult& group : result.groups) {
+    note_undetermined(group);
+    if (group.undetermined.size() > result.undetermined.size()) labels.push_back(group.group);
+  }
+  if (labels.empty()) return;
+  result.notes.push_back(
+      fmt::format("the data cannot determine some parameters of the group{} {}: {}",
+                  labels.size() == 1 ? "" : "s", listed(labels), kMeaning));
 }
 
 void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
@@ -57,19 +81,15 @@ void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
                     fmt::join(data.skipped.first_places, "; "),
                     data.skipped.count > data.skipped.first_places.size() ? "; ..." : ""));
   }
-  if (!result.undetermined.empty()) {
-    result.notes.push_back(fmt::format(
-        "the data cannot determine {}: other values, at least near these, fit just as well",
-        listed(result.undetermined)));
-  }
+  note_undetermined(result);
   if (problem.is_penalised())
     result.notes.emplace_back("a penalty biases the estimates, so no standard errors are given");
+  if (result.derivatives != Scheme::exact) result.notes.emplace_back(kNoteOnDifferences);
 }
 
-void describe_model(FitResult& result, std::string_view formula, const Model& model,
-                    const FitOptions& options) {
+void describe_model(FitResult& result, const Model& model, const FitOptions& options) {
   result.columns = model.columns;
-  result.model.formula = formula;
+  result.model.formula = model.formula;
   result.model.loss = options.loss;
   result.model.names = model.parameters;
   for (const auto& entry : model.fixed) result.model.names.push_back(entry.first);
@@ -77,28 +97,37 @@ void describe_model(FitResult& result, std::string_view formula, const Model& mo
   result.model.origins = model.origins;
   result.model.sigma = options.sigma;
   result.model.by = options.by;
+  for (FitResult& group : result.groups) describe_model(group, model, options);
 }
 
 }  // namespace
 
-FitResult fit_dataset(std::string_view formula, const Dataset& data, const AllRows& rows,
-                      const FitOptions& options) {
-  Monitor monitor(options.solver);
-  const Problem problem(data.model, options, monitor);
-  FitResult result;
-  if (data.group_column) {
-    result = fit_groups(problem, rows.groups);
-  } else {
-    result = fit_rows(problem, *rows.groups.front().rows);
-    if (std::isnan(result.objective) && !monitor.stopped())
-      refuse_start(data.model, rows, result, options.loss);
-    add_fixed_parameters(result, data.model);
-  }
+AllRows local_rows(const Dataset& data, const Box& box) {
+  AllRows all{.place = std::cref(data.table.place)};
+  for (Rows& part : parts_of(data))
+    all.groups.push_back(
+        {data.label(all.groups.size()), rows_for(data.model, box, std::move(part))});
+  return all;
+}
+
+FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows& rows) {
+  const FitOptions& options = problem.options;
+  FitResult result = fit_groups(problem, rows.groups);
+  const bool is_one_fit = options.by.empty() || !options.shared.empty();
+  if (is_one_fit && std::isnan(result.objective) && !problem.monitor.stopped())
+    refuse_start(problem, rows, result);
+
   result.rows_skipped = static_cast<std::int64_t>(data.skipped.count);
   result.other_lines = data.table.other_lines;
+  if (options.residuals) fill_residuals(result, data, rows.groups);
+  if (data.model.function) {
+    result.work.evaluations = 0;
+    for (const Group& group : rows.groups) result.work.evaluations += group.rows->function_calls();
+  }
   add_notes(result, data, problem);
-  describe_model(result, formula, data.model, options);
-  for (FitResult& group : result.groups) describe_model(group, formula, data.model, options);
+  describe_model(result, data.model, options);
+  name_options(result, options.solver.option_namer);
+  for (FitResult& group : result.groups) name_options(group, options.solver.option_namer);
   return result;
 }
 

@@ -1,19 +1,21 @@
-// From data that have been read to the result that the user sees.
+// From a model that is bound to its data to the result that the user sees.
 #pragma once
 
-#include <functional>
-
+#include "fit/dataset.hpp"
 #include "fit/groups.hpp"
 
 namespace talweg {
 
-/// The rows of a Dataset, on all ranks.
+/// The rows of a dataset, wherever they are held.
 struct AllRows {
-  std::vector<Group> groups;                          ///< Without --by, one that has no label.
-  std::function<std::string(std::size_t row)> place;  ///< As that of Table, without --by.
+  std::vector<Group> groups;
+  std::function<std::string(std::size_t row)> place;  ///< As in Table.
 };
 
-FitResult fit_dataset(std::string_view formula, const Dataset& data, const AllRows& rows,
-                      const FitOptions& options);
+/// Those that this process holds. A function's differences stay within `box`.
+AllRows local_rows(const Dataset& data, const Box& box);
+
+/// Throws an InputError if the model cannot be evaluated at the start.
+FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows& rows);
 
 }  // namespace talweg

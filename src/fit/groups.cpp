@@ -6,52 +6,58 @@
 #include <functional>
 #include <numeric>
 
-#include "fit/estimate.hpp"
-#include "fit/single_fit.hpp"
-#include "fit/summary.hpp"
-#include "rows/median.hpp"
-#include "support/names.hpp"
+#include "fit/pipeline.hpp"
+#include "infer/statistics.hpp"
+#include "infer/summary.hpp"
+#include "solve/search/runs.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
 namespace {
 
-FitResult unfitted(const Problem& problem, const Group& group, std::string message) {
-  const std::size_t size = problem.size();
-  FitResult result{result_from(
-      {.message = std::move(message), .parameters = std::vector(size, kNaN), .objective = kNaN},
-      problem.setting())};
-  result.rows_used = static_cast<std::int64_t>(group.rows->count());
-  result.standard_errors.assign(size, kNaN);
-  result.intervals.assign(size, {kNaN, kNaN});
-  result.correlations.assign(size, result.standard_errors);
-  result.model.curves.resize(1);
+std::vector<Index> first_places(std::size_t count) {
+  std::vector<Index> places(count);
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
+/// The result of a group that was left out.
+FitResult without_estimates(const Problem& problem, const RowSet& rows, Result why) {
+  FitResult result{std::move(why)};
+  result.rows_used = static_cast<std::int64_t>(rows.count());
+  add_uncertainty(result, no_uncertainty(problem, std::ssize(result.names)),
+                  first_places(problem.size()));
   return result;
-}
-
-FitResult too_small(const Problem& problem, const Group& group) {
-  return unfitted(problem, group,
-                  fmt::format("its {} complete rows are too few", group.rows->count()));
-}
-
-/// After a stop, no group is begun but the first, so that there is something to report.
-bool may_begin(const Problem& problem, std::size_t group) {
-  return problem.monitor.between_runs() || group == 0;
 }
 
 /// A group that was never begun has an empty result.
 bool was_begun(const FitResult& group) { return !group.model.curves.empty(); }
 
-FitResult fit_separately(const Problem& problem, const std::vector<Group>& groups) {
+FitResult fit_alone(const Problem& problem, const ResponseProgram& response, const RowSet& rows) {
+  if (rows.count() < least_rows(problem.model, problem.options, problem.size()))
+    return without_estimates(problem, rows, too_few_rows(problem, rows.count()));
+  const Joint joint(problem, rows);
+  JointFit fit = fit_joint(problem, joint);
+  FitResult result{std::move(fit.result)};
+  result.policy = joint.policy();
+  add_uncertainty(result, fit.uncertainty, joint.places(0));
+  result.rss = residual_squares(fit.problem, rows, result);
+  add_statistics(result, fit.problem, response.sum(rows), fit.uncertainty.rank);
+  return result;
+}
+
+FitResult fit_apart(const Problem& problem, const ResponseProgram& response,
+                    const std::vector<Group>& groups) {
   FitResult total;
   total.groups.resize(groups.size());
   parallel_for(groups.size(), [&](std::size_t g) {
-    if (!may_begin(problem, g)) return;
-    const bool enough = groups[g].rows->count() >= (problem.is_penalised() ? 1 : problem.size());
-    total.groups[g] = enough ? fit_rows(problem, *groups[g].rows) : too_small(problem, groups[g]);
+    // After a stop, no group is begun but the first, so that there is something to report.
+    if (problem.monitor.between_runs() || g == 0)
+      total.groups[g] = fit_alone(problem, response, *groups[g].rows);
   });
   total.status = Status::converged;
+  total.reason = Reason::minimum;
   total.message = fmt::format("all {} groups converged", groups.size());
   total.rss = 0;
   for (const FitResult& group : total.groups) {
@@ -59,6 +65,7 @@ FitResult fit_separately(const Problem& problem, const std::vector<Group>& group
     total.iterations += group.iterations;
     if (!was_begun(group) || !std::isfinite(group.objective)) continue;
     total.method = group.method;
+    total.derivatives = group.derivatives;
     total.rss += group.rss;
     total.objective += group.objective * static_cast<double>(group.rows_used);
     total.rows_used += group.rows_used;
@@ -68,167 +75,143 @@ FitResult fit_separately(const Problem& problem, const std::vector<Group>& group
   return total;
 }
 
-class SharedFit {
- public:
-  SharedFit(const Problem& problem, const std::vector<Group>& groups)
-      : problem_(problem), groups_(groups), shared_(problem.size()), starts_(groups.size()) {
-    const NameIndex index(problem.model.parameters);
-    for (const std::string& name : problem.options.shared)
-      shared_[index.at(name, "--shared")] = true;
-    own_count_ = std::count(shared_.begin(), shared_.end(), false);
-    const std::size_t unknowns = own_count_ * groups.size() + problem.size() - own_count_;
-    if (unknowns > kMostDenseVariables) {
-      throw InputError(
-          fmt::format("with --shared, the {} groups have {} parameters in all, and the limit is {}",
-                      groups.size(), unknowns, kMostDenseVariables));
-    }
+/// One group's part of a joint fit.
+FitResult group_result(const JointFit& fit, const Joint& joint, std::size_t g, const Vector& x) {
+  const Problem& problem = fit.problem;
+  const Vector parameters = joint.parameters_of(g, x);
+  FitObjective loss(*problem.compiled, joint.parts()[g]);
+  FitResult result{result_from({.status = fit.result.status,
+                                .reason = fit.result.reason,
+                                .message = fit.result.message,
+                                .parameters = to_std(parameters),
+                                .objective = loss.evaluate(parameters, Need::value).value,
+                                .method = fit.result.method,
+                                .iterations = fit.result.iterations},
+                               {problem.box, problem.model.parameters, problem.monitor})};
+  result.derivatives = fit.result.derivatives;
+  result.policy = joint.policy();
+  add_uncertainty(result, fit.uncertainty, joint.places(g));
+  result.rss = residual_squares(problem, joint.parts()[g].rows, result);
+  return result;
+}
+
+/// The joint result with only the shared parameters, which come first, in each list.
+FitResult shared_result(Result result, const Joint& joint) {
+  const std::size_t count = joint.shared().size();
+  const auto keep_shared = [count](Run& run) {
+    run.parameters.resize(count);
+    for (Iterate& iterate : run.history)
+      iterate.parameters.resize(std::min(count, iterate.parameters.size()));
+  };
+  keep_shared(result);
+  for (Run& run : result.runs) keep_shared(run);
+  for (Minimum& minimum : result.minima) minimum.parameters.resize(count);
+  result.names.resize(count);
+  std::erase_if(result.at_bound, [&](const std::string& name) {
+    return std::find(result.names.begin(), result.names.end(), name) == result.names.end();
+  });
+  return {std::move(result)};
+}
+
+/// Fits the groups whose numbers are `members` as one. The other groups' results stay empty.
+FitResult fit_members(const Problem& problem, const ResponseProgram& response,
+                      const std::vector<Group>& groups, const std::vector<std::size_t>& members) {
+  std::vector<const RowSet*> rows;
+  std::vector<std::string_view> labels;
+  for (const std::size_t g : members) {
+    rows.push_back(groups[g].rows.get());
+    labels.push_back(groups[g].label);
+  }
+  const Joint joint(problem, rows, labels);
+  JointFit fit = fit_joint(problem, joint);
+  const Vector x = to_vector(fit.result.parameters);
+
+  std::vector<FitResult> results(groups.size());
+  std::vector<ResponseSums> sums(members.size());
+  parallel_for(members.size(), [&](std::size_t m) {
+    FitResult& group = results[members[m]] = group_result(fit, joint, m, x);
+    sums[m] = response.sum(*rows[m]);
+    add_statistics(group, fit.problem, sums[m], std::ssize(joint.own()));
+  });
+
+  FitResult total = shared_result(std::move(fit.result), joint);
+  total.policy = joint.policy();
+  add_uncertainty(total, fit.uncertainty, first_places(joint.shared().size()));
+  ResponseSums all;
+  total.rss = 0;
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    all.merge(sums[m]);
+    total.rss += results[members[m]].rss;
+  }
+  add_statistics(total, fit.problem, all, fit.uncertainty.rank);
+  total.groups = std::move(results);
+  if (problem.options.profile && profiles_only_shared(joint)) {
+    total.notes.push_back(
+        fmt::format("with over {} parameters in all, only the shared ones get profile intervals",
+                    kMostDenseUnknowns));
+  }
+  return total;
+}
+
+/// A group that has too few rows, or on whose rows the model is not finite, spoils no other.
+FitResult fit_together(const Problem& problem, const ResponseProgram& response,
+                       const std::vector<Group>& groups) {
+  const std::size_t least =
+      least_rows(problem.model, problem.options,
+                 std::count(problem.is_shared.begin(), problem.is_shared.end(), false));
+  std::vector<std::size_t> members(groups.size());
+  std::iota(members.begin(), members.end(), 0);
+  std::erase_if(members, [&](std::size_t g) { return groups[g].rows->count() < least; });
+  if (members.empty()) throw InputError("no group has as many rows as parameters of its own");
+
+  FitResult total = fit_members(problem, response, groups, members);
+  const auto is_not_finite = [&](std::size_t g) {
+    return !std::isfinite(total.groups[g].objective);
+  };
+  if (std::isnan(total.objective) && !std::all_of(members.begin(), members.end(), is_not_finite) &&
+      std::erase_if(members, is_not_finite) > 0) {
+    total = fit_members(problem, response, groups, members);
   }
 
-  FitResult run() {
-    choose_starts();
-    std::vector<std::size_t> members;
-    std::vector<const RowSet*> rows;
-    std::vector<std::string> labels;
-    for (std::size_t g = 0; g < groups_.size(); ++g) {
-      if (starts_[g].size() == 0) continue;
-      members.push_back(g);
-      rows.push_back(groups_[g].rows.get());
-      labels.push_back(groups_[g].label);
-    }
-    if (members.empty() && problem_.monitor.stopped()) return fit_separately(problem_, groups_);
-    if (members.empty()) throw InputError("the model cannot be fitted to any group");
-    const Joint joint(problem_, rows, labels, shared_);
-    Vector x(joint.names().size());
-    for (std::size_t m = 0; m < members.size(); ++m) x(joint.places(m)) = starts_[members[m]];
-
-    const auto descend_jointly = [&](const Problem& problem, const Vector& from, bool /*first*/) {
-      Penalty penalty;
-      if (problem.is_penalised()) {
-        penalty = {Vector(from.size()), Vector(from.size())};
-        for (std::size_t m = 0; m < members.size(); ++m) {
-          penalty.l1(joint.places(m)) = penalty_of(problem).l1;
-          penalty.l2(joint.places(m)) = penalty_of(problem).l2;
-        }
-      }
-      return solve_penalised([&] { return joint.objective(*problem.compiled); }, from,
-                             {joint.box(), joint.names(), problem.monitor}, problem.options.solver,
-                             penalty);
-    };
-    Result result = descend_jointly(problem_, x, true);
-    const Problem final_problem = settle_loss_scale(problem_, joint, result, descend_jointly);
-    return report(final_problem, joint, members, std::move(result));
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    if (was_begun(total.groups[g])) continue;
+    const RowSet& rows = *groups[g].rows;
+    total.groups[g] = without_estimates(
+        problem, rows,
+        rows.count() < least
+            ? too_few_rows(problem, rows.count())
+            : unfitted(problem, Reason::unusable_start, "the model is not finite on its rows"));
   }
+  return total;
+}
 
- private:
-  /// The objective is NaN for a group that has too few rows, or whose turn came after a stop.
-  std::vector<Result> fit_each(const Problem& problem, std::size_t least_rows) {
-    std::vector<Result> fits(groups_.size(), {{.objective = kNaN}});
-    parallel_for(groups_.size(), [&](std::size_t g) {
-      if (groups_[g].rows->count() >= std::max<std::size_t>(least_rows, 1) && may_begin(problem, g))
-        fits[g] = estimate(problem, *groups_[g].rows);
-    });
-    for (const Result& fit : fits) work_ += fit.work;
-    return fits;
+/// The whole has converged only if every group has.
+void report_failed_groups(FitResult& total) {
+  if (!total.converged()) return;
+  std::vector<std::string> failed;
+  for (const FitResult& group : total.groups) {
+    if (!was_begun(group) || group.converged()) continue;
+    if (failed.empty()) std::tie(total.status, total.reason) = std::tie(group.status, group.reason);
+    failed.push_back(group.group);
   }
-
-  /// The groups are fitted alone, and then again with the shared parameters held at their medians.
-  void choose_starts() {
-    FitOptions plain = problem_.options;
-    plain.solver = {.bounds = plain.solver.bounds, .seed = plain.solver.seed};
-    Problem held(problem_.model, plain, problem_.monitor);
-    const std::vector<Result> alone = fit_each(held, own_count_);
-    if (!held.box.bounded()) held.box = Box::everywhere(std::ssize(shared_));
-    for (Index i = 0; i < std::ssize(shared_); ++i) {
-      if (!shared_[i]) continue;
-      std::vector<double> all;
-      std::vector<double> sound;
-      for (std::size_t g = 0; g < alone.size(); ++g) {
-        if (!std::isfinite(alone[g].objective)) continue;
-        all.push_back(alone[g].parameters[i]);
-        if (alone[g].converged() && groups_[g].rows->count() >= shared_.size())
-          sound.push_back(all.back());
-      }
-      if (all.empty()) return;
-      held.given[i] = held.given[i].value_or(median_of(sound.empty() ? all : sound));
-      held.box.low(i) = held.box.high(i) = *held.given[i];
-    }
-    const std::vector<Result> together = fit_each(held, own_count_);
-    for (std::size_t g = 0; g < groups_.size(); ++g) {
-      if (std::isfinite(together[g].objective)) {
-        starts_[g] = to_vector(together[g].parameters);
-      } else if (problem_.monitor.stopped() && std::isfinite(alone[g].objective)) {
-        starts_[g] = held.box.project(to_vector(alone[g].parameters));
-      }
-    }
-  }
-
-  /// The part of the joint result that concerns the parameters at `places`.
-  static FitResult part_of(const Result& result, const Uncertainty& uncertainty,
-                           const std::vector<Index>& places, const Setting& setting) {
-    const Run run{.status = result.status,
-                  .message = result.message,
-                  .parameters = to_std(to_vector(result.parameters)(places)),
-                  .objective = result.objective,
-                  .method = result.method,
-                  .iterations = result.iterations};
-    FitResult part{result_from(run, setting)};
-    add_uncertainty(part, uncertainty, places);
-    return part;
-  }
-
-  FitResult report(const Problem& problem, const Joint& joint,
-                   const std::vector<std::size_t>& members, Result result) const {
-    const Uncertainty uncertainty = assess_uncertainty(problem, joint, result);
-    problem.monitor.mark_if_stopped(result);
-    const Vector x = to_vector(result.parameters);
-    std::vector<Index> common(shared_.size() - own_count_);
-    std::iota(common.begin(), common.end(), 0);
-    const Box common_box =
-        joint.box().bounded() ? Box{joint.box().low(common), joint.box().high(common)} : Box{};
-    FitResult total =
-        part_of(result, uncertainty, common,
-                {common_box, std::span(joint.names()).first(common.size()), problem.monitor});
-    total.history = result.history;
-    for (Iterate& iterate : total.history) iterate.parameters.resize(common.size());
-    for (const Work& work : {work_, result.work, uncertainty.work}) total.work += work;
-    add_statistics(total, problem, joint, x, uncertainty.rank);
-
-    for (const Group& group : groups_) {
-      if (group.rows->count() < own_count_) {
-        total.groups.push_back(too_small(problem, group));
-      } else if (problem.monitor.stopped()) {
-        total.groups.emplace_back();
-      } else {
-        total.groups.push_back(unfitted(problem, group, "the model is not finite on its rows"));
-      }
-    }
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      FitResult& group = total.groups[members[m]];
-      group = part_of(result, uncertainty, joint.places(m), problem.setting());
-      const Joint alone(problem, {joint.groups()[m]}, {}, std::vector<bool>(problem.size(), true));
-      const Vector own = x(joint.places(m));
-      group.objective = alone.objective(*problem.compiled)->evaluate(own, Need::value).value;
-      add_statistics(group, problem, alone, own, static_cast<Index>(own_count_));
-    }
-    return total;
-  }
-
-  const Problem& problem_;
-  const std::vector<Group>& groups_;
-  std::vector<bool> shared_;
-  std::size_t own_count_ = 0;
-  std::vector<Vector> starts_;  ///< Empty for a group that cannot take part.
-  Work work_;
-};
+  if (failed.empty()) return;
+  total.message = fmt::format("{} of {} groups did not converge: {}", failed.size(),
+                              total.groups.size(), listed(failed));
+}
 
 }  // namespace
 
 FitResult fit_groups(const Problem& problem, const std::vector<Group>& groups) {
-  FitResult total = problem.options.shared.empty() ? fit_separately(problem, groups)
-                                                   : SharedFit(problem, groups).run();
+  const ResponseProgram response(problem);
+  if (problem.options.by.empty()) {
+    FitResult result = fit_alone(problem, response, *groups.front().rows);
+    add_fixed_parameters(result, problem.model);
+    return result;
+  }
+
+  FitResult total = problem.options.shared.empty() ? fit_apart(problem, response, groups)
+                                                   : fit_together(problem, response, groups);
   total.model.curves.clear();
-  std::vector<std::string> failed;
-  const bool was_converged = total.converged();
   for (std::size_t g = 0; g < groups.size(); ++g) {
     FitResult& group = total.groups[g];
     if (!was_begun(group)) continue;
@@ -237,14 +220,8 @@ FitResult fit_groups(const Problem& problem, const std::vector<Group>& groups) {
     total.model.curves.push_back(group.model.curves[0]);
     if (!group.converged() && group.status != Status::step_limit)
       total.model.curves.back().parameters.clear();
-    if (group.converged() || !was_converged) continue;
-    if (failed.empty()) total.status = group.status;
-    failed.push_back(group.group);
   }
-  if (!failed.empty()) {
-    total.message = fmt::format("{} of {} groups did not converge: {}", failed.size(),
-                                groups.size(), listed(failed));
-  }
+  report_failed_groups(total);
   problem.monitor.mark_if_stopped(total);
   if (std::erase_if(total.groups, std::not_fn(was_begun)) > 0) {
     total.notes.push_back(
@@ -252,6 +229,17 @@ FitResult fit_groups(const Problem& problem, const std::vector<Group>& groups) {
                     total.groups.size(), groups.size()));
   }
   return total;
+}
+
+std::vector<std::pair<const FitResult*, const RowSet*>> results_with_rows(
+    const FitResult& result, const std::vector<Group>& groups) {
+  if (result.groups.empty()) return {{&result, groups.front().rows.get()}};
+  std::vector<std::pair<const FitResult*, const RowSet*>> pairs;
+  for (const Group& group : groups) {
+    if (pairs.size() < result.groups.size() && result.groups[pairs.size()].group == group.label)
+      pairs.emplace_back(&result.groups[pairs.size()], group.rows.get());
+  }
+  return pairs;
 }
 
 }  // namespace talweg

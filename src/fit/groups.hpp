@@ -1,8 +1,9 @@
+// The results of fits to groups of rows, each apart or all together.
 #pragma once
 
 #include <memory>
 
-#include "fit/problem.hpp"
+#include "objective/problem.hpp"
 
 namespace talweg {
 
@@ -11,7 +12,11 @@ struct Group {
   std::unique_ptr<RowSet> rows;
 };
 
-/// Fits each group: on its own, or together if parameters are shared.
+/// Without FitOptions::by there is one group, and the result is its own.
 FitResult fit_groups(const Problem& problem, const std::vector<Group>& groups);
+
+/// Each group's result with its rows. An interrupted fit leaves some groups out.
+std::vector<std::pair<const FitResult*, const RowSet*>> results_with_rows(
+    const FitResult& result, const std::vector<Group>& groups);
 
 }  // namespace talweg

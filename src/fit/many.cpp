@@ -4,7 +4,12 @@
 
 #include <algorithm>
 
-#include "fit/single_fit.hpp"
+#include "fit/dataset.hpp"
+#include "fit/pipeline.hpp"
+#include "formula/parser.hpp"
+#include "infer/statistics.hpp"
+#include "objective/function_rows.hpp"
+#include "support/diagnostics.hpp"
 #include "support/names.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
@@ -12,64 +17,116 @@
 namespace talweg {
 namespace {
 
+bool response_is(const ModelInput& model, const std::string& name) {
+  if (model.function != nullptr) return model.function->response == name;
+  const Formula formula = parse_model(model.formula);
+  return formula.graph[*formula.response].op == Op::parameter && formula.names[0].text == name;
+}
+
 /// The model and its predictors are prepared once, beside a stand-in for the response.
-Dataset load_predictors(std::string_view model, Columns columns, const ManySeries& series,
+Dataset load_predictors(const ModelInput& model, Columns columns, const ManySeries& series,
                         std::span<const double> stand_in, FitOptions options) {
   for (const auto& entry : series.starts) options.start[entry.first] = 0;
-  Formula formula = parse_model(model);
-  if (formula.graph[*formula.response].op != Op::parameter ||
-      formula.names[0].text != series.name) {
-    throw InputError(
-        fmt::format("the response, left of '~', must be just {}", quoted_text(series.name)));
-  }
+  refuse_if(!response_is(model, series.name), "the response, left of '~', must be just {}",
+            quoted_text(series.name));
   columns.push_back({series.name, stand_in});
-  Dataset data = load_dataset(std::move(formula), *open_source(columns, {}), options);
+  Dataset data = load_dataset(model, columns, options);
   if (data.skipped.count > 0)
     throw InputError(fmt::format("a predictor has no value at {}", data.skipped.first_places[0]));
   return data;
 }
 
-void fit_series(const Problem& problem, Rows rows, std::size_t index, ManyFits& fits) {
-  const Loss loss = problem.options.loss;
-  const std::span<const double> y = rows.column(problem.model.graph[problem.model.response].index);
-  const auto is_invalid = [loss](double value) {
-    return std::isinf(value) || (is_likelihood(loss) && value < 0) ||
-           (loss == Loss::logistic && value > 1);
-  };
-  if (std::any_of(y.begin(), y.end(), is_invalid)) return;
-  std::optional<RowSubset> complete;
-  if (std::any_of(y.begin(), y.end(), [](double value) { return std::isnan(value); })) {
-    std::vector<std::size_t> kept;
-    for (std::size_t row = 0; row < y.size(); ++row) {
-      if (!std::isnan(y[row])) kept.push_back(row);
-    }
-    rows = complete.emplace(rows, kept).rows();
+/// Threads may fit different series together.
+class SeriesFitter {
+ public:
+  SeriesFitter(const Problem& problem, std::size_t count) : messages_(count) {
+    const std::size_t cells = count * problem.size();
+    fits_.names = problem.model.parameters;
+    fits_.parameters.assign(cells, kNaN);
+    fits_.standard_errors.assign(cells, kNaN);
+    fits_.covariances.assign(cells * problem.size(), kNaN);
+    fits_.profile_intervals.assign(problem.options.profile ? cells : 0, {kNaN, kNaN});
+    fits_.undetermined.resize(cells);
+    fits_.rss.assign(count, kNaN);
+    fits_.statuses.assign(count, Status::interrupted);
+    fits_.reasons.assign(count, Reason::interrupted);
   }
-  if (rows.count < problem.size()) return;
 
-  const LocalRows series(std::move(rows));
-  const Estimate found = estimate_with_errors(problem, series);
-  fits.statuses[index] = found.result.status;
-  if (!std::isfinite(found.result.objective)) return;
-  const auto first = static_cast<std::ptrdiff_t>(index * problem.size());
-  std::copy(found.result.parameters.begin(), found.result.parameters.end(),
-            fits.parameters.begin() + first);
-  std::copy(found.uncertainty.standard_errors.begin(), found.uncertainty.standard_errors.end(),
-            fits.standard_errors.begin() + first);
-  const bool plain = problem.options.loss == Loss::squared && !problem.is_penalised();
-  fits.rss[index] = plain ? 2 * static_cast<double>(series.count()) * found.result.objective
-                          : series.sum(problem.residual(), found.result.parameters, {}).squares;
-}
+  void fit(const Problem& problem, Rows rows, std::size_t index) {
+    const std::span<const double> y = rows.column(problem.model.response_column());
+    const auto invalid = std::find_if(y.begin(), y.end(), [&loss = problem.loss()](double value) {
+      return std::isinf(value) || !(std::isnan(value) || loss.allows(value));
+    });
+    if (invalid != y.end()) {
+      return store_ending(
+          unfitted(problem, Reason::unusable_start,
+                   fmt::format("the {} loss does not allow the response {} at index {}",
+                               to_string(problem.options.loss), *invalid, invalid - y.begin())),
+          index);
+    }
+    std::optional<RowSubset> complete;
+    if (std::any_of(y.begin(), y.end(), [](double value) { return std::isnan(value); })) {
+      std::vector<std::size_t> kept;
+      for (std::size_t row = 0; row < y.size(); ++row) {
+        if (!std::isnan(y[row])) kept.push_back(row);
+      }
+      rows = complete.emplace(rows, kept).rows();
+    }
+    if (rows.count < least_rows(problem.model, problem.options, problem.size()))
+      return store_ending(too_few_rows(problem, rows.count), index);
 
-}  // namespace
+    const std::unique_ptr<RowSet> series = rows_for(problem.model, problem.box, std::move(rows));
+    const Joint joint(problem, *series);
+    JointFit fit = fit_joint(problem, joint);
+    if (std::isfinite(fit.result.objective)) {
+      store_estimates(fit, joint, index);
+      fits_.rss[index] = residual_squares(fit.problem, *series, fit.result);
+    }
+    store_ending(fit.result, index);
+  }
 
-ManyFits fit_many(std::string_view model, const Columns& predictors, const ManySeries& series,
-                  const FitOptions& options) {
+  ManyFits take(const OptionNamer& namer) {
+    for (std::size_t i = 0; i < messages_.size(); ++i) {
+      if (fits_.statuses[i] == Status::converged) continue;
+      fits_.messages[i] =
+          messages_[i].empty() ? Monitor::kMessage : with_options_named(messages_[i], namer);
+    }
+    return std::move(fits_);
+  }
+
+ private:
+  void store_ending(const Run& run, std::size_t index) {
+    fits_.statuses[index] = run.status;
+    fits_.reasons[index] = run.reason;
+    if (!run.converged()) messages_[index] = run.message;
+  }
+
+  void store_estimates(const JointFit& fit, const Joint& joint, std::size_t index) {
+    const auto store = [index](const auto& values, auto& all) {
+      std::copy(values.begin(), values.end(), all.data() + index * values.size());
+    };
+    const Matrix covariance = fit.uncertainty.covariance(joint.shared());
+    store(fit.result.parameters, fits_.parameters);
+    store(fit.uncertainty.standard_errors, fits_.standard_errors);
+    store(covariance.reshaped(), fits_.covariances);
+    store(fit.uncertainty.profile, fits_.profile_intervals);
+    store(fit.uncertainty.undetermined, fits_.undetermined);
+  }
+
+  ManyFits fits_;
+  std::vector<std::string> messages_;
+};
+
+ManyFits fit_each_series(const ModelInput& model, const Columns& predictors,
+                         const ManySeries& series, const FitOptions& options) {
   const std::size_t length = predictors.empty() ? 0 : predictors[0].values.size();
-  if (length == 0 || series.values.size() % length != 0)
-    throw InputError("each series must be as long as the predictors");
-  if (!options.by.empty())
-    throw InputError("each series is a group already, so --by does not apply");
+  refuse_if(length == 0 || series.values.size() % length != 0,
+            "each series must be as long as the predictors");
+  refuse_if(!options.by.empty(), "each series is a group already, so {} does not apply",
+            Option::by);
+  refuse_if(options.residuals || options.solver.history,
+            "{} and {} are for one fit, and not for many series", Option::residuals,
+            Option::history);
   const std::size_t count = series.values.size() / length;
   const std::vector<double> stand_in(length, 1);
   const Dataset data = load_predictors(model, predictors, series, stand_in, options);
@@ -77,39 +134,48 @@ ManyFits fit_many(std::string_view model, const Columns& predictors, const ManyS
   constexpr std::int64_t kUsualSteps = 20;
   Monitor monitor(options.solver, kUsualSteps);
   Problem common(data.model, options, monitor);
-  common.one_of_many = true;
+  common.is_one_of_many = true;
   std::vector<std::pair<std::size_t, std::span<const double>>> starts;
   for (const auto& [name, values] : series.starts) {
-    if (values.size() != count)
-      throw InputError(fmt::format("there are {} starts for {}, but {} series", values.size(),
-                                   quoted_text(name), count));
-    starts.emplace_back(NameIndex(data.model.parameters).at(name, "--start"), values);
+    refuse_if(values.size() != count, "there are {} starts for {}, but {} series", values.size(),
+              quoted_text(name), count);
+    starts.emplace_back(NameIndex(data.model.parameters).at(name, Option::start), values);
   }
 
-  const std::vector<double> unknown(count * common.size(), kNaN);
-  ManyFits fits{data.model.parameters, unknown, unknown, std::vector(count, kNaN),
-                std::vector(count, Status::stalled)};
-  const Rows shared_rows = rows_of(data.table);
-  const std::size_t response = data.model.graph[data.model.response].index;
-  const std::size_t batch = std::max<std::size_t>(1, std::min(count / 64, 8192 / length));
-  with_threads(options.solver.threads, [&] {
+  SeriesFitter fitter(common, count);
+  const Rows common_rows = rows_of(data.table);
+  // Enough tasks to keep the threads even, each with enough rows to be worth handing out.
+  constexpr std::size_t kLeastTasks = 64;
+  constexpr std::size_t kRowsPerTask = 8192;
+  const std::size_t batch =
+      std::max<std::size_t>(1, std::min(count / kLeastTasks, kRowsPerTask / length));
+  with_threads(threads_for(model, options), [&] {
     parallel_for((count + batch - 1) / batch, [&](std::size_t task) {
       Problem own = common;
       monitor.between_runs();
-      for (std::size_t i = task * batch; i < std::min(count, (task + 1) * batch); ++i) {
-        if (monitor.stopped()) {
-          fits.statuses[i] = Status::interrupted;
-          continue;
-        }
+      for (std::size_t i = task * batch;
+           i < std::min(count, (task + 1) * batch) && !monitor.stopped(); ++i) {
         for (const auto& [parameter, values] : starts)
           own.given[parameter] = std::isfinite(values[i]) ? values[i] : common.given[parameter];
-        Rows rows = shared_rows;
-        rows.columns[response] = &series.values[i * length];
-        fit_series(own, std::move(rows), i, fits);
+        Rows rows = common_rows;
+        rows.columns[data.model.response_column()] = &series.values[i * length];
+        fitter.fit(own, std::move(rows), i);
       }
     });
   });
-  return fits;
+  return fitter.take(options.solver.option_namer);
+}
+
+}  // namespace
+
+ManyFits fit_many(std::string_view model, const Columns& predictors, const ManySeries& series,
+                  const FitOptions& options) {
+  return fit_each_series({model}, predictors, series, options);
+}
+
+ManyFits detail::fit_many(const CurveFunction& function, const Columns& predictors,
+                          const ManySeries& series, const FitOptions& options) {
+  return fit_each_series({.function = &function}, predictors, series, options);
 }
 
 }  // namespace talweg

@@ -9,12 +9,12 @@ namespace {
 /// The objective plus slopes . x + sum(ridge x^2)/2.
 class PenalisedObjective final : public Residuals {
  public:
-  PenalisedObjective(std::unique_ptr<Objective> inner, const Vector& slopes, const Vector& ridge)
+  PenalisedObjective(std::unique_ptr<Objective> inner, Vector slopes, Vector ridge)
       : Residuals(inner->traits()),
         owner_(std::move(inner)),
         inner_(dynamic_cast<Residuals&>(*owner_)),
-        slopes_(slopes),
-        ridge_(ridge) {}
+        slopes_(std::move(slopes)),
+        ridge_(std::move(ridge)) {}
 
   [[nodiscard]] std::size_t row_count() const override { return inner_.row_count(); }
   void expect_sampling_noise() override { inner_.expect_sampling_noise(); }
@@ -27,24 +27,33 @@ class PenalisedObjective final : public Residuals {
     return inner_.batch_gradient(x, rows) + slopes_ + ridge_.cwiseProduct(x);
   }
 
+  /// A block's loss is a mean over its own rows, so the penalty weighs that much more.
+  [[nodiscard]] std::unique_ptr<Objective> block(Index index, const Vector& x) const override {
+    std::unique_ptr<Objective> part = inner_.block(index, x);
+    const double weight = static_cast<double>(row_count()) /
+                          static_cast<double>(dynamic_cast<Residuals&>(*part).row_count());
+    const auto own =
+        Eigen::seqN(traits().border_size() + index * traits().block_size, traits().block_size);
+    return std::make_unique<PenalisedObjective>(std::move(part), weight * slopes_(own),
+                                                weight * ridge_(own));
+  }
+
  private:
   void compute(Point& point, Need need) override {
     point = inner_.evaluate(point.x, need);
     const double penalty = slopes_.dot(point.x) + ridge_.dot(point.x.cwiseAbs2()) / 2;
     point.value += penalty;
     point.noise += 4 * kEpsilon * penalty;
-    point.gradient += slopes_ + ridge_.cwiseProduct(point.x);
-    if (point.has(Need::hessian)) point.hessian.diagonal() += ridge_;
-    if (point.has(Need::factor) && !ridge_.isZero(0)) {
-      point.factor.conservativeResize(point.factor.rows() + ridge_.size(), Eigen::NoChange);
-      point.factor.bottomRows(ridge_.size()) = ridge_.cwiseSqrt().asDiagonal();
-    }
+    if (point.has(Need::gradient)) point.gradient += slopes_ + ridge_.cwiseProduct(point.x);
+    if (ridge_.isZero(0)) return;
+    if (point.has(Need::hessian)) point.hessian.add_to_diagonal(ridge_);
+    if (point.has(Need::factor)) point.factor.add_to_diagonal(ridge_);
   }
 
   std::unique_ptr<Objective> owner_;
   Residuals& inner_;
-  const Vector& slopes_;
-  const Vector& ridge_;
+  Vector slopes_;
+  Vector ridge_;
 };
 
 Box orthant_within(const Box& box, const Vector& sides) {
@@ -54,45 +63,59 @@ Box orthant_within(const Box& box, const Vector& sides) {
   return orthant;
 }
 
+/// Changes the side of each variable that the loss pushes through zero, and says whether any was.
+bool change_sides(Vector& sides, Objective& loss, const Vector& x, const Box& box,
+                  const Vector& l1) {
+  constexpr double kRoundingOfSlope = 1e-10;  // Or a tie would change sides for ever.
+  if (sides.isZero(0)) return false;
+  const Vector gradient = loss.evaluate(x, Need::gradient).gradient;
+  bool changed = false;
+  for (Index i = 0; i < x.size(); ++i) {
+    const bool pushed_through =
+        x(i) == 0 && sides(i) * gradient(i) > l1(i) * (1 + kRoundingOfSlope);
+    if (!pushed_through || box.blocks(x, i, -sides(i))) continue;
+    sides(i) = -sides(i);
+    changed = true;
+  }
+  return changed;
+}
+
 }  // namespace
 
+Penalty::Penalty(const Problem& problem, const Joint& joint)
+    : l1(problem.options.l1 * joint.for_every_group(problem.penalised)),
+      l2(problem.options.l2 * joint.for_every_group(problem.penalised)) {}
+
 Result solve_penalised(const ObjectiveFactory& make_objective, const Vector& start,
-                       const Setting& setting, const Options& options, const Penalty& penalty) {
-  if (penalty.l1.size() == 0) return solve(make_objective, start, setting, options);
+                       const Setting& setting, const Options& options, History least,
+                       const Penalty& penalty) {
+  // Each round lowers the objective, so no set of signs comes twice; a handful of rounds is usual.
   constexpr int kMostRounds = 200;
-  const auto smooth = make_objective();
+  const auto loss = make_objective();
   Vector x = setting.box.project(start);
   Vector sides =
       (penalty.l1.array() > 0).select((x.array() < 0).select(-1, Vector::Ones(x.size())), 0);
+  change_sides(sides, *loss, x, setting.box, penalty.l1);
+  const ObjectiveFactory make_penalised = [&] {
+    return std::make_unique<PenalisedObjective>(make_objective(), sides.cwiseProduct(penalty.l1),
+                                                penalty.l2);
+  };
+
+  Options allowed = options;
   Result result;
-  Work work;
-  std::int64_t iterations = 0;
-  for (int round = 0;; ++round) {
-    bool turned = false;
-    const Vector gradient = sides.isZero(0) ? sides : smooth->evaluate(x, Need::gradient).gradient;
-    for (Index i = 0; i < x.size(); ++i) {
-      const bool pushed_through = x(i) == 0 && sides(i) * gradient(i) > penalty.l1(i) * (1 + 1e-10);
-      if (!pushed_through || setting.box.blocks(x, i, -sides(i))) continue;
-      sides(i) = -sides(i);
-      turned = true;
-    }
-    if (round > 0 && (!turned || !result.converged())) break;
-    if (round == kMostRounds) {
-      result.status = Status::stalled;
-      result.message = "the signs of the parameters under --l1 do not settle; try another --start";
-      break;
-    }
-    const Vector slopes = sides.cwiseProduct(penalty.l1);
+  for (int round = 0; round <= kMostRounds; ++round) {
+    // A last round without steps has the verdict say that this is no minimum.
+    if (round == kMostRounds) allowed.steps = 0;
     const Box orthant = orthant_within(setting.box, sides);
-    result = solve(
-        [&] { return std::make_unique<PenalisedObjective>(make_objective(), slopes, penalty.l2); },
-        x, {orthant, setting.names, setting.monitor}, options);
+    Result next =
+        solve(make_penalised, x, {orthant, setting.names, setting.monitor}, allowed, least);
+    next.work += result.work;
+    prepend_steps(std::move(result), next);
+    result = std::move(next);
     x = to_vector(result.parameters);
-    work += result.work;
-    iterations += result.iterations;
+    if (!result.converged() || !change_sides(sides, *loss, x, setting.box, penalty.l1)) break;
   }
-  result.work = work += smooth->work();
-  result.iterations = iterations;
+  result.work += loss->work();
   result.at_bound = result_from(result, setting).at_bound;
   return result;
 }

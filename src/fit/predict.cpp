@@ -7,11 +7,12 @@
 #include <map>
 
 #include "fit/binding.hpp"
-#include "fit/distributions.hpp"
+#include "fit/dataset.hpp"
 #include "fit/group_labels.hpp"
-#include "fit/loss.hpp"
 #include "formula/differentiate.hpp"
+#include "infer/distributions.hpp"
 #include "kernel/block_runner.hpp"
+#include "model/loss.hpp"
 #include "support/linear_algebra.hpp"
 #include "support/text.hpp"
 #include "table/dates.hpp"
@@ -179,20 +180,17 @@ class Predictor {
     }
   }
 
-  [[nodiscard]] Op inverse_link() const {
-    return model_.loss == Loss::logistic ? Op::sigmoid : Op::exp;
-  }
-
   void fill_row(std::size_t row, double center, double error, double critical, double scatter) {
+    const LossFunction& loss = loss_function(model_.loss);
     const bool logistic = model_.loss == Loss::logistic;
-    const double mean = linked_ ? detail::apply(inverse_link(), center) : center;
-    if (!linked_ && is_likelihood(model_.loss) && error > 0) {
+    const double mean = linked_ ? detail::apply(*loss.inverse_link, center) : center;
+    if (!linked_ && loss.is_likelihood() && error > 0) {
       error /= logistic ? mean * (1 - mean) : mean;
       center = std::log(logistic ? mean / (1 - mean) : mean);
     }
-    const bool through_link = linked_ || (is_likelihood(model_.loss) && error > 0);
+    const bool through_link = linked_ || (loss.is_likelihood() && error > 0);
     const auto to_response = [&](double value) {
-      return through_link ? detail::apply(inverse_link(), value) : value;
+      return through_link ? detail::apply(*loss.inverse_link, value) : value;
     };
     result_.predicted[row] = mean;
     result_.confidence_low[row] = to_response(center - critical * error);

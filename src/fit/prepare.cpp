@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "model/loss.hpp"
 #include "rows/scans.hpp"
 #include "support/messages.hpp"
 #include "support/names.hpp"
@@ -78,15 +79,11 @@ void prepare_columns(Dataset& data, Loss loss) {
     require_of_each_row(
         data, *model.sigma, [](double sigma) { return sigma > 0; }, "sigma must be greater than 0");
   }
-  if (loss == Loss::logistic) {
+  if (const LossFunction& function = loss_function(loss); function.is_likelihood()) {
     require_of_each_row(
-        data, model.response, [](double y) { return y >= 0 && y <= 1; },
-        "under the logistic loss the response must lie between 0 and 1");
-  }
-  if (loss == Loss::poisson) {
-    require_of_each_row(
-        data, model.response, [](double y) { return y >= 0; },
-        "under the poisson loss the response cannot be negative");
+        data, model.response, [&](double y) { return function.allows(y); },
+        fmt::format("under the {} loss the response {}", to_string(loss),
+                    function.rule_for_responses));
   }
   compute_data_terms(data);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/model.hpp"
+#include "fit/dataset.hpp"
 
 namespace talweg {
 

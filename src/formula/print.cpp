@@ -11,6 +11,7 @@
 #include "formula/parser.hpp"
 #include "formula/spell_number.hpp"
 #include "formula/tidy.hpp"
+#include "support/diagnostics.hpp"
 
 namespace talweg {
 namespace {
@@ -189,8 +190,8 @@ void check_printed_depth(const std::string& text) {
     parse_expression(text);
   } catch (const InputError&) {
     throw InputError(fmt::format(
-        "the printed formulas would be nested deeper than the limit of {}; give a point with --at",
-        kDeepestNesting));
+        "the printed formulas would be nested deeper than the limit of {}; give a point with {}",
+        kDeepestNesting, Option::at));
   }
 }
 
@@ -198,8 +199,8 @@ void check_printed_depth(const std::string& text) {
 
 void refuse_long_formulas() {
   throw InputError(fmt::format(
-      "the formulas are too large to print within the limit of {} MiB; give a point with --at",
-      kMostPrintedBytes >> 20));
+      "the formulas are too large to print within the limit of {} MiB; give a point with {}",
+      kMostPrintedBytes >> 20, Option::at));
 }
 
 std::vector<std::string> print_formulas(const Graph& graph, std::span<const NodeId> roots,

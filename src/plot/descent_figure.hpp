@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "solve/box.hpp"
+#include "objective/box.hpp"
 #include "talweg/figure.hpp"
 #include "talweg/result.hpp"
 

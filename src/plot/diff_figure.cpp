@@ -4,9 +4,10 @@
 #include <algorithm>
 
 #include "formula/parser.hpp"
-#include "minimize/formula_objective.hpp"
+#include "objective/formula_objective.hpp"
 #include "plot/canvas.hpp"
 #include "plot/contours.hpp"
+#include "support/diagnostics.hpp"
 #include "support/names.hpp"
 #include "talweg/diff.hpp"
 
@@ -34,10 +35,10 @@ class TabledFunction {
       : compiled_(std::move(formula.graph), *formula.expression, table.names.size()),
         held_(table.names.size()) {
     const NameIndex index(table.names);
-    const auto values = index.arrange(table.at, "--at");
+    const auto values = index.arrange(table.at, Option::at);
     for (Index i = 0; i < held_.size(); ++i) held_(i) = values[i].value_or(0);
     for (const DerivativeTable::Axis& axis : table.axes)
-      axes_.push_back(index.at(axis.name, "--over"));
+      axes_.push_back(index.at(axis.name, Option::over));
   }
 
   CompiledFormula compiled_;

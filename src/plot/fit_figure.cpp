@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
-#include "kernel/block_runner.hpp"
+#include "fit/residuals.hpp"
+#include "model/options.hpp"
 #include "plot/canvas.hpp"
 #include "plot/descent_figure.hpp"
 #include "rows/sample.hpp"
@@ -12,6 +14,8 @@
 
 namespace talweg {
 namespace {
+
+constexpr std::size_t kCurvePoints = 1200;  // About one for each pixel.
 
 /// The text left of the '~' or '='.
 std::string response_label(std::string_view formula) {
@@ -29,46 +33,57 @@ std::string response_label(std::string_view formula) {
   return title_from(trimmed_cell(label));
 }
 
-/// The rows of the groups that are drawn: all, if they are in memory, and otherwise a sample.
-class ShownRows {
+/// The groups that are drawn, with their rows: all, if they are in memory, and otherwise a sample.
+class ShownGroups {
  public:
-  ShownRows(const Model& model, const std::vector<const RowSet*>& groups) {
+  struct Shown {
+    const FitResult& fit;
+    Rows rows;
+    std::vector<double> fitted;  ///< Empty if the fit failed.
+  };
+
+  ShownGroups(const Model& model, const FitResult& result, const std::vector<Group>& groups) {
     constexpr std::size_t kMostPanels = 36;
     constexpr std::size_t kSampledCells = 400'000;
-    const std::size_t count = std::min(groups.size(), kMostPanels);
-    const std::size_t each =
-        std::max<std::size_t>(kSampledCells / model.columns.size() / count, 100);
+    constexpr std::size_t kLeastSample = 100;
+    const auto all = results_with_rows(result, groups);
+    const std::size_t count = std::min(all.size(), kMostPanels);
+    const std::size_t each = std::max(kSampledCells / model.columns.size() / count, kLeastSample);
     Random random(0);
-    for (const RowSet* group : std::span(groups).first(count)) {
-      const Rows* rows = group->in_memory();
-      if (rows == nullptr) {
-        const std::size_t response = model.graph[model.response].index;
-        rows = &samples_.emplace_back(sample_with_extremes(*group, response, each, random)).rows();
+    for (const auto& [fit, rows] : std::span(all).first(count)) {
+      if (const Rows* held = rows->in_memory()) {
+        parts.push_back({*fit, *held, fitted_values(model, *fit, *rows)});
+      } else {
+        const Rows& sample =
+            samples_
+                .emplace_back(sample_with_extremes(*rows, model.response_column(), each, random))
+                .rows();
+        parts.push_back({*fit, sample, fitted_values(model, *fit, LocalRows(sample))});
       }
-      parts.push_back(*rows);
     }
   }
 
   [[nodiscard]] std::vector<double> column(std::size_t index) const {
     std::vector<double> values;
-    for (const Rows& rows : parts)
-      values.insert(values.end(), rows.column(index).begin(), rows.column(index).end());
+    for (const Shown& part : parts)
+      values.insert(values.end(), part.rows.column(index).begin(), part.rows.column(index).end());
     return values;
   }
 
-  std::vector<Rows> parts;
+  std::vector<Shown> parts;
 
  private:
   std::vector<RowSubset> samples_;
 };
+using Shown = ShownGroups::Shown;
 
 class FitPainter {
  public:
-  FitPainter(const FitResult& result, const Dataset& data, const ShownRows& shown)
+  FitPainter(const FitResult& result, const Dataset& data, const ShownGroups& shown)
       : result_(result),
         model_(data.model),
         graph_(data.model.graph),
-        response_name_(response_label(result.model.formula)) {
+        response_name_(model_.function ? model_.columns[0] : response_label(model_.formula)) {
     if (model_.predictor_columns.size() != 1) return;
     const std::size_t column = model_.predictor_columns[0];
     std::string label = model_.columns[column];
@@ -78,21 +93,22 @@ class FitPainter {
   }
 
   /// The data against the one predictor, or else against the prediction.
-  Panel data_panel(const FitResult& fit, const Rows& rows, const Panel::Place& place) {
-    const std::span<const double> y = rows.column(graph_[model_.response].index);
-    const std::vector<double> fitted = fitted_values(fit, rows);
+  [[nodiscard]] Panel data_panel(const Shown& shown, const Panel::Place& place) const {
+    constexpr std::size_t kMostErrorBars = 500;
+    const auto& [fit, rows, fitted] = shown;
+    const std::span<const double> y = rows.column(model_.response_column());
     const std::span<const double> x = abscissa(rows, fitted);
-    const bool counts = is_likelihood(result_.model.loss);
+    const bool counts = loss_function(result_.model.loss).is_likelihood();
     Panel panel{.x = predictor_ ? *predictor_ : linear_axis("predicted " + response_name_, x),
                 .y = predictor_ && !counts ? fitting_axis(response_name_, y, false)
                                            : linear_axis(response_name_, y),
                 .place = place};
-    if (predictor_ && !fitted.empty()) add_band(panel, fit);
-    if (model_.sigma && rows.count <= 500)
+    if (predictor_ && !fitted.empty() && !model_.function) add_band(panel, fit);
+    if (model_.sigma && rows.count <= kMostErrorBars)
       add_error_bars(panel, x, y, rows.column(graph_[*model_.sigma].index));
     if (!x.empty()) panel.series.emplace_back(thinned_points(x, y, panel)).label = "data";
     if (predictor_ && !fitted.empty()) {
-      add_curves(panel, fit);
+      model_.function ? add_line_through(panel, x, fitted) : add_curves(panel, fit);
     } else if (!predictor_) {
       Series& equal =
           panel.series.emplace_back(styled(Series::Kind::line, 0, "observed = predicted"));
@@ -101,9 +117,9 @@ class FitPainter {
     return panel;
   }
 
-  Panel residual_panel(const Rows& rows, const Panel& above) {
-    const std::span<const double> y = rows.column(graph_[model_.response].index);
-    const std::vector<double> fitted = fitted_values(result_, rows);
+  [[nodiscard]] Panel residual_panel(const Shown& shown, const Panel& above) const {
+    const auto& [fit, rows, fitted] = shown;
+    const std::span<const double> y = rows.column(model_.response_column());
     std::vector<double> residuals(fitted.size());
     double largest = 0;
     for (std::size_t i = 0; i < fitted.size(); ++i) {
@@ -127,9 +143,18 @@ class FitPainter {
     return predictor_ ? rows.column(model_.predictor_columns[0]) : fitted;
   }
 
-  std::vector<double> fitted_values(const FitResult& fit, const Rows& rows) {
-    if (!std::isfinite(fit.objective)) return {};
-    return evaluate_rows(graph_, model_.prediction, rows, fit.parameters);
+  /// A function is known only on the rows.
+  static void add_line_through(Panel& panel, std::span<const double> x,
+                               std::span<const double> fitted) {
+    std::vector<std::size_t> order(x.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::sort(order.begin(), order.end(),
+              [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
+    Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
+    for (std::size_t k = 0; k < order.size(); k += 1 + order.size() / kCurvePoints) {
+      line.x.push_back(x[order[k]] == 0 && panel.x.log ? panel.x.zero_at : x[order[k]]);
+      line.y.push_back(fitted[order[k]]);
+    }
   }
 
   /// The curve across the panel. Where a log axis shows zero, its left end is the value there.
@@ -138,7 +163,7 @@ class FitPainter {
     FittedModel model = result_.model;
     model.by = model.sigma = "";
     model.curves = {curve};
-    shown_x = along(axis, 1200);
+    shown_x = along(axis, kCurvePoints);
     std::vector<double> x = shown_x;
     std::replace_if(
         x.begin(), x.end(), [&](double value) { return value <= axis.zero_at; }, 0.0);
@@ -196,24 +221,13 @@ class FitPainter {
 
   const FitResult& result_;
   const Model& model_;
-  Graph graph_;
+  const Graph& graph_;
   std::string response_name_;
   std::optional<Axis> predictor_;
 };
 
-/// The rows of each group in the result. An interrupted fit leaves some groups out.
-std::vector<const RowSet*> rows_reported(const FitResult& result,
-                                         const std::vector<Group>& groups) {
-  if (result.groups.empty()) return {groups.front().rows.get()};
-  std::vector<const RowSet*> rows;
-  for (const Group& group : groups) {
-    if (rows.size() < result.groups.size() && result.groups[rows.size()].group == group.label)
-      rows.push_back(group.rows.get());
-  }
-  return rows;
-}
-
-Figure small_multiples(const FitResult& result, const ShownRows& shown, FitPainter& painter) {
+Figure small_multiples(const FitResult& result, const ShownGroups& shown,
+                       const FitPainter& painter) {
   const std::size_t count = shown.parts.size();
   const double columns = count <= 3 ? static_cast<double>(count) : std::ceil(std::sqrt(count));
   const double rows = std::ceil(static_cast<double>(count) / columns);
@@ -223,7 +237,7 @@ Figure small_multiples(const FitResult& result, const ShownRows& shown, FitPaint
     const Panel::Place place{static_cast<double>(g) / columns - row, row / rows, 1 / columns,
                              1 / rows};
     const FitResult& fit = result.groups[g];
-    Panel& panel = figure.panels.emplace_back(painter.data_panel(fit, shown.parts[g], place));
+    Panel& panel = figure.panels.emplace_back(painter.data_panel(shown.parts[g], place));
     panel.title = fmt::format("{} = {}", result.model.by, fit.group);
     if (!fit.converged()) panel.title += fmt::format(" ({})", to_string(fit.status));
   }
@@ -236,17 +250,17 @@ Figure small_multiples(const FitResult& result, const ShownRows& shown, FitPaint
 
 Figure fit_figure(const FitResult& result, const Dataset& data, const std::vector<Group>& groups,
                   const Options& options) {
-  const ShownRows shown(data.model, rows_reported(result, groups));
-  FitPainter painter(result, data, shown);
+  const ShownGroups shown(data.model, result, groups);
+  const FitPainter painter(result, data, shown);
   Figure figure{.height = 4.8};
   if (data.group_column) {
     figure = small_multiples(result, shown, painter);
   } else {
     const bool with_cost = shows_descent(options) && !result.history.empty();
-    const Rows& rows = shown.parts.front();
-    Panel main = painter.data_panel(result, rows, {.width = with_cost ? 0.5 : 1, .height = 0.66});
+    Panel main =
+        painter.data_panel(shown.parts.front(), {.width = with_cost ? 0.5 : 1, .height = 0.66});
     main.shares_x_below = true;
-    figure.panels = {main, painter.residual_panel(rows, main)};
+    figure.panels = {main, painter.residual_panel(shown.parts.front(), main)};
     if (with_cost) {
       figure.width = 10;
       figure.panels.emplace_back(cost_panel(result, options.batch ? "epoch" : "step")).place = {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "fit/dataset.hpp"
 #include "fit/groups.hpp"
 #include "talweg/figure.hpp"
 

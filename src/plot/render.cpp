@@ -30,7 +30,7 @@ PlotFormat format_of(const std::string& path) {
   const auto found = formats.find(case_folded(std::filesystem::path(path).extension().string()));
   if (found != formats.end()) return found->second;
   throw InputError(fmt::format(
-      "--plot takes a file that ends in .png, .svg, .pdf or .gif, or - for the terminal, not {}",
+      "a plot goes to a file that ends in .png, .svg, .pdf or .gif, or - for the terminal, not {}",
       quoted_text(path)));
 }
 

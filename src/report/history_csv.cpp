@@ -2,6 +2,7 @@
 
 #include "plot/canvas.hpp"
 #include "report/layout.hpp"
+#include "support/diagnostics.hpp"
 #include "talweg/result.hpp"
 
 namespace talweg {
@@ -18,6 +19,8 @@ std::string history_csv(const Result& result) {
   for (const Run& run : runs_of(result)) {
     for (std::size_t step = 0; step < run.history.size(); ++step) {
       const Iterate& iterate = run.history[step];
+      refuse_if(iterate.parameters.size() < result.parameters.size(),
+                "the steps' parameters are kept only under {}", Option::history);
       if (compared)
         csv += fmt::format("{},{},", to_string(run.method), run.rate ? csv_number(*run.rate) : "");
       csv += fmt::format("{},{},{}", step, csv_number(iterate.objective),

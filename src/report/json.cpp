@@ -7,6 +7,7 @@ namespace {
 
 Json run_json(const Run& run, std::span<const std::string> names) {
   Json json{{"status", to_string(run.status)},
+            {"reason", to_string(run.reason)},
             {"message", run.message},
             {"parameters", by_name(names, run.parameters)},
             {"objective", run.objective},
@@ -28,16 +29,22 @@ Json intervals_json(std::span<const std::string> names, const std::vector<Interv
   return by_name(names, pairs);
 }
 
+Json matrix_json(std::span<const std::string> names,
+                 const std::vector<std::vector<double>>& matrix) {
+  std::vector<Json> rows;
+  rows.reserve(matrix.size());
+  for (const std::vector<double>& row : matrix) rows.push_back(by_name(names, row));
+  return by_name(names, rows);
+}
+
 Json fit_json(const FitResult& result) {
   Json json = result_json(result);
   json["stderr"] = by_name(result.names, result.standard_errors);
   json["intervals"] = intervals_json(result.names, result.intervals);
   if (!result.profile_intervals.empty())
     json["profile_intervals"] = intervals_json(result.names, result.profile_intervals);
-  std::vector<Json> correlations;
-  for (const std::vector<double>& row : result.correlations)
-    correlations.push_back(by_name(result.names, row));
-  json["correlations"] = by_name(result.names, correlations);
+  json["covariance"] = matrix_json(result.names, result.covariance);
+  json["correlations"] = matrix_json(result.names, result.correlations);
   json.update(Json{{"undetermined", result.undetermined},
                    {"fixed", result.fixed},
                    {"columns", result.columns},
@@ -54,6 +61,13 @@ Json fit_json(const FitResult& result) {
                    {"rows_used", result.rows_used},
                    {"rows_skipped", result.rows_skipped},
                    {"other_lines", result.other_lines}});
+  // Groups that are fitted apart each have their own.
+  if (!result.names.empty()) {
+    json["policy"] = {{"standard_errors_left", result.policy.standard_errors_left},
+                      {"spares_probes", result.policy.spares_probes},
+                      {"search_rows", result.policy.search_rows},
+                      {"early_rows", result.policy.early_rows}};
+  }
   if (result.ranks.count > 1) {
     json["ranks"] = {{"count", result.ranks.count},
                      {"passes", result.ranks.passes},

@@ -43,7 +43,7 @@ Curve read_curve(const nlohmann::json& json, const std::vector<std::string>& nam
 
 FittedModel read_model(const nlohmann::json& json) {
   if (!json.is_object() || json.value("format", "") != kFormatName) {
-    throw InputError("this is not a saved model; make one with 'talweg fit ... --save MODEL.json'");
+    throw InputError("this is not a saved model; make one by saving a fit");
   }
   const double version = json.at("version");
   if (version > kFormatVersion) {
@@ -107,7 +107,7 @@ FittedModel load(const std::string& path) {
   try {
     return parse_fitted_model(json);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", printable(path), error.what()));
+    throw InputError(fmt::format("{}: {}", printable(path), error.coded()));
   }
 }
 

@@ -150,8 +150,13 @@ void Holder::serve() {
       }
     }
   } catch (const std::exception& error) {
-    team_.abort(error.what());
+    abort(error);
   }
+}
+
+void Holder::abort(const std::exception& error) const {
+  const auto* input_error = dynamic_cast<const InputError*>(&error);
+  team_.abort(input_error != nullptr ? input_error->message(option_namer) : error.what());
 }
 
 }  // namespace talweg

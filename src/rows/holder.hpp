@@ -49,6 +49,11 @@ class Holder {
   /// Answers until it is dismissed. For all ranks but 0.
   void serve();
 
+  /// Ends all the ranks, for an error that the others cannot be told of.
+  void abort(const std::exception& error) const;
+
+  OptionNamer option_namer;  ///< For that error's message.
+
  private:
   const Program& program_of(const Question& question);
   /// The row's number here, or the nearest end of this rank's rows.

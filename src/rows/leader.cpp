@@ -25,7 +25,7 @@ Answer Leader::ask(Question question, const Program* program,
     run_isolated([&] { result = (holder_.*answer)(question); });
   } catch (const std::exception& error) {
     // The others are waiting for this rank's share of the answer.
-    team_.abort(error.what());
+    holder_.abort(error);
   }
   if constexpr (std::is_same_v<Answer, RowSums>) {
     const std::size_t size =

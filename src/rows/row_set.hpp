@@ -3,8 +3,10 @@
 #pragma once
 
 #include <span>
+#include <stdexcept>
 #include <string>
 
+#include "kernel/block_runner.hpp"
 #include "kernel/row_sums.hpp"
 #include "rows/scans.hpp"
 
@@ -30,6 +32,14 @@ class RowSet {
                                           std::size_t end) const = 0;
   [[nodiscard]] virtual Tally tally(const Program& program, std::span<const double> parameters,
                                     const Bins& bins) const = 0;
+  /// The program's one output on every row. Only for rows that this process holds.
+  [[nodiscard]] virtual std::vector<double> values(const Program& /*program*/,
+                                                   std::span<const double> /*parameters*/) const {
+    throw std::logic_error("the rows are on several ranks");
+  }
+
+  /// How often a user's function has been called for these rows.
+  [[nodiscard]] virtual std::int64_t function_calls() const { return 0; }
 
   /// A copy in memory.
   [[nodiscard]] virtual RowSubset take(std::span<const std::size_t> chosen) const = 0;
@@ -61,6 +71,12 @@ class LocalRows final : public RowSet {
   [[nodiscard]] Tally tally(const Program& program, std::span<const double> parameters,
                             const Bins& bins) const override {
     return tally_sizes(program, rows_, parameters, bins);
+  }
+  [[nodiscard]] std::vector<double> values(const Program& program,
+                                           std::span<const double> parameters) const override {
+    std::vector<double> all(rows_.count);
+    evaluate_rows(program, rows_, parameters, all);
+    return all;
   }
 
   [[nodiscard]] RowSubset take(std::span<const std::size_t> chosen) const override {

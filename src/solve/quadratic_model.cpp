@@ -11,79 +11,69 @@ double largest_size(const Vector& values) {
 
 }  // namespace
 
-Index QuadraticModel::first_firm() const { return (curvatures.array() <= resolution).count(); }
-
-Vector QuadraticModel::newton_step(const Vector& gradient, Index first) const {
-  const Index count = curvatures.size() - first;
-  const auto firm = directions.rightCols(count);
-  return firm * (-(firm.transpose() * gradient).cwiseQuotient(curvatures.tail(count)));
-}
-
-Vector natural_scale(const Terrain& terrain, const Point& point) {
+Vector natural_scale(const Evaluator& evaluator, const Point& point) {
   Vector scale;
   if (point.has(Need::hessian)) {
-    const Vector lengths = terrain.lengths(point.x);
+    const Vector lengths = evaluator.path().lengths(point.x);
     const Vector bend = (lengths.array() > 0).select(point.gradient.cwiseQuotient(lengths), 0);
-    scale = point.hessian.diagonal().cwiseAbs().cwiseMax(bend.cwiseAbs()).cwiseSqrt();
+    scale = point.hessian.root_diagonal().cwiseMax(bend.cwiseAbs().cwiseSqrt());
     // Variables with little curvature of their own, as in x*y, are scaled by their coupling.
-    const Vector own = scale;
-    for (Index i = 0; i < scale.size(); ++i) {
-      for (Index j = 0; j < scale.size(); ++j) {
-        const double coupling = std::abs(point.hessian(i, j));
-        if (own(i) == 0 && own(j) > 0) scale(i) = std::max(scale(i), coupling / own(j));
+    const Matrix& hessian = point.hessian.border();
+    const Vector own = scale.head(hessian.cols());
+    for (Index i = 0; i < own.size(); ++i) {
+      for (Index j = 0; own(i) == 0 && j < own.size(); ++j) {
+        if (own(j) > 0) scale(i) = std::max(scale(i), std::abs(hessian(i, j)) / own(j));
       }
     }
   } else {
-    scale = column_norms(point.factor);
+    scale = point.factor.root_diagonal();
   }
 
-  if ((scale.array() > 1e-300).all()) return scale;
+  if ((scale.array() > kUnderflow).all()) return scale;
 
   // What is left gets the weight of the heaviest variable.
-  const Vector sizes = terrain.positive_lengths(point.x);
+  const Vector sizes = evaluator.path().positive_lengths(point.x);
   double weight = scale.cwiseProduct(sizes).maxCoeff();
   if (!(weight > 0 && std::isfinite(weight))) weight = 1;
-  return (scale.array() > 1e-300).select(scale, weight * sizes.cwiseInverse());
+  return (scale.array() > kUnderflow).select(scale, weight * sizes.cwiseInverse());
 }
 
-QuadraticModel dense_model(const Terrain& terrain, const Point& point, Vector scale,
-                           const std::vector<Index>& free) {
+QuadraticModel decomposed_model(const Evaluator& evaluator, const Point& point, Vector scale,
+                                const std::vector<Index>& free) {
   const bool exact = point.has(Need::hessian);
-  const Matrix& curvature = exact ? point.hessian : point.factor;
-  QuadraticModel model{.scale = std::move(scale)};
+  const Curvature& curvature = exact ? point.hessian : point.factor;
   std::vector<Index> live;
+  std::vector<Index> dead;
   for (const Index i : free) {
-    const bool responds = point.gradient(i) != 0 || (curvature.col(i).array().abs() > 1e-300).any();
-    (responds ? live : model.dead).push_back(i);
+    if (point.gradient(i) != 0 || curvature.responds_to(i)) {
+      live.push_back(i);
+    } else if (i < curvature.border_size()) {
+      dead.push_back(i);
+    }
   }
 
-  const Vector units = model.scale(live).cwiseInverse();
-  Spectrum spectrum;
-  double relative_resolution =
-      std::pow(terrain.traits().gradient_is_estimated ? kEstimatedResolution : kExactResolution, 2);
+  const Objective::Traits& traits = evaluator.traits();
+  double resolution =
+      std::pow(traits.gradient_is_estimated ? kEstimatedResolution : kExactResolution, 2);
   if (exact) {
-    spectrum = symmetric_spectrum(units.asDiagonal() * curvature(live, live) * units.asDiagonal());
-    relative_resolution = terrain.traits().has_hessian
-                              ? 8 * kEpsilon * static_cast<double>(live.size())
-                              : terrain.nudge();
-  } else {
-    spectrum = factor_spectrum(curvature(Eigen::all, live) * units.asDiagonal());
+    const Index coupled = std::min(std::ssize(live), traits.border_size() + traits.block_size);
+    resolution =
+        traits.has_hessian ? 8 * kEpsilon * static_cast<double>(coupled) : evaluator.nudge();
   }
-  model.directions = Matrix::Zero(point.x.size(), std::ssize(live));
-  model.directions(live, Eigen::all) = units.asDiagonal() * spectrum.vectors;
-  model.curvatures = std::move(spectrum.values);
+  QuadraticModel model{{curvature, scale.cwiseInverse(), live, {resolution}}};
+  model.scale = std::move(scale);
   model.slopes = model.directions.transpose() * point.gradient;
-  model.resolution = relative_resolution * largest_size(model.curvatures);
+  model.dead = std::move(dead);
   return model;
 }
 
-QuadraticModel krylov_model(Terrain& terrain, const Point& point) {
+QuadraticModel krylov_model(Evaluator& evaluator, const Point& point) {
   const Index size = point.x.size();
   constexpr Index kMostCells = 6'000'000;
   const Index most = std::min(size, std::clamp<Index>(kMostCells / size, 6, 40));
-  const Vector sizes = terrain.positive_lengths(point.x);
+  const Vector sizes = evaluator.path().positive_lengths(point.x);
   Vector units = Vector::Zero(size);
-  for (const Index i : terrain.free_variables(point)) units(i) = sizes(i);
+  for (const Index i : evaluator.free_variables(point)) units(i) = sizes(i);
 
   // The first half of the basis grows from the gradient. The second grows from a random vector,
   // to find negative curvature where the gradient has no component.
@@ -106,8 +96,8 @@ QuadraticModel krylov_model(Terrain& terrain, const Point& point) {
     }
     exhausted = false;
     basis.col(count) = next.normalized();
-    const double nudge = terrain.nudge() / basis.col(count).cwiseAbs().maxCoeff();
-    next = terrain.curvature_along(point, nudge * units.cwiseProduct(basis.col(count)));
+    const double nudge = evaluator.nudge() / basis.col(count).cwiseAbs().maxCoeff();
+    next = evaluator.curvature_along(point, nudge * units.cwiseProduct(basis.col(count)));
     next = units.cwiseProduct(next) / nudge;
     ++count;
     reduced.row(count - 1).head(count) = next.transpose() * basis.leftCols(count);
@@ -115,18 +105,18 @@ QuadraticModel krylov_model(Terrain& terrain, const Point& point) {
 
   Spectrum spectrum =
       symmetric_spectrum(reduced.topLeftCorner(count, count).selfadjointView<Eigen::Lower>());
-  QuadraticModel model{.scale = sizes.cwiseInverse()};
+  QuadraticModel model;
+  model.scale = sizes.cwiseInverse();
   model.directions = units.asDiagonal() * (basis.leftCols(count) * spectrum.vectors);
   model.curvatures = std::move(spectrum.values);
   model.slopes = model.directions.transpose() * point.gradient;
-  model.resolution = terrain.nudge() * largest_size(model.curvatures);
+  model.resolution = evaluator.nudge() * largest_size(model.curvatures);
   return model;
 }
 
 double predicted_change(const Point& point, const Vector& step) {
-  const double bend = point.has(Need::hessian) ? step.dot(point.hessian * step)
-                                               : point.factor.lazyProduct(step).squaredNorm();
-  return point.gradient.dot(step) + bend / 2;
+  const Curvature& curvature = point.has(Need::hessian) ? point.hessian : point.factor;
+  return point.gradient.dot(step) + curvature.quadratic_form(step) / 2;
 }
 
 }  // namespace talweg

@@ -46,7 +46,7 @@ class Symmetries {
 
   Vector find() {
     const LocalRows target_rows(target_);
-    const FitRows target(separable_.whole, target_rows);
+    const FitRows target(separable_.whole, target_rows, {});
     ProjectedObjective projection(separable_, target);
     const auto attempt = [&](Vector x) {
       if (!std::isfinite(projection.solve_linear(x)) || oddness(x) >= oddness(best_) ||

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fit/model.hpp"
+#include "model/model.hpp"
 #include "start/projection.hpp"
 
 namespace talweg {

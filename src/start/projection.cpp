@@ -15,7 +15,7 @@ using Square = SumRequest::Square;
 Vector solve_factored(const Matrix& factor, const Vector& gradient) {
   constexpr double kResolution = 1e-24;
   const Vector norms = column_norms(factor);
-  const Vector units = (norms.array() > 1e-300).select(norms.cwiseInverse(), 0);
+  const Vector units = (norms.array() > kUnderflow).select(norms.cwiseInverse(), 0);
   const Spectrum spectrum = factor_spectrum(factor * units.asDiagonal());
   const Vector slopes = spectrum.vectors.transpose() * units.cwiseProduct(gradient);
   const Vector steps =
@@ -35,7 +35,7 @@ SeparableModel::SeparableModel(const Model& model, const CompiledModel& least_sq
     (is_linear[i] ? linear : nonlinear).push_back(i);
   Graph graph = model.graph;
   const LossTerms terms = loss_terms(graph, model, Loss::squared);
-  basis = std::make_unique<CompiledModel>(std::move(graph), terms, is_linear);
+  basis = std::make_unique<CompiledModel>(model, std::move(graph), terms, is_linear);
   if (box.bounded()) nonlinear_box = {box.low(nonlinear), box.high(nonlinear)};
 }
 
@@ -100,25 +100,26 @@ void ProjectedObjective::compute(Point& point, Need /*need*/) {
   if (!x.allFinite()) return;
   Point whole = whole_.evaluate(x, Need::factor);
   if (!whole.usable()) return;
-  const Vector before = column_norms(whole.factor);
+  Matrix factor = whole.factor.border();
+  const Vector before = column_norms(factor);
   for (const Index i : model_.linear) {
-    const double length = whole.factor.col(i).stableNorm();
+    const double length = factor.col(i).stableNorm();
     if (model_.box.touches(x, i) || !(length > 1e-12 * before(i))) continue;
-    const Vector unit = whole.factor.col(i) / length;
-    const Vector shares = whole.factor.transpose() * unit;
-    whole.factor -= unit * shares.transpose();
+    const Vector unit = factor.col(i) / length;
+    const Vector shares = factor.transpose() * unit;
+    factor -= unit * shares.transpose();
     whole.gradient -= shares * (whole.gradient(i) / length);
   }
   // What is left of a column that the linear ones explain entirely is rounding error.
   for (const Index i : model_.nonlinear) {
-    if (whole.factor.col(i).stableNorm() > 1e-12 * before(i)) continue;
-    whole.factor.col(i).setZero();
+    if (factor.col(i).stableNorm() > 1e-12 * before(i)) continue;
+    factor.col(i).setZero();
     whole.gradient(i) = 0;
   }
   point.value = whole.value;
   point.noise = whole.noise;
   point.gradient = whole.gradient(model_.nonlinear);
-  point.factor = whole.factor(Eigen::all, model_.nonlinear);
+  point.factor = {Curvature::Form::factor, factor(Eigen::all, model_.nonlinear)};
 }
 
 }  // namespace talweg

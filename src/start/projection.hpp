@@ -2,8 +2,8 @@
 // that a search has only the others to find.
 #pragma once
 
-#include "fit/fit_objective.hpp"
-#include "solve/box.hpp"
+#include "objective/box.hpp"
+#include "objective/fit_objective.hpp"
 
 namespace talweg {
 

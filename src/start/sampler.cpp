@@ -225,7 +225,7 @@ std::vector<double> Sampler::residuals(const Rows& rows, const Vector& x, bool f
 
 void Sampler::focus(const Vector& x, bool fitted) {
   const Vector left = to_vector(residuals(rows_, x, fitted)).cwiseAbs();
-  interest_ = to_std((left / std::max(left.maxCoeff(), 1e-300)).array().cube() + 1e-9);
+  interest_ = to_std((left / std::max(left.maxCoeff(), kUnderflow)).array().cube() + 1e-9);
   std::partial_sum(interest_.begin(), interest_.end(), interest_.begin());
 
   std::vector<double> unexplained;

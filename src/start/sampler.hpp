@@ -4,9 +4,9 @@
 
 #include <vector>
 
-#include "fit/model.hpp"
 #include "kernel/program.hpp"
-#include "solve/box.hpp"
+#include "model/model.hpp"
+#include "objective/box.hpp"
 #include "start/routes.hpp"
 #include "support/random.hpp"
 

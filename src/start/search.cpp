@@ -7,6 +7,7 @@
 
 #include "formula/structure.hpp"
 #include "rows/sample.hpp"
+#include "solve/short_descents.hpp"
 #include "start/natural.hpp"
 #include "start/sampler.hpp"
 #include "support/parallel.hpp"
@@ -33,14 +34,14 @@ class Search {
       : problem_(problem),
         request_(request),
         random_(problem.options.solver.seed),
-        sample_(sample_with_extremes(rows, problem.model.graph[problem.model.response].index,
-                                     std::max<std::size_t>(1500, 30 * problem.size()), random_)),
+        sample_(sample_with_extremes(rows, problem.model.response_column(),
+                                     problem.policy_for(rows.count()).search_rows, random_)),
         wide_sample_(
             rows.take(stratified_sample(rows.count(), wide_sample_size(problem), random_))),
         sample_rows_(sample_.rows()),
-        squares_data_(problem.least_squares(), sample_rows_),
-        loss_data_(*problem.compiled, sample_rows_),
-        separable_(problem.model, problem.least_squares(), problem.box),
+        squares_data_(*problem.squares, sample_rows_, sample_policy()),
+        loss_data_(*problem.compiled, sample_rows_, sample_policy()),
+        separable_(problem.model, *problem.squares, problem.box),
         sampler_(problem.model, complement(separable_.is_linear), sample_.rows(),
                  wide_sample_.rows(), problem.box),
         open_(problem.size()),
@@ -76,6 +77,10 @@ class Search {
   }
 
  private:
+  [[nodiscard]] Policy sample_policy() const {
+    return choose_policy({.rows = sample_rows_.count(), .parameters = problem_.size()});
+  }
+
   static std::vector<bool> complement(std::vector<bool> flags) {
     flags.flip();
     return flags;
@@ -119,7 +124,7 @@ class Search {
     const double record = pool_.empty() ? kInfinity : pool_[0].rank;
     for (const Candidate& end : ends) admit(end);
     if (pool_.empty() || problem_.monitor.stopped()) return false;
-    const bool improved = pool_[0].rank < record * (1 - 1e-5);
+    const bool improved = pool_[0].rank < record * (1 - kSameFit);
     if (improved) {
       sampler_.focus(pool_[0].x, true);
       fresh_hits_ = 0;
@@ -130,7 +135,7 @@ class Search {
   }
 
   [[nodiscard]] static bool is_same_fit(const Candidate& a, const Candidate& b) {
-    return std::abs(a.rank - b.rank) <= 1e-5 * std::min(a.rank, b.rank);
+    return std::abs(a.rank - b.rank) <= kSameFit * std::min(a.rank, b.rank);
   }
 
   void admit(Candidate end) {
@@ -194,20 +199,18 @@ class Search {
 
   Candidate improve(ProjectedObjective& projection, FitObjective& loss, Vector x,
                     Random& random) const {
-    const std::int64_t steps = request_.effort == StartSearch::Effort::draw_only ? 0 : 60;
-    constexpr double kTolerance = 1e-7;
+    const std::int64_t steps = request_.effort == StartSearch::Effort::draw_only ? 0 : kRoughSteps;
     const bool least_squares = problem_.compiled->is_least_squares();
-    const Setting whole = problem_.setting();
+    const Setting whole{problem_.box, {}, problem_.monitor};
     Candidate end;
     if (least_squares || open_indices_.empty() || random.chance(0.5)) {
       const Setting reduced{separable_.nonlinear_box, {}, whole.monitor};
       const Vector from = x(separable_.nonlinear);
       const Vector to = projection.expand(
-          from.size() == 0 ? from
-                           : descend_roughly(projection, from, reduced, steps, kTolerance).x);
+          from.size() == 0 ? from : descend_roughly(projection, from, reduced, steps).x);
       if (loss.evaluate(to, Need::value).usable()) x = to;
     }
-    const Point point = descend_roughly(loss, x, whole, least_squares ? 0 : steps, kTolerance);
+    const Point point = descend_roughly(loss, x, whole, least_squares ? 0 : steps);
     if (!point.usable()) return end;
     end.x = point.x;
     end.value = point.value;

@@ -1,7 +1,7 @@
 // Starting values from the formula and the data.
 #pragma once
 
-#include "fit/problem.hpp"
+#include "objective/problem.hpp"
 
 namespace talweg {
 
@@ -25,6 +25,7 @@ struct FoundStart {
   Work work;
 };
 
+/// `request` is in terms of the model's parameters.
 FoundStart search_for_start(const Problem& problem, const RowSet& rows, const StartSearch& request);
 
 }  // namespace talweg

@@ -19,7 +19,19 @@ constexpr std::array kSchedules{"constant", "inverse", "exponential", "cosine"};
 constexpr std::array kSchemes{"exact", "forward", "central", "adaptive"};
 constexpr std::array kStatuses{"converged", "step_limit", "stalled",
                                "diverged",  "unbounded",  "interrupted"};
-constexpr std::array kLosses{"squared", "huber", "cauchy", "logistic", "poisson"};
+constexpr std::array kLosses{"squared", "huber",   "cauchy", "logistic",
+                             "poisson", "soft_l1", "arctan"};
+constexpr std::array kReasons{"minimum",      "minimum_on_kink", "one_of_equal_minima",
+                              "out_of_steps", "no_progress",     "plateau",
+                              "domain_edge",  "unusable_start",  "too_few_rows",
+                              "overshoot",    "runaway",         "asymptote",
+                              "pole",         "separable",       "interrupted"};
+constexpr std::array kOptions{
+    "start",    "bounds",         "global",  "method",     "rate",    "momentum",
+    "schedule", "batch",          "steps",   "threads",    "history", "fix",
+    "sigma",    "absolute_sigma", "loss",    "loss_scale", "l1",      "l2",
+    "by",       "shared",         "profile", "residuals",  "memory",  "encoding",
+    "decimal",  "date_order",     "at",      "over",       "scheme",  "step"};
 constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
 
 template <class Enum>
@@ -41,6 +53,8 @@ std::string_view to_string(Method method) { return kMethods.at(static_cast<std::
 std::string_view to_string(Scheme scheme) { return kSchemes.at(static_cast<std::size_t>(scheme)); }
 std::string_view to_string(Status status) { return kStatuses.at(static_cast<std::size_t>(status)); }
 std::string_view to_string(Pace pace) { return kPaces.at(static_cast<std::size_t>(pace)); }
+std::string_view to_string(Reason reason) { return kReasons.at(static_cast<std::size_t>(reason)); }
+std::string_view to_string(Option option) { return kOptions.at(static_cast<std::size_t>(option)); }
 
 Method parse_method(std::string_view name) {
   return parse_keyword<Method>(kMethods, "method", name);

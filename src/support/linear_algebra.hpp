@@ -14,6 +14,8 @@ using Vector = Eigen::VectorXd;
 using Matrix = Eigen::MatrixXd;
 
 inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
+/// A size under this has lost digits to underflow, or will in the next product, and counts as zero.
+inline constexpr double kUnderflow = 1e-300;
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 

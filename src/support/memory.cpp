@@ -9,6 +9,12 @@
 #include <limits>
 #include <memory>
 
+#include <fast_float/fast_float.h>
+
+#include "support/diagnostics.hpp"
+#include "support/text.hpp"
+#include "talweg/fit.hpp"
+
 namespace talweg {
 namespace {
 
@@ -62,6 +68,21 @@ std::size_t usable_memory(const std::string& root) {
     if (::getrlimit(resource, &limit) == 0) least = std::min<std::size_t>(least, limit.rlim_cur);
   }
   return least;
+}
+
+std::size_t parse_size(std::string_view text) {
+  double count = 0;
+  const auto parsed = fast_float::from_chars(text.data(), text.data() + text.size(), count);
+  std::string unit = case_folded(text.substr(parsed.ptr - text.data()));
+  std::erase(unit, ' ');
+  double bytes = unit.empty() || unit == "b" ? count : 0;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    count *= 1024;
+    if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib") bytes = count;
+  }
+  refuse_if(parsed.ec != std::errc() || !(bytes >= 1 && bytes < 0x1p63),
+            "{} needs a size such as 256M or 4G, but has {}", Option::memory, quoted_text(text));
+  return static_cast<std::size_t>(bytes);
 }
 
 }  // namespace talweg

@@ -62,6 +62,8 @@ void succeed_together(Team& team, const std::function<void()>& work) {
     throw;
   } catch (const std::bad_alloc&) {
     exchange(team, kFailed, "out of memory");
+  } catch (const InputError& error) {
+    exchange(team, kFailed, error.coded());
   } catch (const std::exception& error) {
     exchange(team, kFailed, error.what());
   }

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "support/diagnostics.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
@@ -17,16 +18,19 @@ std::optional<std::size_t> NameIndex::find(std::string_view name) const {
   return entry == positions_.end() ? std::nullopt : std::optional(entry->second);
 }
 
-std::size_t NameIndex::at(std::string_view name, std::string_view option) const {
+std::size_t NameIndex::at(std::string_view name, Option option) const {
+  return at(name, set_to(option, ""));
+}
+
+std::size_t NameIndex::at(std::string_view name, std::string_view source) const {
   if (const auto position = find(name)) return *position;
   const auto near = near_match(name, names_);
-  throw InputError(fmt::format("{} names {}, which is not among the unknowns ({}){}", option,
+  throw InputError(fmt::format("{} names {}, which is not among the unknowns ({}){}", source,
                                quoted_text(name), listed(names_),
                                near ? fmt::format("; did you mean {}?", quoted_text(*near)) : ""));
 }
 
-std::vector<std::optional<double>> NameIndex::arrange(const Values& values,
-                                                      std::string_view option) const {
+std::vector<std::optional<double>> NameIndex::arrange(const Values& values, Option option) const {
   std::vector<std::optional<double>> arranged(names_.size());
   for (const auto& [name, value] : values) {
     if (!std::isfinite(value)) {

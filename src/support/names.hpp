@@ -18,12 +18,13 @@ class NameIndex {
 
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
 
-  /// Throws an InputError that blames `option` if the name is unknown.
-  [[nodiscard]] std::size_t at(std::string_view name, std::string_view option) const;
+  /// Throws an InputError that blames the option or other source if the name is unknown.
+  [[nodiscard]] std::size_t at(std::string_view name, Option option) const;
+  [[nodiscard]] std::size_t at(std::string_view name, std::string_view source) const;
 
   /// One entry per name. Throws an InputError for an unknown name or a value that is not finite.
   [[nodiscard]] std::vector<std::optional<double>> arrange(const Values& values,
-                                                           std::string_view option) const;
+                                                           Option option) const;
 
  private:
   std::span<const std::string> names_;

@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/diagnostics.hpp"
 #include "talweg/base.hpp"
 
 namespace talweg {
@@ -80,7 +81,7 @@ std::size_t find_thread_limit() {
 }  // namespace
 
 void with_threads(int threads, const std::function<void()>& work) {
-  if (threads < 0) throw InputError(fmt::format("--threads must be 1 or more, not {}", threads));
+  refuse_if(threads < 0, "{} must be 1 or more, not {}", Option::threads, threads);
   if (threads == 0 || forked) {
     work();
   } else {

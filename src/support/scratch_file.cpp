@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <system_error>
 
+#include "support/diagnostics.hpp"
 #include "support/text.hpp"
 #include "talweg/base.hpp"
 
@@ -41,8 +42,8 @@ void ScratchFile::read(std::size_t offset, std::span<std::byte> bytes) const {
 void ScratchFile::fail(const char* action, int error) const {
   throw InputError(fmt::format(
       "cannot {} a temporary file in {}: {}; the data exceed the memory budget, so set TMPDIR to "
-      "a folder with room for 8 bytes a value, or raise --memory",
-      action, printable(folder_), std::generic_category().message(error)));
+      "a folder with room for 8 bytes a value, or raise {}",
+      action, printable(folder_), std::generic_category().message(error), Option::memory));
 }
 
 }  // namespace talweg

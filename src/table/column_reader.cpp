@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "support/diagnostics.hpp"
 #include "support/linear_algebra.hpp"
 #include "support/memory.hpp"
 #include "support/messages.hpp"
@@ -150,9 +151,9 @@ void ColumnReader::refuse_both(Clue a, Clue b, std::string_view what) const {
                                           quoted_text(earlier.text), what)};
 }
 
-void ColumnReader::refuse(Clue clue, fmt::format_string<std::string> problem) const {
+void ColumnReader::refuse(Clue clue, std::string_view problem) const {
   if (const auto& cell = witness(clue))
-    throw CellFault{cell->line, fmt::format(problem, quoted_text(cell->text))};
+    throw CellFault{cell->line, fmt::format(fmt::runtime(problem), quoted_text(cell->text))};
 }
 
 /// Whether the column is like 800, 900, 1.000, 1.100: its numbers without a point are far larger
@@ -190,14 +191,15 @@ void ColumnReader::settle_numbers(char decimal, char files_mark, Team* team) {
   if (witness(Clue::point)) decimal = '.';
   if (witness(Clue::comma)) decimal = ',';
   if (decimal == 0) {
-    static constexpr auto kQuestion =
+    const std::string question =
         "in {} the mark may be a decimal mark or a thousands separator, and no value in the column "
-        "shows which; name the decimal mark with --decimal comma or --decimal point";
-    refuse(Clue::comma_or_thousands, kQuestion);
+        "shows which; name the decimal mark with " +
+        set_to(Option::decimal, "comma") + " or " + set_to(Option::decimal, "point");
+    refuse(Clue::comma_or_thousands, question);
     if (witness(Clue::point_or_thousands) && files_mark != '.') {
       doubts_.resize(column_.values.size());
       if (files_mark == ',' || has_whole_numbers_near_thousands(team))
-        refuse(Clue::point_or_thousands, kQuestion);
+        refuse(Clue::point_or_thousands, question);
     }
   }
   const Clue thousands = decimal == ',' ? Clue::point_or_thousands : Clue::comma_or_thousands;
@@ -234,13 +236,13 @@ DateOrder ColumnReader::date_order(DateOrder asked, Team* team) const {
   if (year_first && path_length(column_.values, date_numbers_, DateOrder::year_first, team) <
                         path_length(column_.values, date_numbers_, year_last, team)) {
     refuse(Clue::numbers_in_date,
-           "in {} the year may be first or last, and no date in the column shows which; add "
-           "--date-order ymd, dmy or mdy");
+           "in {} the year may be first or last, and no date in the column shows which; add " +
+               set_to(Option::date_order, "ymd") + ", dmy or mdy");
   }
   if (day_first && month_first) {
     refuse(Clue::day_or_month_first,
-           "in {} the day or the month may be first, and no date in the column shows which; add "
-           "--date-order dmy or --date-order mdy");
+           "in {} the day or the month may be first, and no date in the column shows which; add " +
+               set_to(Option::date_order, "dmy") + " or " + set_to(Option::date_order, "mdy"));
   }
   return year_last;
 }

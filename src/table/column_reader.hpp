@@ -84,7 +84,7 @@ class ColumnReader {
   }
   void refuse_both(Clue a, Clue b, std::string_view what) const;
   /// Throws a CellFault at the clue's witness, if there is one. Its text replaces the {}.
-  void refuse(Clue clue, fmt::format_string<std::string> problem) const;
+  void refuse(Clue clue, std::string_view problem) const;
   [[nodiscard]] bool has_whole_numbers_near_thousands(Team* team) const;
   void settle_numbers(char decimal, char files_mark, Team* team);
   [[nodiscard]] DateOrder date_order(DateOrder asked, Team* team) const;

@@ -162,7 +162,7 @@ class FileSource final : public Source {
       }
     } catch (const InputError& error) {
       outcome.end = Outcome::End::bad_file;
-      outcome.problem = error.what();
+      outcome.problem = error.coded();
     }
     return outcome;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <exception>
 
+#include "support/diagnostics.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
 #include "table/block.hpp"
@@ -107,8 +108,8 @@ OpenFile::OpenFile(const std::string& path, const Files& settings, const WantedN
                      std::any_of(layout->contents.begin(), layout->contents.end(), is_value);
   if (!found && beginning_.find('\0') != std::string::npos) {
     throw InputError(fmt::format(
-        "{} is a binary file, or text that is not UTF-8; export it as CSV, or name its --encoding",
-        name()));
+        "{} is a binary file, or text that is not UTF-8; export it as CSV, or name its {}", name(),
+        Option::encoding));
   }
   if (!layout) throw InputError(fmt::format("{} is empty", name()));
   layout_ = std::move(*layout);
@@ -118,8 +119,8 @@ OpenFile::OpenFile(const std::string& path, const Files& settings, const WantedN
   const auto garbled = std::find_if_not(layout_.names.begin(), layout_.names.end(), is_valid_utf8);
   if (garbled != layout_.names.end() && !wanted.are_ascii()) {
     throw InputError(
-        fmt::format("{} is not UTF-8: its header has {}; name its --encoding, such as windows-1252",
-                    name(), quoted_text(*garbled)));
+        fmt::format("{} is not UTF-8: its header has {}; name its {}, such as windows-1252", name(),
+                    quoted_text(*garbled), Option::encoding));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <utility>
 
+#include "support/diagnostics.hpp"
 #include "support/text.hpp"
 #include "talweg/base.hpp"
 
@@ -16,18 +17,19 @@ namespace {
 using namespace std::string_view_literals;
 
 /// What a file with a well-known signature is, and what to do about it.
-std::string_view describe_binary(std::string_view bytes) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kSignatures{{
+std::string describe_binary(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
+    return fmt::format("UTF-16 text; add {}, or save it as UTF-8",
+                       set_to(Option::encoding, "UTF-16"));
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> kSignatures{{
       {"PK\3\4", "a workbook (.xlsx, .ods) or a zip archive; save the sheet as CSV, or unpack it"},
       {"\xd0\xcf\x11\xe0", "an Excel workbook (.xls); save the sheet as CSV"},
       {"PAR1\x15", "a Parquet file; export it as CSV"},
       {"\x89HDF", "an HDF5 file; export the columns as CSV"},
       {"%PDF-", "a PDF document; copy its table into a CSV file"},
-      {"\xff\xfe", "UTF-16 text; add --encoding UTF-16, or save it as UTF-8"},
-      {"\xfe\xff", "UTF-16 text; add --encoding UTF-16, or save it as UTF-8"},
   }};
   for (const auto& [signature, description] : kSignatures) {
-    if (bytes.starts_with(signature)) return description;
+    if (bytes.starts_with(signature)) return std::string(description);
   }
   return {};
 }
@@ -75,7 +77,7 @@ void TextStream::read_more(std::string& text) {
 }
 
 void TextStream::inspect_beginning(std::string& text) {
-  if (const std::string_view kind = describe_binary(text); !kind.empty()) {
+  if (const std::string kind = describe_binary(text); !kind.empty()) {
     throw InputError(fmt::format("{} is {}", name(), kind));
   }
   constexpr auto kByteOrderMark = "\xef\xbb\xbf"sv;

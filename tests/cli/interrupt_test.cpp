@@ -4,9 +4,9 @@
 #include <csignal>
 #include <stdexcept>
 
-#include "fit/fit_objective.hpp"
-#include "solve/monitor.hpp"
+#include "objective/fit_objective.hpp"
 #include "support/helpers.hpp"
+#include "support/monitor.hpp"
 
 namespace talweg::test {
 namespace {
@@ -113,7 +113,7 @@ TEST(Interrupt, KeepsFinishedGroupsAndBeginsNoMore) {
 }
 
 TEST(Interrupt, KeepsTheFitWhenItStopsTheProfile) {
-  const Data data = decays(1, kExpensiveRows);
+  const Data data = decays(1, kCostlyRows);
   Stopper counter;
   const FitResult plain = fit(kDecayModel, data.columns(), {.solver = counter.watching({})});
   Stopper stopper{.stop_at = counter.beats + 1};
@@ -128,7 +128,7 @@ TEST(Interrupt, KeepsTheFitWhenItStopsTheProfile) {
 
 TEST(Interrupt, StopsWithinAnEpoch) {
   Stopper stopper{.stop_at = 50};
-  const FitResult result = fit("y ~ a*x", decays(1, kExpensiveRows).columns(),
+  const FitResult result = fit("y ~ a*x", decays(1, kCostlyRows).columns(),
                                {.solver = stopper.watching({.rate = 1e-3, .batch = 1})});
   EXPECT_EQ(result.status, Status::interrupted);
   EXPECT_EQ(result.iterations, 0);

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "minimize/formula_objective.hpp"
-#include "solve/descend.hpp"
+#include "objective/formula_objective.hpp"
 #include "support/helpers.hpp"
+#include "verdict/verified_descent.hpp"
 
 namespace talweg::test {
 namespace {

@@ -149,4 +149,31 @@ VectorFunction vector_function(F& f, const X& model) {
   return function;
 }
 
+template <class F, class X>
+concept RecordsRow = Generic<F> && std::same_as < std::remove_cvref_t < std::invoke_result_t < F&,
+        const Holding<X, Var>
+&, std::size_t >>, Var > ;
+
+/// The values of `f(x, row)` on each of the rows. The result refers to `f` and `model`.
+template <class F, class X>
+VectorFunction row_function(F& f, const X& model, const std::vector<std::size_t>& rows) {
+  VectorFunction function;
+  function.values = [&f, &model, rows](Input x) {
+    const X argument = shaped_like(model, x);
+    std::vector<double> values(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) values[i] = f(argument, rows[i]);
+    return values;
+  };
+  if constexpr (RecordsRow<F, X>) {
+    function.jacobian = [&f, &model, rows](Input x, std::vector<double>& jacobian) {
+      const Tape::Recording recording(x.size());
+      const auto argument = recorded_variables(model, x, recording);
+      std::vector<Var> outputs(rows.size());
+      for (std::size_t i = 0; i < rows.size(); ++i) outputs[i] = f(argument, rows[i]);
+      return read_jacobian(recording, outputs, x.size(), jacobian);
+    };
+  }
+  return function;
+}
+
 }  // namespace talweg::detail

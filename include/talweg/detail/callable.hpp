@@ -45,7 +45,6 @@ TALWEG_API std::vector<double> hessian_of(const ScalarFunction& f, Input x,
 TALWEG_API GradientCheck check_gradient_of(const ScalarFunction& f, Input x);
 
 TALWEG_API Result minimize_function(const ScalarFunction& f, Input start, const Options& options);
-TALWEG_API SquaresResult minimize_squares(const VectorFunction& f, Input start,
-                                          const Options& options);
+TALWEG_API Figure figure_of(const Result& result, const ScalarFunction& f, const Options& options);
 
 }  // namespace talweg::detail

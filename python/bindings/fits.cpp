@@ -1,0 +1,183 @@
+// Fits of formulas and of Python functions, and predictions.
+#include "options.hpp"
+#include "talweg/detail/curve_function.hpp"
+#include "talweg/files.hpp"
+#include "without_gil.hpp"
+
+namespace talweg::python {
+namespace {
+
+/// The fields of the Curve in _problem.py.
+using CurveArgument = std::tuple<Names, Names, std::string, bool, nb::handle>;
+/// The fields of the Problem there: a formula or a Curve, columns or else paths, and keywords.
+using ProblemArgument = std::tuple<nb::handle, ColumnArguments, Names, nb::dict>;
+
+detail::VectorFunction function_on_rows(nb::handle on_rows, std::span<const std::size_t> rows) {
+  const nb::gil_scoped_acquire held;
+  const nb::object pair = on_rows(to_numpy(rows));
+  detail::VectorFunction function{
+      [values = nb::cast<Function>(pair[0])](detail::Input x) { return call(values, x); }};
+  if (pair[1].is_none()) return function;
+  function.jacobian = [slopes = nb::cast<Function>(pair[1]), values_at = function.values](
+                          detail::Input x, Numbers& jacobian) {
+    Numbers values = values_at(x);
+    jacobian = call(slopes, x);
+    return values;
+  };
+  return function;
+}
+
+/// Refers to its argument.
+struct Problem {
+  explicit Problem(const ProblemArgument& argument) {
+    const auto& [model, arrays, paths, keywords] = argument;
+    columns = columns_from(arrays);
+    files = files_from(paths, keywords);
+    options = fit_options_from(keywords);
+    if (nb::isinstance<nb::str>(model)) {
+      formula = nb::cast<std::string>(model);
+      return;
+    }
+    const auto [names, predictors, response, gives_residuals, on_rows] =
+        nb::cast<CurveArgument>(model);
+    function = {names, predictors, response, gives_residuals,
+                std::bind_front(function_on_rows, on_rows)};
+  }
+
+  template <class Work>
+  auto run(const Work& work, bool in_parts) {
+    return interruptibly(options.solver,
+                         runs_side_by_side(options.solver, function.has_value(), in_parts), work);
+  }
+
+  std::string formula;
+  std::optional<detail::CurveFunction> function;
+  Columns columns;
+  Files files;
+  FitOptions options;
+};
+
+FitResult fit_one(const ProblemArgument& argument) {
+  Problem p(argument);
+  const auto work = [&] {
+    if (p.function) return detail::fit_function(*p.function, p.columns, p.options);
+    return p.files.paths.empty() ? fit(p.formula, p.columns, p.options)
+                                 : fit(p.formula, p.files, p.options);
+  };
+  return p.run(work, !p.options.by.empty() || p.options.profile);
+}
+
+std::string fit_figure(const FitResult& result, const ProblemArgument& argument) {
+  Problem p(argument);
+  return to_json(interruptibly(p.options.solver, false, [&] {
+    if (p.function) return detail::figure_of(result, *p.function, p.columns, p.options);
+    return p.files.paths.empty() ? figure_of(result, p.columns, p.options)
+                                 : figure_of(result, p.files, p.options);
+  }));
+}
+
+/// It works on a copy, since another thread may be reading the result.
+nb::tuple fitted_and_residuals(FitResult result, const ProblemArgument& argument) {
+  Problem p(argument);
+  interruptibly(p.options.solver, false, [&] {
+    if (p.function) return detail::add_residuals(result, *p.function, p.columns, p.options);
+    return p.files.paths.empty() ? add_residuals(result, p.columns, p.options)
+                                 : add_residuals(result, p.files, p.options);
+  });
+  return nb::make_tuple(to_numpy(result.fitted), to_numpy(result.residuals));
+}
+
+/// A list of words and an index into it for each series, since a string for each would take long.
+template <class Enum>
+nb::tuple coded(const std::vector<Enum>& values) {
+  std::vector<std::string_view> words;
+  std::vector<int> codes;
+  for (const Enum value : values) {
+    codes.push_back(static_cast<int>(value));
+    while (std::ssize(words) <= codes.back())
+      words.push_back(to_string(static_cast<Enum>(words.size())));
+  }
+  return nb::make_tuple(words, to_numpy(codes));
+}
+
+nb::dict fit_series(const ProblemArgument& argument, const std::string& response,
+                    const Array& values, const std::map<std::string, Array>& starts) {
+  Problem p(argument);
+  ManySeries series{response, span_of(values)};
+  for (const auto& [name, start] : starts) series.starts[name] = span_of(start);
+  const auto work = [&] {
+    return p.function ? detail::fit_many(*p.function, p.columns, series, p.options)
+                      : fit_many(p.formula, p.columns, series, p.options);
+  };
+  const ManyFits fits = p.run(work, true);
+  Numbers ends;
+  for (const auto [low, high] : fits.profile_intervals) ends.insert(ends.end(), {low, high});
+  nb::dict answer;
+  answer["names"] = fits.names;
+  answer["parameters"] = to_numpy(fits.parameters);
+  answer["stderr"] = to_numpy(fits.standard_errors);
+  answer["covariance"] = to_numpy(fits.covariances);
+  answer["profile_intervals"] = to_numpy(ends);
+  answer["undetermined"] = to_numpy(fits.undetermined);
+  answer["rss"] = to_numpy(fits.rss);
+  answer["status"] = coded(fits.statuses);
+  answer["reason"] = coded(fits.reasons);
+  answer["messages"] = fits.messages;
+  return answer;
+}
+
+nb::tuple predict_with(const std::string& model, const ColumnArguments& columns, const Names& paths,
+                       const nb::dict& keywords) {
+  const Files files = files_from(paths, keywords);
+  const Prediction found = without_gil([&] {
+    const FittedModel parsed = parse_fitted_model(model);
+    return paths.empty() ? predict(parsed, columns_from(columns)) : predict(parsed, files);
+  });
+  return nb::make_tuple(to_numpy(found.predicted), to_numpy(found.confidence_low),
+                        to_numpy(found.confidence_high), to_numpy(found.prediction_low),
+                        to_numpy(found.prediction_high));
+}
+
+/// The model's values at each of several sets of parameters, one after another.
+nb::object evaluate_model(const std::string& formula, const ColumnArguments& columns,
+                          const Names& names, const std::vector<Numbers>& points) {
+  FittedModel model{.formula = formula, .names = names};
+  for (const auto& column : columns) model.predictors.push_back(std::get<0>(column));
+  Numbers values;
+  for (const Numbers& point : points) {
+    model.curves = {{.parameters = point}};
+    const Numbers predicted = predict(model, columns_from(columns)).predicted;
+    values.insert(values.end(), predicted.begin(), predicted.end());
+  }
+  return to_numpy(values);
+}
+
+}  // namespace
+
+void bind_fits(nb::module_& module) {
+  // The fields are those that curve_fit needs, which spares it the JSON.
+  nb::class_<FitResult, Result>(module, "FitResult")
+      .def("json", nb::overload_cast<const FitResult&>(to_json))
+      .def("report", report_of<FitResult>)
+      .def("model", [](const FitResult& result) { return to_json(result.model); })
+      .def_ro("names", &FitResult::names)
+      .def_ro("parameters", &FitResult::parameters)
+      .def_ro("message", &FitResult::message)
+      .def_ro("undetermined", &FitResult::undetermined)
+      .def_ro("rows_skipped", &FitResult::rows_skipped)
+      .def_prop_ro("converged", [](const FitResult& result) { return result.converged(); })
+      .def_prop_ro("evaluations", [](const FitResult& result) { return result.work.evaluations; })
+      .def_prop_ro("covariance_root", [](const FitResult& result) {
+        return result.model.curves.at(0).covariance_root;
+      });
+  module.def("fit", fit_one);
+  module.def("fit_figure", fit_figure);
+  module.def("fitted_and_residuals", fitted_and_residuals);
+  module.def("fit_many", fit_series);
+  module.def("predict", predict_with);
+  module.def("evaluate", evaluate_model);
+  module.def("load", [](const std::string& path) { return to_json(load(path)); });
+  module.def("write_file", write_file);
+}
+
+}  // namespace talweg::python

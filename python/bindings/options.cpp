@@ -1,0 +1,140 @@
+#include "options.hpp"
+
+namespace talweg::python {
+namespace {
+
+template <class Value>
+Value value_of(const nb::dict& keywords, const char* key, Value otherwise = {}) {
+  return keywords.contains(key) ? nb::cast<Value>(keywords[key]) : otherwise;
+}
+
+template <class Field>
+void read(const nb::dict& keywords, const char* key, Field& field) {
+  field = value_of(keywords, key, field);
+}
+
+template <class Field, class Parse>
+void read_word(const nb::dict& keywords, const char* key, Field& field, const Parse& parse) {
+  if (keywords.contains(key)) field = parse(nb::cast<std::string>(keywords[key]));
+}
+
+bool is_word(const nb::dict& keywords, const char* key) {
+  return keywords.contains(key) && nb::isinstance<nb::str>(keywords[key]);
+}
+
+char parse_decimal(std::string_view word) {
+  if (word == "point" || word == ".") return '.';
+  if (word == "comma" || word == ",") return ',';
+  throw InputError(R"(decimal must be "point" or "comma")");
+}
+
+DateOrder parse_date_order(std::string_view word) {
+  if (word == "dmy") return DateOrder::day_first;
+  if (word == "mdy") return DateOrder::month_first;
+  if (word == "ymd") return DateOrder::year_first;
+  throw InputError(R"(date_order must be "dmy", "mdy" or "ymd")");
+}
+
+/// An OptionNamer for curve_fit, which lacks most of the options.
+std::string scipy_keyword_for(Option option, std::string_view value) {
+  switch (option) {
+    case Option::start: return "p0";
+    case Option::steps: return "maxfev";
+    case Option::loss_scale: return "f_scale";
+    case Option::bounds:
+    case Option::sigma:
+    case Option::absolute_sigma:
+    case Option::loss: return std::string(to_string(option));
+    default: return "talweg.fit's " + keyword_for(option, value);
+  }
+}
+
+}  // namespace
+
+std::string keyword_for(Option option, std::string_view value) {
+  if (option == Option::global) return "global_=True";
+  if (option == Option::at) return "x=";
+  const std::string keyword = std::string(to_string(option)) + '=';
+  if (option == Option::absolute_sigma || option == Option::profile || option == Option::history)
+    return keyword + "True";
+  const bool is_number = value.find_first_not_of("0123456789.e+-") == std::string_view::npos;
+  return keyword + (is_number ? std::string(value) : '"' + std::string(value) + '"');
+}
+
+Options solver_options_from(const nb::dict& keywords) {
+  Options options;
+  options.option_namer = value_of<bool>(keywords, "scipy_names") ? scipy_keyword_for : keyword_for;
+
+  // Several methods or rates make a comparison.
+  std::vector<Method> methods;
+  for (const std::string& name : value_of<Names>(keywords, "method"))
+    methods.push_back(parse_method(name));
+  if (!methods.empty()) options.method = methods.front();
+  if (methods.size() > 1) options.compare.methods = methods;
+  options.compare.scan_rates = is_word(keywords, "rate");
+  const auto rates = options.compare.scan_rates ? Numbers() : value_of<Numbers>(keywords, "rate");
+  if (rates.size() == 1) options.rate = rates.front();
+  if (rates.size() > 1) options.compare.rates = rates;
+
+  using Pairs = std::map<std::string, std::pair<double, double>>;
+  for (const auto& [name, pair] : value_of<Pairs>(keywords, "bounds"))
+    options.bounds[name] = {pair.first, pair.second};
+  read(keywords, "lower", options.lower);
+  read(keywords, "upper", options.upper);
+  read(keywords, "momentum", options.momentum);
+  read_word(keywords, "schedule", options.schedule, parse_schedule);
+  read(keywords, "steps", options.steps);
+  read(keywords, "batch", options.batch);
+  read(keywords, "global", options.global);
+  read(keywords, "seed", options.seed);
+  read(keywords, "threads", options.threads);
+  read(keywords, "history", options.history);
+  if (const auto callback = value_of<nb::handle>(keywords, "callback")) {
+    options.callback = [callback](const Progress& progress) {
+      const nb::gil_scoped_acquire held;
+      const nb::object answer =
+          callback(progress.iteration, progress.objective, to_numpy(progress.parameters));
+      return answer.is_none() || static_cast<bool>(nb::bool_(answer));
+    };
+  }
+  return options;
+}
+
+FitOptions fit_options_from(const nb::dict& keywords) {
+  FitOptions options{.solver = solver_options_from(keywords)};
+  read(keywords, "start", options.start);
+  read(keywords, "fix", options.fix);
+  read(keywords, "sigma", options.sigma);
+  read(keywords, "absolute_sigma", options.absolute_sigma);
+  read_word(keywords, "loss", options.loss, parse_loss);
+  read(keywords, "loss_scale", options.loss_scale);
+  read(keywords, "l1", options.l1);
+  read(keywords, "l2", options.l2);
+  read(keywords, "by", options.by);
+  read(keywords, "shared", options.shared);
+  read(keywords, "profile", options.profile);
+  read(keywords, "errors_on_bounds", options.errors_on_bounds);
+  if (is_word(keywords, "memory")) {
+    read_word(keywords, "memory", options.memory, parse_size);
+  } else {
+    read(keywords, "memory", options.memory);
+  }
+  return options;
+}
+
+DiffOptions diff_options_from(const nb::dict& keywords) {
+  DiffOptions options;
+  read_word(keywords, "scheme", options.scheme, parse_scheme);
+  read(keywords, "step", options.step);
+  return options;
+}
+
+Files files_from(const Names& paths, const nb::dict& keywords) {
+  Files files{.paths = paths};
+  read(keywords, "encoding", files.encoding);
+  read_word(keywords, "decimal", files.decimal, parse_decimal);
+  read_word(keywords, "date_order", files.date_order, parse_date_order);
+  return files;
+}
+
+}  // namespace talweg::python

@@ -1,0 +1,105 @@
+// The ways into a minimisation: of a formula, and of a function.
+#include "talweg/minimize.hpp"
+
+#include <fmt/format.h>
+
+#include "formula/parser.hpp"
+#include "objective/formula_objective.hpp"
+#include "objective/function_objective.hpp"
+#include "plot/descent_figure.hpp"
+#include "start/guess.hpp"
+#include "support/diagnostics.hpp"
+#include "support/names.hpp"
+#include "support/parallel.hpp"
+#include "support/stopwatch.hpp"
+#include "verdict/solve.hpp"
+
+namespace talweg {
+namespace {
+
+Result minimize_objective(const ObjectiveFactory& make_objective, const Vector& start,
+                          const Box& box, std::span<const std::string> names,
+                          const Options& options, int threads) {
+  check_minimize_options(options, start.size());
+  Monitor monitor(options);
+  Result result;
+  with_threads(threads, [&] {
+    result = solve(make_objective, start, {box, names, monitor}, options, History::outline);
+  });
+  name_options(result, options.option_namer);
+  return result;
+}
+
+Figure formula_figure(const Result& result, std::string_view formula,
+                      const CompiledFormula& compiled, const Options& options) {
+  const Box box = make_box(options.bounds, result.names, PartialStart(result.names.size()));
+  return descent_figure(
+      formula, result, box, [&](const Vector& x) { return compiled.value(x); },
+      shows_descent(options));
+}
+
+}  // namespace
+
+Result minimize(std::string_view formula, const Values& start, const Options& options) {
+  const Stopwatch stopwatch;
+  Formula parsed = parse_expression(formula);
+  const std::vector<std::string> names = parsed.name_texts();
+  refuse_if(names.empty(), "the formula has no variable to minimise over");
+  const CompiledFormula compiled(std::move(parsed.graph), *parsed.expression, names.size());
+  refuse_unnamed_bounds(options);
+
+  const PartialStart given = NameIndex(names).arrange(start, Option::start);
+  const Box box = make_box(options.bounds, names, given);
+  FormulaObjective objective(compiled);
+  const Vector x = guess_start(objective, given, box, Random(options.seed));
+  Result result = minimize_objective([&] { return std::make_unique<FormulaObjective>(compiled); },
+                                     x, box, names, options, options.threads);
+  if (std::isnan(result.objective)) {
+    const double value = compiled.value(x);
+    const char* fault = std::isnan(value) ? "is NaN" : "is infinite";
+    throw InputError(fmt::format("the formula {} at the start, {}; choose another {}",
+                                 std::isfinite(value) ? "has no finite slope" : fault,
+                                 describe_point(names, as_span(x)), Option::start));
+  }
+  result.work += objective.work();
+  result.seconds.solve = stopwatch.seconds();
+  if (options.figure) result.figure = formula_figure(result, formula, compiled, options);
+  return result;
+}
+
+Figure figure_of(const Result& result, std::string_view formula, const Options& options) {
+  Formula parsed = parse_expression(formula);
+  refuse_if(parsed.name_texts() != result.names, "the result is not that of this formula");
+  return formula_figure(
+      result, formula, {std::move(parsed.graph), *parsed.expression, result.names.size()}, options);
+}
+
+Result detail::minimize_function(const ScalarFunction& f, Input start, const Options& options) {
+  const Stopwatch stopwatch;
+  refuse_if(!options.bounds.empty(),
+            "the variables of a function have no names; bound them with lower and upper");
+  const Box box = make_box(options.lower, options.upper, start);
+  // The function may not be safe to call from several threads, unless the caller says so.
+  const bool has_many_runs = options.global || is_comparison(options.compare);
+  Result result = minimize_objective(
+      [&] { return std::make_unique<FunctionObjective>(f, std::ssize(start), box); },
+      to_vector(start), box, {}, options,
+      has_many_runs && options.threads == 0 ? 1 : options.threads);
+  refuse_if(std::isnan(result.objective),
+            "the function or its gradient is not finite at the start");
+  if (!f.gradient) {
+    result.derivatives = Scheme::central;
+    result.notes.emplace_back(kNoteOnDifferences);
+  }
+  result.seconds.solve = stopwatch.seconds();
+  if (options.figure) result.figure = figure_of(result, f, options);
+  return result;
+}
+
+Figure detail::figure_of(const Result& result, const ScalarFunction& f, const Options& options) {
+  return descent_figure(
+      "", result, make_box(options.lower, options.upper, result.parameters),
+      [&](const Vector& x) { return f.value(as_span(x)); }, shows_descent(options));
+}
+
+}  // namespace talweg

@@ -1,0 +1,54 @@
+// A model bound to its data.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/rows.hpp"
+#include "model/model.hpp"
+#include "table/rearrange.hpp"
+#include "talweg/fit.hpp"
+
+namespace talweg {
+
+/// What is to be fitted: a formula, or else a function.
+struct ModelInput {
+  std::string_view formula;
+  const detail::CurveFunction* function = nullptr;
+};
+
+/// A function may not be safe to call from several threads, unless the caller says so.
+inline int threads_for(const ModelInput& model, const FitOptions& options) {
+  return model.function != nullptr && options.solver.threads == 0 ? 1 : options.solver.threads;
+}
+
+/// The model with the complete rows of its columns.
+struct Dataset {
+  Model model;
+  Table table;
+  SkippedRows skipped;
+  std::size_t total_rows = 0;  ///< On all ranks.
+  std::optional<std::size_t> group_column;
+  std::vector<std::size_t> part_sizes;  ///< How many of the table's rows each group has, in order.
+  /// The column of each row's place in the user's data. Only for a function, or for residuals.
+  std::optional<NodeId> row_number;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] std::string label(std::size_t group) const {
+    return group_column ? table.columns[*group_column].labels[group] : "";
+  }
+};
+
+Rows rows_of(const Table& table);
+
+/// The table's rows of each group, or all of them as one part if there are no groups.
+std::vector<Rows> parts_of(const Dataset& data);
+
+/// Reads what the model needs, and checks both. Throws InputError.
+Dataset load_dataset(const ModelInput& model, const Columns& columns, const FitOptions& options);
+/// With a team, each rank reads its share of the rows.
+Dataset load_dataset(const ModelInput& model, const Files& files, const FitOptions& options,
+                     Team* team = nullptr);
+
+}  // namespace talweg

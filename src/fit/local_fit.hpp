@@ -1,0 +1,37 @@
+// From one start to a verdict, with all that a fit adds to a plain descent: early steps on a
+// sample, a penalty, and the check for separable rows.
+#pragma once
+
+#include "objective/joint.hpp"
+#include "solve/descent.hpp"
+
+namespace talweg {
+
+class LocalFit {
+ public:
+  LocalFit(const Problem& problem, const Joint& joint);
+  LocalFit(const LocalFit&) = delete;
+
+  /// The objective is NaN if the model cannot be evaluated at the start.
+  Result descend_from(const Vector& start);
+
+  /// A width that enters only squared may cross zero on the way; it gets its first sign back.
+  void restore_signs(const Vector& start, Result& result);
+
+  [[nodiscard]] const Setting& setting() const { return setting_; }
+  /// Of all the calls so far.
+  [[nodiscard]] Work& work() { return work_; }
+
+ private:
+  Result descend_on_all_rows(const Vector& start, bool saddle_free);
+  Run descend_on_sample(const Vector& start);
+
+  const Problem& problem_;
+  const Joint& joint_;
+  Options options_;
+  History history_;
+  Setting setting_;
+  Work work_;
+};
+
+}  // namespace talweg

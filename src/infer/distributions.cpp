@@ -1,0 +1,39 @@
+#include "infer/distributions.hpp"
+
+#include <boost/math/distributions/negative_binomial.hpp>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+
+namespace talweg {
+namespace {
+
+namespace policies = boost::math::policies;
+using InDoubles = policies::policy<policies::promote_double<false>,
+                                   policies::evaluation_error<policies::ignore_error>>;
+constexpr double kTail = 0.025;
+
+}  // namespace
+
+double critical_value(double degrees_of_freedom) {
+  if (degrees_of_freedom <= 0) return quantile(boost::math::normal(), 1 - kTail);
+  return quantile(boost::math::students_t_distribution<double, InDoubles>(degrees_of_freedom),
+                  1 - kTail);
+}
+
+// A Poisson count whose mean has a gamma distribution is negative binomial.
+Interval count_interval(double mean, double mean_error) {
+  constexpr double kLargeCount = 1e4;
+  if (!(mean > 1e-12)) return {0, 0};
+  if (mean > kLargeCount || mean_error > mean) {
+    const double reach = critical_value(0) * std::sqrt(mean + mean_error * mean_error);
+    return {std::max(0.0, std::floor(mean - reach)), std::ceil(mean + reach)};
+  }
+  const double shape = std::min(1e8, std::pow(mean / mean_error, 2));
+  using RoundUp =
+      policies::normalise<InDoubles, policies::discrete_quantile<policies::integer_round_up>>::type;
+  const boost::math::negative_binomial_distribution<double, RoundUp> count(shape,
+                                                                           shape / (shape + mean));
+  return {quantile(count, kTail), quantile(count, 1 - kTail)};
+}
+
+}  // namespace talweg

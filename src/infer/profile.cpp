@@ -1,0 +1,81 @@
+#include "infer/profile.hpp"
+
+#include <algorithm>
+
+#include "solve/short_descents.hpp"
+
+namespace talweg {
+namespace {
+
+/// The root of the rise is nearly linear in the distance, so the secant method finds where it is 1.
+double profile_end(const Profile& profile, Objective& objective, Index parameter,
+                   const Vector& reach) {
+  constexpr int kMostRefits = 60;
+  constexpr double kFarthest = 1e6;
+  const Box& box = profile.joint.box();
+  Box held = box.bounded() ? box : Box::everywhere(reach.size());
+  const auto value_at = [&](double distance) {
+    return std::clamp(profile.best(parameter) + distance * reach(parameter), box.low_of(parameter),
+                      box.high_of(parameter));
+  };
+  const auto refit_from = [&](const Vector& from) {
+    constexpr int kMostSteps = 100;  // A refit starts next to its minimum.
+    return descend_until_settled(objective, held, held.project(from), kMostSteps,
+                                 profile.problem.monitor)
+        .point;
+  };
+
+  double inside = 0;
+  double inside_root = 0;
+  double outside = kInfinity;
+  double outside_root = kInfinity;
+  Vector x = profile.best;
+  Vector slope = reach;
+  double distance = 0.5;
+  for (int refit = 0; refit < kMostRefits && distance < kFarthest; ++refit) {
+    held.low(parameter) = held.high(parameter) = value_at(distance);
+    Point point = refit_from(x + (distance - inside) * slope);
+    if (!(point.value - profile.least < 4 * profile.rise)) {
+      Point cautious = refit_from(x);
+      if (!(point.value <= cautious.value)) point = std::move(cautious);
+    }
+    const double root = point.usable()
+                            ? std::sqrt(std::max(0.0, point.value - profile.least) / profile.rise)
+                            : kInfinity;
+    if (std::abs(root - 1) < 1e-7) return value_at(distance);
+    if (root < 1) {
+      if (box.touches(point.x, parameter)) return value_at(distance);
+      slope = (point.x - x) / (distance - inside);
+      x = point.x;
+      inside = distance;
+      inside_root = root;
+    } else {
+      outside = distance;
+      outside_root = root;
+    }
+    if (std::isinf(outside)) {
+      distance *= std::clamp(1.02 / root, 1.02 + 0.05 * refit, 4.0 + refit);
+    } else {
+      const double fraction = (1 - inside_root) / (outside_root - inside_root);
+      distance = std::lerp(inside, outside, fraction > 0 && refit % 4 != 3 ? fraction : 0.5);
+    }
+  }
+  return std::isinf(outside) ? std::copysign(kInfinity, reach(parameter)) : value_at(distance);
+}
+
+}  // namespace
+
+Interval Profile::interval(Index parameter, const Vector& reach, Work& work) const {
+  const auto objective = joint.objective(*problem.compiled);
+  Interval ends;
+  try {
+    ends = {profile_end(*this, *objective, parameter, -reach),
+            profile_end(*this, *objective, parameter, reach)};
+  } catch (const Stopped&) {
+    ends = {kNaN, kNaN};
+  }
+  work += objective->work();
+  return ends;
+}
+
+}  // namespace talweg

@@ -1,0 +1,138 @@
+#include "infer/uncertainty.hpp"
+
+#include "infer/distributions.hpp"
+#include "infer/profile.hpp"
+#include "support/parallel.hpp"
+
+namespace talweg {
+namespace {
+
+struct Dispersion {
+  double variance = 1;  ///< Multiplies the inverse of J'J.
+  double deviance = 1;  ///< Twice the summed loss rises by this much at one standard error.
+  double scatter = kNaN;
+  double t_degrees = 0;
+};
+
+/// Huber's (1981, section 7.6) first correction, as statsmodels' RLM has it. psi is the loss's
+/// slope.
+Dispersion robust_dispersion(const Problem& problem, const Joint& joint, const Vector& x,
+                             double rank) {
+  Graph graph = problem.model.graph;
+  const LossTerms terms =
+      loss_terms(graph, problem.model, problem.options.loss, problem.loss_scale);
+  const Expr weight{&graph, terms.weight};
+  const Expr psi = weight * Expr{&graph, terms.residual};
+  const Expr psi_slope = weight * weight + Expr{&graph, terms.excess};
+  const Vector sums =
+      joint.sum_terms(graph, {(psi * psi).id, psi_slope.id, (psi_slope * psi_slope).id}, x);
+  const auto rows = static_cast<double>(joint.row_count());
+  const double mean_square = sums(0) / (rows - rank);
+  const double mean_slope = sums(1) > 0 ? sums(1) / rows : kNaN;
+  const double correction = 1 + rank / rows * (sums(2) / rows / (mean_slope * mean_slope) - 1);
+  return {.variance = correction * correction * mean_square / (mean_slope * mean_slope),
+          .deviance = mean_square / mean_slope,
+          .t_degrees = rows - rank};
+}
+
+/// Its variance is NaN if the data leave none to estimate.
+Dispersion dispersion_at(const Problem& problem, const Joint& joint, const Run& run, double rank) {
+  if (problem.loss().is_likelihood()) return {};
+  if (problem.options.absolute_sigma && !problem.discounts_outliers()) return {.scatter = 1};
+  const auto rows = static_cast<double>(joint.row_count());
+  if (rows - rank < 1) return {.variance = kNaN};
+  if (problem.discounts_outliers())
+    return robust_dispersion(problem, joint, to_vector(run.parameters), rank);
+  const double variance = 2 * rows * run.objective / (rows - rank);
+  return {variance, variance, std::sqrt(variance), rows - rank};
+}
+
+/// R with R'R = J'J / rows. A robust loss has the J of least squares.
+std::shared_ptr<const Curvature> factor_at(const Problem& problem, const Joint& joint,
+                                           const Run& run, Work& work) {
+  if (run.factor && !problem.discounts_outliers()) return run.factor;
+  const auto objective =
+      joint.objective(problem.discounts_outliers() ? *problem.squares : *problem.compiled);
+  Point point = objective->evaluate(to_vector(run.parameters), Need::factor);
+  work += objective->work();
+  return std::make_shared<const Curvature>(std::move(point.factor));
+}
+
+/// Two terms that have merged, such as equal rates, leave J singular but for the last digits. A
+/// parameter of theirs has an error far beyond its value, nearly all of it from correlation.
+bool is_in_merged_terms(double value, double error, double inflation) {
+  constexpr double kLeastInflation = 1e5;  // NIST's hardest problem, Bennett5, has 3e4.
+  constexpr double kLeastRelativeError = 1e3;
+  return inflation > kLeastInflation && error > kLeastRelativeError * std::abs(value);
+}
+
+void add_profiles(Uncertainty& result, const Profile& profile) {
+  const Joint& joint = profile.joint;
+  const double critical = critical_value(result.t_degrees);
+  std::vector<Work> spent(profiles_only_shared(joint) ? joint.shared().size()
+                                                      : result.profile.size());
+  parallel_for(spent.size(), [&](std::size_t k) {
+    const auto i = static_cast<Index>(k);
+    const double error = result.standard_errors(i);
+    if (!(error > 0) || profile.problem.monitor.stopped()) return;
+    result.profile[k] = profile.interval(i, critical / error * result.root.column(i), spent[k]);
+  });
+  for (const Work& work : spent) result.work += work;
+}
+
+}  // namespace
+
+Matrix Uncertainty::covariance(const std::vector<Index>& places) const {
+  const Index size = std::ssize(places);
+  if (root.empty()) return Matrix::Constant(size, size, kNaN);
+  Matrix rows = root.rows(places);
+  for (Index k = 0; k < size; ++k) {
+    if (std::isnan(standard_errors(places[k]))) rows.row(k).setConstant(kNaN);
+  }
+  return rows * rows.transpose();
+}
+
+Uncertainty no_uncertainty(const Problem& problem, Index size) {
+  return {.standard_errors = Vector::Constant(size, kNaN),
+          .undetermined = std::vector<bool>(size),
+          .profile = std::vector<Interval>(problem.options.profile ? size : 0, {kNaN, kNaN}),
+          .rank = size};
+}
+
+Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const Run& run) {
+  const Vector x = to_vector(run.parameters);
+  Uncertainty result = no_uncertainty(problem, x.size());
+  if (!run.converged() || problem.is_penalised()) return result;
+
+  const auto factor = factor_at(problem, joint, run, result.work);
+  const std::vector<Index> free =
+      (problem.options.errors_on_bounds ? Box{} : joint.box()).untouched(x);
+  if (!factor->is_finite() && !factor->root_diagonal()(free).allFinite()) return result;
+  const bool is_estimated = problem.model.slope_source() == SlopeSource::differences;
+  Inverse inverse = invert(*factor, free, is_estimated ? kEstimatedResolution : kExactResolution);
+  result.rank = inverse.rank;
+  result.undetermined = std::move(inverse.undetermined);
+
+  const Dispersion dispersion =
+      dispersion_at(problem, joint, run, static_cast<double>(result.rank));
+  if (std::isnan(dispersion.variance)) return result;
+  const auto rows = static_cast<double>(joint.row_count());
+  result.t_degrees = dispersion.t_degrees;
+  result.scatter = dispersion.scatter;
+  result.root = std::move(inverse.root *= std::sqrt(dispersion.variance / rows));
+  for (const Index i : free) {
+    const double error = result.root.row_length(i);
+    if (!problem.compiled->is_linear() && is_in_merged_terms(x(i), error, inverse.inflation(i)))
+      result.undetermined[i] = true;
+    if (!result.undetermined[i]) result.standard_errors(i) = error;
+  }
+
+  if (problem.options.profile) {
+    const double rise =
+        std::pow(critical_value(result.t_degrees), 2) * dispersion.deviance / (2 * rows);
+    add_profiles(result, {problem, joint, x, run.objective, rise});
+  }
+  return result;
+}
+
+}  // namespace talweg

@@ -1,0 +1,132 @@
+#include "linalg/curvature.hpp"
+
+#include "linalg/triangle.hpp"
+#include "support/parallel.hpp"
+
+namespace talweg {
+
+void for_each_block(Index count, const std::function<void(Index)>& visit) {
+  constexpr Index kBlocksPerTask = 256;  // A block takes about a microsecond.
+  parallel_for((count + kBlocksPerTask - 1) / kBlocksPerTask, [&](std::size_t task) {
+    const Index first = static_cast<Index>(task) * kBlocksPerTask;
+    for (Index block = first; block < std::min(count, first + kBlocksPerTask); ++block)
+      visit(block);
+  });
+}
+
+Curvature Curvature::to_dense() const {
+  if (is_dense()) return *this;
+  const Index border = border_size();
+  const Index each = block_size();
+  Matrix all = Matrix::Zero(size(), size());
+  all.topLeftCorner(border, border) = border_;
+  all.bottomLeftCorner(blocks_.rows(), border) = all_couplings();
+  if (!is_factor()) all.topRightCorner(border, blocks_.rows()) = all_couplings().transpose();
+  for (Index g = 0; g < block_count(); ++g)
+    all.block(border + g * each, border + g * each, each, each) = block(g);
+  return {form_, std::move(all)};
+}
+
+Vector Curvature::root_diagonal() const {
+  Vector roots(size());
+  for (Index i = 0; i < border_size(); ++i) {
+    roots(i) = is_factor() ? length_of(border_.col(i)) : std::sqrt(std::abs(border_(i, i)));
+    if (is_factor() && !is_dense())
+      roots(i) = std::hypot(roots(i), length_of(all_couplings().col(i)));
+  }
+  const Index each = block_size();
+  for (Index first = 0; first < blocks_.rows(); first += each) {
+    for (Index j = 0; j < each; ++j) {
+      roots(border_size() + first + j) = is_factor()
+                                             ? length_of(blocks_.col(j).segment(first, each))
+                                             : std::sqrt(std::abs(blocks_(first + j, j)));
+    }
+  }
+  return roots;
+}
+
+bool Curvature::responds_to(Index variable) const {
+  const auto any = [](const auto& entries) { return (entries.array().abs() > kUnderflow).any(); };
+  if (variable < border_size())
+    return any(border_.col(variable)) || (!is_dense() && any(all_couplings().col(variable)));
+  return any(own_column(variable)) ||
+         (!is_factor() && any(all_couplings().row(variable - border_size())));
+}
+
+double Curvature::quadratic_form(const Vector& step) const {
+  if (is_dense())
+    return is_factor() ? border_.lazyProduct(step).squaredNorm() : step.dot(border_ * step);
+  const Vector shared = step.head(border_size());
+  const auto own = step.tail(blocks_.rows());
+  const Index each = block_size();
+  Vector product = all_couplings() * ((is_factor() ? 1 : 2) * shared);
+  for (Index g = 0; g < block_count(); ++g)
+    product.segment(g * each, each) += block(g).lazyProduct(own.segment(g * each, each));
+  return is_factor() ? (border_ * shared).squaredNorm() + product.squaredNorm()
+                     : shared.dot(border_ * shared) + own.dot(product);
+}
+
+void Curvature::add_to_diagonal(const Vector& values) {
+  const Index border = border_size();
+  const Index each = block_size();
+  if (!is_factor()) {
+    border_.diagonal() += values.head(border);
+    for (Index row = 0; row < blocks_.rows(); ++row)
+      blocks_(row, row % each) += values(border + row);
+    return;
+  }
+  // The roots are further rows of R. What a block's rows leave over goes to the border's.
+  Matrix border_rows = Matrix::Zero(border_.rows() + border * (1 + block_count()), border);
+  border_rows.topRows(border_.rows()) = border_;
+  border_rows.bottomRows(border) = values.head(border).cwiseSqrt().asDiagonal();
+  for_each_block(block_count(), [&](Index g) {
+    Matrix rows = Matrix::Zero(2 * each, each + border);
+    rows.topRows(each) = blocks_.middleRows(g * each, each);
+    rows.bottomLeftCorner(each, each) =
+        values.segment(border + g * each, each).cwiseSqrt().asDiagonal();
+    const Matrix triangle = triangular_factor(rows);
+    blocks_.middleRows(g * each, each) = triangle.topRows(each);
+    border_rows.middleRows(border_.rows() + g * border, border) =
+        triangle.bottomRightCorner(border, border);
+  });
+  border_ = triangular_factor(border_rows);
+}
+
+void Curvature::clear_column(Index variable) {
+  if (variable < border_size()) {
+    border_.col(variable).setZero();
+    if (!is_dense()) blocks_.col(block_size() + variable).setZero();
+    return;
+  }
+  const Index row = variable - border_size();
+  blocks_.col(row % block_size()).segment(row - row % block_size(), block_size()).setZero();
+}
+
+void Curvature::zero_what_is_not_finite() {
+  for (Matrix* part : {&border_, &blocks_}) *part = part->array().isFinite().select(*part, 0);
+}
+
+Vector Curvature::pivots() const {
+  if (!is_factor() || (border_size() > 0 && !is_triangle(border_))) return {};
+  Vector diagonal(size());
+  diagonal.head(border_size()) = border_.diagonal();
+  for (Index row = 0; row < blocks_.rows(); ++row)
+    diagonal(border_size() + row) = blocks_(row, row % block_size());
+  return diagonal;
+}
+
+void Curvature::substitute(const Vector& gradient, Vector& step) const {
+  step = -gradient;
+  const Index each = block_size();
+  double* const shared = step.data();
+  double* const own = shared + border_size();
+  for (Index g = 0; g < block_count(); ++g) solve_transposed(block(g), own + g * each);
+  if (!is_dense())
+    step.head(border_size()) -= all_couplings().transpose() * step.tail(blocks_.rows());
+  solve_transposed(border_, shared);
+  solve_upper(border_, shared);
+  if (!is_dense()) step.tail(blocks_.rows()) -= all_couplings() * step.head(border_size());
+  for (Index g = 0; g < block_count(); ++g) solve_upper(block(g), own + g * each);
+}
+
+}  // namespace talweg

@@ -1,0 +1,77 @@
+// A Hessian H, or a factor R of a Gauss-Newton one (H = R'R), in block-arrow form. The first
+// variables are the border, and may be coupled with all the others. The rest fall into equal blocks
+// that are not coupled with each other, so time and memory are linear in the number of blocks. A
+// dense matrix is a border without blocks.
+#pragma once
+
+#include <functional>
+
+#include "support/linear_algebra.hpp"
+
+namespace talweg {
+
+class Curvature {
+ public:
+  enum class Form { factor, hessian };
+
+  Curvature() = default;
+  /// `blocks` has a row for each variable in a block: first that block's columns, then the
+  /// border's. The rows of a factor are those of `border` and of `blocks` together.
+  Curvature(Form form, Matrix border, Matrix blocks = {})
+      : form_(form), border_(std::move(border)), blocks_(std::move(blocks)) {}
+
+  [[nodiscard]] bool is_factor() const { return form_ == Form::factor; }
+  [[nodiscard]] Index size() const { return border_size() + blocks_.rows(); }
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] bool is_dense() const { return blocks_.rows() == 0; }
+  [[nodiscard]] Index border_size() const { return border_.cols(); }
+  [[nodiscard]] Index block_size() const { return is_dense() ? 0 : blocks_.cols() - border_size(); }
+  [[nodiscard]] Index block_count() const { return is_dense() ? 0 : blocks_.rows() / block_size(); }
+
+  /// All of a dense matrix.
+  [[nodiscard]] const Matrix& border() const { return border_; }
+  [[nodiscard]] auto block(Index index) const {
+    return blocks_.block(index * block_size(), 0, block_size(), block_size());
+  }
+  /// Of a block with the border.
+  [[nodiscard]] auto coupling(Index index) const {
+    return blocks_.block(index * block_size(), block_size(), block_size(), border_size());
+  }
+  [[nodiscard]] Curvature to_dense() const;
+
+  [[nodiscard]] bool is_finite() const { return all_finite(border_) && all_finite(blocks_); }
+  /// The root of |H(i, i)| for each variable, which for a factor is the length of its column.
+  [[nodiscard]] Vector root_diagonal() const;
+  /// Whether the variable's column has an entry that has not underflowed.
+  [[nodiscard]] bool responds_to(Index variable) const;
+  /// step' H step
+  [[nodiscard]] double quadratic_form(const Vector& step) const;
+
+  /// Adds to the diagonal of H values that are not negative.
+  void add_to_diagonal(const Vector& values);
+  /// Of a factor.
+  void clear_column(Index variable);
+  void zero_what_is_not_finite();
+
+  /// The diagonal of a factor that is upper triangular once the border is put last. Otherwise
+  /// empty.
+  [[nodiscard]] Vector pivots() const;
+  /// Sets `step` to -H^-1 gradient by substitution, for a factor that has pivots.
+  void substitute(const Vector& gradient, Vector& step) const;
+
+ private:
+  [[nodiscard]] auto all_couplings() const { return blocks_.rightCols(border_size()); }
+  [[nodiscard]] auto own_column(Index variable) const {
+    const Index row = variable - border_size();
+    return block(row / block_size()).col(row % block_size());
+  }
+
+  Form form_ = Form::factor;
+  Matrix border_;
+  Matrix blocks_;
+};
+
+/// Calls `visit(block)` for each block below `count`, in parallel if they are many.
+void for_each_block(Index count, const std::function<void(Index)>& visit);
+
+}  // namespace talweg

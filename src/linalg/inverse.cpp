@@ -1,0 +1,106 @@
+#include "linalg/inverse.hpp"
+
+#include <algorithm>
+
+#include "linalg/decomposition.hpp"
+#include "linalg/triangle.hpp"
+
+namespace talweg {
+namespace {
+
+/// The inverse of a plain triangle, if that is so well conditioned that no direction is in doubt.
+std::optional<Inverse> invert_triangle(const Matrix& factor, const Vector& lengths) {
+  // No scaled singular value is under the reciprocal of this, which is far above any resolution.
+  constexpr double kWellConditioned = 1e4;
+  if (!is_triangle(factor) || !(lengths.minCoeff() > kUnderflow)) return std::nullopt;
+  const Index size = factor.cols();
+  Inverse inverse{{inverse_of_triangle(factor)}, size, Vector(size), std::vector<bool>(size)};
+  for (Index i = 0; i < size; ++i)
+    inverse.inflation(i) = length_of(lengths(i) * inverse.root.common.row(i));
+  return inverse.inflation.norm() < kWellConditioned ? std::optional(std::move(inverse))
+                                                     : std::nullopt;
+}
+
+/// Whether a variable with this share of the null space is more than rounding error in it.
+bool is_in_null_space(double share, double inflation, double resolution) {
+  // Rounding leaks about resolution * inflation of a well determined variable into the null space.
+  constexpr double kMargin = 10;
+  // The share of a variable in a product that only the product determines may be this small.
+  constexpr double kLeastShare = 1e-9;
+  constexpr double kSureShare = 1e-3;
+  return share > std::clamp(kMargin * resolution * inflation, kLeastShare, kSureShare);
+}
+
+}  // namespace
+
+InverseRoot& InverseRoot::operator*=(double factor) {
+  common *= factor;
+  own *= factor;
+  return *this;
+}
+
+double InverseRoot::row_length(Index variable) const {
+  const Index own_row = variable - (common.rows() - own.rows());
+  const double length = length_of(common.row(variable));
+  return own_row < 0 ? length : std::hypot(length, length_of(own.row(own_row)));
+}
+
+Vector InverseRoot::column(Index variable) const {
+  Vector entries = common * common.row(variable).transpose();
+  const Index border = common.rows() - own.rows();
+  if (variable < border) return entries;
+  const Index first = variable - border - (variable - border) % own.cols();
+  entries.segment(border + first, own.cols()) +=
+      own.middleRows(first, own.cols()) * own.row(variable - border).transpose();
+  return entries;
+}
+
+Matrix InverseRoot::rows(const std::vector<Index>& variables) const {
+  const Index border = common.rows() - own.rows();
+  Matrix chosen = Matrix::Zero(std::ssize(variables), common.cols() + own.cols());
+  for (Index k = 0; k < chosen.rows(); ++k) {
+    chosen.row(k).head(common.cols()) = common.row(variables[k]);
+    if (variables[k] >= border) chosen.row(k).tail(own.cols()) = own.row(variables[k] - border);
+  }
+  return chosen;
+}
+
+Inverse invert(const Curvature& factor, const std::vector<Index>& free, double resolution) {
+  const Vector lengths = factor.root_diagonal();
+  if (factor.is_dense() && std::ssize(free) == factor.size()) {
+    if (std::optional<Inverse> inverse = invert_triangle(factor.border(), lengths)) return *inverse;
+  }
+  const Vector units = (lengths.array() > kUnderflow).select(lengths.cwiseInverse(), 1);
+  const Decomposition parts(factor, units, free, {resolution * resolution});
+  const Index nullity = parts.first_positive();
+  const Index resolved = parts.curvatures.size() - nullity;
+  const Index each = factor.block_size();
+
+  Inverse inverse{{parts.directions.rightCols(resolved) *
+                       parts.curvatures.tail(resolved).cwiseSqrt().cwiseInverse().asDiagonal(),
+                   parts.own_directions},
+                  parts.rank(),
+                  Vector::Zero(factor.size()),
+                  std::vector<bool>(factor.size())};
+  Vector null_shares = (units.cwiseInverse().asDiagonal() * parts.directions.leftCols(nullity))
+                           .rowwise()
+                           .squaredNorm();
+  for (Index k = 0; k < parts.own_curvatures.size(); ++k) {
+    const Index first = k - k % each;
+    auto direction = inverse.root.own.col(k % each).segment(first, each);
+    const double curvature = parts.own_curvatures(k);
+    if (curvature == 0) {
+      const auto in_block = Eigen::seqN(factor.border_size() + first, each);
+      null_shares(in_block) += direction.cwiseQuotient(units(in_block)).cwiseAbs2();
+    }
+    direction *= curvature > 0 ? 1 / std::sqrt(curvature) : 0;
+  }
+  for (const Index i : free) {
+    inverse.inflation(i) = inverse.root.row_length(i) / units(i);
+    inverse.undetermined[i] =
+        is_in_null_space(std::sqrt(null_shares(i)), inverse.inflation(i), resolution);
+  }
+  return inverse;
+}
+
+}  // namespace talweg

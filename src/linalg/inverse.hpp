@@ -1,0 +1,39 @@
+// The inverse of R'R on the combinations of variables that the factor R can tell apart.
+#pragma once
+
+#include <vector>
+
+#include "linalg/curvature.hpp"
+
+namespace talweg {
+
+/// The inverse is W W', where W has the columns `common`, and then `own` ones for each block, which
+/// are zero outside that block.
+struct InverseRoot {
+  Matrix common;
+  Matrix
+      own;  ///< The blocks' columns one above the other, with a row for each variable in a block.
+
+  [[nodiscard]] bool empty() const { return common.size() + own.size() == 0; }
+  InverseRoot& operator*=(double factor);
+
+  /// The root of a diagonal entry of the inverse.
+  [[nodiscard]] double row_length(Index variable) const;
+  /// A column of the inverse.
+  [[nodiscard]] Vector column(Index variable) const;
+  /// The rows of W for variables of the border and of at most one block.
+  [[nodiscard]] Matrix rows(const std::vector<Index>& variables) const;
+};
+
+struct Inverse {
+  InverseRoot root;
+  Index rank = 0;
+  Vector inflation;  ///< How many times its correlations multiply each variable's error.
+  std::vector<bool> undetermined;
+};
+
+/// Over the `free` variables. Columns are scaled to length 1 first, so that bad scaling is never
+/// taken for redundancy; singular values under `resolution` times the largest then count as zero.
+Inverse invert(const Curvature& factor, const std::vector<Index>& free, double resolution);
+
+}  // namespace talweg

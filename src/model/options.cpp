@@ -1,0 +1,103 @@
+#include "model/options.hpp"
+
+#include <algorithm>
+
+#include "model/loss.hpp"
+#include "model/policy.hpp"
+#include "support/diagnostics.hpp"
+
+namespace talweg {
+namespace {
+
+bool uses(const Options& options, Method method) {
+  const std::vector<Method> methods = methods_of(options);
+  return std::count(methods.begin(), methods.end(), method) > 0;
+}
+
+bool is_positive(double value) { return value > 0 && std::isfinite(value); }
+
+void check_solver_options(const Options& options) {
+  using enum Option;
+  std::vector<double> rates = options.compare.rates;
+  if (options.rate) rates.push_back(*options.rate);
+  for (const double value : rates)
+    refuse_if(!is_positive(value), "{} must be a positive number, not {}", rate, value);
+  const double share = options.momentum.value_or(0);
+  refuse_if(!(share >= 0 && share < 1), "{} must be at least 0 and under 1, not {}", momentum,
+            share);
+  refuse_if(options.steps.value_or(0) < 0, "{} cannot be negative", steps);
+  refuse_if(options.batch.value_or(1) < 1, "{} must be 1 or more", batch);
+
+  const std::vector<Method> methods = methods_of(options);
+  refuse_if((has_rate(options) || options.batch) &&
+                std::none_of(methods.begin(), methods.end(), is_first_order),
+            "{} and {} are for the methods gd, momentum, nesterov and adam", rate, batch);
+  refuse_if(options.momentum && !uses(options, Method::momentum) &&
+                !uses(options, Method::nesterov) && !uses(options, Method::adam),
+            "{} is for the methods momentum, nesterov and adam", momentum);
+  refuse_if(options.schedule != Schedule::constant && !has_rate(options), "{} needs a {} to vary",
+            schedule, rate);
+  refuse_if(options.global && is_comparison(options.compare),
+            "{} cannot be combined with a list of methods or rates", global);
+}
+
+}  // namespace
+
+bool is_comparison(const Comparison& comparison) {
+  return !comparison.methods.empty() || !comparison.rates.empty() || comparison.scan_rates;
+}
+
+bool has_rate(const Options& options) {
+  return options.rate || !options.compare.rates.empty() || options.compare.scan_rates;
+}
+
+std::vector<Method> methods_of(const Options& options) {
+  if (!options.compare.methods.empty()) return options.compare.methods;
+  if (options.method != Method::automatic) return {options.method};
+  if (options.momentum) return {Method::momentum};
+  return {has_rate(options) || options.batch ? Method::gd : Method::automatic};
+}
+
+bool shows_descent(const Options& options) {
+  return methods_of(options).front() != Method::automatic || is_comparison(options.compare);
+}
+
+void refuse_unnamed_bounds(const Options& options) {
+  refuse_if(!options.lower.empty() || !options.upper.empty(),
+            "the variables of a formula are bounded by name, with bounds and not lower and upper");
+}
+
+void check_minimize_options(const Options& options, Index variables) {
+  check_solver_options(options);
+  refuse_if(uses(options, Method::lm),
+            "{} is for fits; to minimise a function, use newton or lbfgs",
+            set_to(Option::method, "lm"));
+  refuse_if(options.batch.has_value(), "{} is for fits, which have rows to sample", Option::batch);
+  refuse_if(uses(options, Method::newton) && variables > kMostDenseUnknowns,
+            "newton is limited to {} unknowns, and there are {}; use lbfgs", kMostDenseUnknowns,
+            variables);
+}
+
+void check_fit_options(const FitOptions& options) {
+  using enum Option;
+  check_solver_options(options.solver);
+  refuse_unnamed_bounds(options.solver);
+  const LossFunction& function = loss_function(options.loss);
+  refuse_if(options.absolute_sigma && options.sigma.empty(), "{} needs {}", absolute_sigma, sigma);
+  refuse_if(!options.sigma.empty() && function.is_likelihood(),
+            "{} does not apply to the {} loss, which implies its own scatter", sigma,
+            to_string(options.loss));
+  refuse_if(options.loss_scale && !function.is_robust(), "{} is for a robust loss, such as {}",
+            loss_scale, set_to(loss, "huber"));
+  refuse_if(!is_positive(options.loss_scale.value_or(1)), "{} must be a positive number",
+            loss_scale);
+  refuse_if(!(options.l1 >= 0 && options.l2 >= 0 && std::isfinite(options.l1 + options.l2)),
+            "{} and {} must be 0 or positive numbers", l1, l2);
+  refuse_if(!options.shared.empty() && options.by.empty(), "{} needs {}", shared, by);
+  refuse_if(options.profile && (options.l1 > 0 || options.l2 > 0),
+            "{} gives no valid intervals under {} or {}", profile, l1, l2);
+  refuse_if(!options.by.empty() && options.shared.empty() && options.solver.history,
+            "{} cannot follow the separate fits of {}", history, by);
+}
+
+}  // namespace talweg

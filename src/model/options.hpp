@@ -1,0 +1,33 @@
+// What the options ask for, and whether they go together.
+#pragma once
+
+#include "support/linear_algebra.hpp"
+#include "talweg/fit.hpp"
+
+namespace talweg {
+
+inline bool is_first_order(Method method) {
+  return method == Method::gd || method == Method::momentum || method == Method::nesterov ||
+         method == Method::adam;
+}
+
+bool is_comparison(const Comparison& comparison);
+bool has_rate(const Options& options);
+
+/// The methods to run. A rate or a batch size alone asks for gd, and a momentum for momentum.
+std::vector<Method> methods_of(const Options& options);
+
+/// Whether the user chose how to descend, and so wants to see the descent in a figure.
+bool shows_descent(const Options& options);
+
+/// Whether the way to the minimum is left to us, so that we may sample, restart or search again.
+inline bool is_automatic(const Options& options) {
+  return !shows_descent(options) && !options.steps;
+}
+
+/// Each throws an InputError for options that are invalid or do not suit the task.
+void check_minimize_options(const Options& options, Index variables);
+void check_fit_options(const FitOptions& options);
+void refuse_unnamed_bounds(const Options& options);
+
+}  // namespace talweg

@@ -1,0 +1,43 @@
+// Every threshold of size, and the one function that applies those on rows. Neither sees an output
+// option, so a history or a plot cannot change an answer. docs/methods.md lists them for users.
+#pragma once
+
+#include <cstddef>
+
+#include "model/model.hpp"
+#include "support/linear_algebra.hpp"
+#include "talweg/fit.hpp"
+
+namespace talweg {
+
+/// Up to this many coupled unknowns, a Hessian's eigenvectors take a few milliseconds, and so can
+/// be had at every step. Beyond it, steps and verdicts do without a Hessian.
+inline constexpr Index kFewUnknowns = 150;
+
+/// The most coupled unknowns for which a matrix is built at all: 32 MB, and seconds for a step.
+inline constexpr Index kMostDenseUnknowns = 2000;
+
+/// From here on, a pass takes longer than the rest of a step, so the verdict spares probes.
+inline constexpr std::size_t kCostlyRows = 500;
+
+/// Starting values are searched for on this many rows, or more for many parameters. The search
+/// makes thousands of passes, which at this size take milliseconds in all.
+inline constexpr std::size_t kSearchRows = 1500;
+
+/// From here on, the passes are nearly all of a fit's time. So the early steps are taken on a
+/// sample, and the last ones, which change no digit with a meaning, are left out.
+inline constexpr std::size_t kManyRows = 50'000;
+
+struct PolicyInputs {
+  std::size_t rows;
+  std::size_t parameters;
+  SlopeSource slope_source = SlopeSource::formula;
+  bool is_one_of_many = false;  ///< A series of `fit_many`.
+  /// The method and the steps are left to us, one step will not do, and a sample has the same
+  /// minimum, which under a penalty or with groups it has not.
+  bool sample_may_help = false;
+};
+
+Policy choose_policy(const PolicyInputs& problem);
+
+}  // namespace talweg

@@ -1,0 +1,83 @@
+#include "objective/compiled_model.hpp"
+
+#include <algorithm>
+
+#include "formula/differentiate.hpp"
+
+namespace talweg {
+
+namespace {
+
+bool is_finite(const RowSums& sums) {
+  // The square may overflow, but not be NaN; all_finite is the quick way to see that it is not.
+  return all_finite(sums.plain) && all_finite(sums.gradient) && !std::isnan(sums.squares) &&
+         (all_finite(sums.square) || !sums.square.hasNaN());
+}
+
+}  // namespace
+
+CompiledModel::CompiledModel(const Model& model, Graph graph, const LossTerms& terms,
+                             const std::vector<bool>& varied)
+    : graph_(std::move(graph)),
+      terms_(terms),
+      slope_source_(model.slope_source()),
+      kinks_(model.function || talweg::may_have_kinks(graph_, terms.predictor)),
+      magnitude_(compile(graph_, {&terms.magnitude, 1}, Program::Form::exact)) {
+  const std::vector<NodeId> all = parameter_slopes(model, graph_, terms.predictor);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (!varied.empty() && !varied[i]) continue;
+    variables_.push_back(i);
+    partials_.push_back(all[i]);
+  }
+  const auto varies = [this](NodeId partial) { return graph_[partial].uses_parameters; };
+  linear_ = !kinks_ && std::none_of(partials_.begin(), partials_.end(), varies);
+}
+
+const CompiledModel::Pass& CompiledModel::pass(Order order, Program::Form form) const {
+  const auto& lazy = passes_.at(static_cast<std::size_t>(order)).at(static_cast<std::size_t>(form));
+  return lazy.get(graph_mutex_, [&] { return build(order, form); });
+}
+
+RowSums CompiledModel::sum(const RowSet& rows, const Vector& x, Order order,
+                           SumRequest::Square square, Caller& caller) const {
+  const auto run = [&](Program::Form form) {
+    const Pass& chosen = pass(order, form);
+    return rows.sum(chosen.program, as_span(x), {chosen.plain_count, square});
+  };
+  RowSums sums = run(caller.form);
+  if (caller.form == Program::Form::exact || is_finite(sums)) return sums;
+  ++caller.repeats;
+  sums = run(Program::Form::exact);
+  // What the fast form could not do here, such as a row with x = 0, it will meet again.
+  if (is_finite(sums)) caller.form = Program::Form::exact;
+  return sums;
+}
+
+CompiledModel::Pass CompiledModel::build(Order order, Program::Form form) const {
+  const auto times = [this](NodeId a, NodeId b) { return graph_.apply(Op::chain, a, b); };
+  Pass pass;
+  std::vector<NodeId> outputs;
+  if (terms_.loss) outputs.push_back(*terms_.loss);
+
+  for (Index i = 0; order == Order::second && i < size(); ++i) {
+    const NodeId slope = times(terms_.weight, terms_.residual);
+    const std::vector<NodeId> second = differentiate(graph_, partials_[i], variables_[i] + 1);
+    for (Index j = 0; j <= i; ++j) {
+      const NodeId entry = graph_.apply(Op::add, times(slope, second[variables_[j]]),
+                                        times(times(terms_.excess, partials_[i]), partials_[j]));
+      if (graph_.is_constant(entry, 0)) continue;
+      outputs.push_back(entry);
+      pass.hessian_entries.emplace_back(i, j);
+    }
+  }
+  pass.plain_count = std::ssize(outputs);
+
+  if (order != Order::value) {
+    for (const NodeId partial : partials_) outputs.push_back(times(terms_.weight, partial));
+  }
+  outputs.push_back(terms_.residual);
+  pass.program = compile(graph_, outputs, form);
+  return pass;
+}
+
+}  // namespace talweg

@@ -1,0 +1,70 @@
+// The kernel's programs for one model and loss, compiled on first use. Threads may share one.
+#pragma once
+
+#include <array>
+#include <mutex>
+
+#include "model/loss.hpp"
+#include "rows/row_set.hpp"
+#include "support/lazy.hpp"
+#include "support/linear_algebra.hpp"
+
+namespace talweg {
+
+class CompiledModel {
+ public:
+  /// The terms are in a copy of the model's graph. The derivatives are by the parameters that are
+  /// `varied`, or by all if that is empty; the others are only inputs.
+  CompiledModel(const Model& model, Graph graph, const LossTerms& terms,
+                const std::vector<bool>& varied = {});
+
+  enum class Order { value, first, second };
+
+  /// Its outputs are laid out for sum_rows. The plain ones are the loss, if that is not the
+  /// squared residual, and then the Hessian's entries beyond J'J.
+  struct Pass {
+    Program program;
+    Index plain_count = 0;
+    std::vector<std::pair<Index, Index>> hessian_entries;
+  };
+
+  [[nodiscard]] const Pass& pass(Order order, Program::Form form) const;
+
+  /// Which form of the programs a run uses, and how often it had to repeat a pass in the other.
+  struct Caller {
+    Program::Form form = Program::Form::fast;
+    std::int64_t repeats = 0;
+  };
+
+  /// One pass, repeated in the exact form if the fast one is not finite.
+  [[nodiscard]] RowSums sum(const RowSet& rows, const Vector& x, Order order,
+                            SumRequest::Square square, Caller& caller) const;
+
+  [[nodiscard]] double summed_loss(const RowSums& sums) const {
+    return is_least_squares() ? sums.squares / 2 : sums.plain(0);
+  }
+
+  [[nodiscard]] const Program& magnitude() const { return magnitude_; }
+
+  [[nodiscard]] Index size() const { return std::ssize(partials_); }
+  [[nodiscard]] bool is_least_squares() const { return !terms_.loss; }
+  [[nodiscard]] bool is_linear() const { return linear_; }  ///< Of the predictor.
+  [[nodiscard]] bool may_have_kinks() const { return kinks_; }
+  [[nodiscard]] SlopeSource slope_source() const { return slope_source_; }
+
+ private:
+  [[nodiscard]] Pass build(Order order, Program::Form form) const;
+
+  mutable std::mutex graph_mutex_;
+  mutable Graph graph_;
+  LossTerms terms_;
+  std::vector<std::size_t> variables_;
+  std::vector<NodeId> partials_;
+  SlopeSource slope_source_;
+  bool linear_;
+  bool kinks_;
+  Program magnitude_;
+  std::array<std::array<Lazy<Pass>, 2>, 3> passes_;
+};
+
+}  // namespace talweg

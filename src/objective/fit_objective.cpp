@@ -1,0 +1,179 @@
+#include "objective/fit_objective.hpp"
+
+#include <cfenv>
+#include <utility>
+
+#include "linalg/triangle.hpp"
+#include "rows/sample.hpp"
+
+namespace talweg {
+namespace {
+
+double root_mean_square(const Program& program, const RowSet& rows) {
+  // It serves only to size rounding errors, which on many rows is not worth a pass.
+  constexpr std::size_t kSampledRows = 512;
+  if (rows.count() < kManyRows)
+    return std::sqrt(rows.sum(program, {}, {}).squares / static_cast<double>(rows.count()));
+  Random random(0);
+  const RowSubset sample = rows.take(stratified_sample(rows.count(), kSampledRows, random));
+  return std::sqrt(sum_rows(program, sample.rows(), {}, {}).squares / kSampledRows);
+}
+
+Objective::Traits free_of_saddles(Objective::Traits traits, bool saddle_free) {
+  traits.saddle_free = saddle_free;
+  return traits;
+}
+
+}  // namespace
+
+FitRows::FitRows(const CompiledModel& model, const RowSet& all, const Policy& chosen)
+    : rows(all), magnitude(root_mean_square(model.magnitude(), all)), policy(chosen) {}
+
+Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, Index size) {
+  return {.size = size,
+          .may_have_kinks = model.may_have_kinks(),
+          .has_hessian = model.slope_source() == SlopeSource::formula,
+          .has_factor = true,
+          .gradient_is_estimated = model.slope_source() == SlopeSource::differences,
+          .quadratic = model.is_linear() && model.is_least_squares(),
+          .expensive = policy.spares_probes};
+}
+
+// A step of k standard errors lowers the objective by k^2 * objective / rows.
+double negligible_decrease_of_fit(const Point& point, std::size_t rows, const Policy& policy,
+                                  bool sampled, double epsilon) {
+  constexpr double kWithSamplingNoise = 1e-2;  // As docs/methods.md promises for mini-batches.
+  const double k = sampled ? kWithSamplingNoise : policy.standard_errors_left;
+  return std::pow(epsilon * point.terms, 2) + k * k * point.value / static_cast<double>(rows);
+}
+
+FitObjective::FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free)
+    : Residuals(free_of_saddles(fit_traits(model, data.policy, model.size()), saddle_free)),
+      model_(model),
+      data_(data) {}
+
+RowSums FitObjective::sum(const RowSet& rows, const Vector& x, Order order, Square square) {
+  RowSums sums = model_.sum(rows, x, order, square, caller_);
+  count({.evaluations = std::exchange(caller_.repeats, 0)});
+  return sums;
+}
+
+RowSums FitObjective::sum_with_factor(const Vector& x) {
+  if (!ill_conditioned_) {
+    // The Gram matrix loses twice the digits that QR does; this keeps at least eight.
+    constexpr double kLeastPivot = 1e-6;
+    RowSums sums = sum(data_.rows, x, Order::first, Square::gram);
+    if (!std::isfinite(value_of(sums)) || !all_finite(sums.gradient)) return sums;
+    if (auto factor = cholesky_factor(std::move(sums.square), kLeastPivot)) {
+      sums.square = std::move(*factor);
+      return sums;
+    }
+    ill_conditioned_ = true;
+    count({.evaluations = 1});
+  }
+  return sum(data_.rows, x, Order::first, Square::factor);
+}
+
+void FitObjective::compute(Point& point, Need need) {
+  const auto rows = static_cast<double>(row_count());
+  const Order order = need == Need::value ? Order::value : Order::first;
+  std::optional<RowSums> sums;
+  if (need == Need::hessian) {
+    sums = sum(data_.rows, point.x, Order::second, Square::gram);
+    const auto& entries = model_.pass(Order::second, caller_.form).hessian_entries;
+    for (Index k = 0; k < std::ssize(entries); ++k) {
+      sums->square(entries[k].first, entries[k].second) += sums->plain.tail(entries.size())(k);
+    }
+    point.hessian = {Curvature::Form::hessian,
+                     (sums->square / rows).selfadjointView<Eigen::Lower>()};
+  } else if (need == Need::factor && constant_factor_.size() == 0) {
+    sums = sum_with_factor(point.x);
+    point.factor = {Curvature::Form::factor, std::move(sums->square *= 1 / std::sqrt(rows))};
+    if (traits().quadratic && point.factor.is_finite() && std::isfinite(value_of(*sums)))
+      constant_factor_ = point.factor.border();
+  } else if (need == Need::factor) {
+    point.factor = {Curvature::Form::factor, constant_factor_};
+  }
+
+  if (sharp_) {
+    if (sums) count({.evaluations = 1});
+    const CompiledModel::Pass& pass = model_.pass(order, Program::Form::exact);
+    sums = data_.rows.sum_precisely(pass.program, as_span(point.x), pass.plain_count)
+               .rounded(pass.plain_count);
+  } else if (!sums) {
+    sums = sum(data_.rows, point.x, order, Square::none);
+  }
+  point.value = value_of(*sums);
+  point.gradient = std::move(sums->gradient /= rows);
+
+  // Each residual is off by about epsilon times the terms that cancel in it, and no point is
+  // nearer to the minimum than the last bits of the parameters allow.
+  point.terms = term_size(point);
+  const double typical_residual = std::sqrt(2 * std::abs(point.value));
+  point.noise = 4 * kEpsilon * std::abs(point.value) +
+                working_epsilon() * point.terms * typical_residual +
+                std::pow(kEpsilon * point.terms, 2);
+}
+
+double FitObjective::term_size(const Point& point) const {
+  const auto influence = [&point](Index j) {
+    if (point.has(Need::factor)) return length_of(point.factor.border().col(j));
+    if (point.has(Need::hessian)) return std::sqrt(std::abs(point.hessian.border()(j, j)));
+    return point.has(Need::gradient) ? std::abs(point.gradient(j)) / std::sqrt(2 * point.value) : 0;
+  };
+  double size = data_.magnitude;
+  for (Index j = 0; j < point.x.size(); ++j) {
+    const double term = influence(j) * std::abs(point.x(j));
+    size += std::isfinite(term) ? term : 0;
+  }
+  return size;
+}
+
+double FitObjective::working_epsilon() const {
+  return sharp_ ? static_cast<double>(std::numeric_limits<long double>::epsilon()) : kEpsilon;
+}
+
+bool FitObjective::sharpen(const Point& point) {
+  constexpr std::size_t kMostOperations = 1'000'000;
+  constexpr double kWantedAccuracy = 1e-11;
+  if (sharp_ || data_.policy.standard_errors_left > 0 || !point.has(Need::factor)) return false;
+  const Program& program = model_.pass(Order::first, caller_.form).program;
+  if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostOperations)
+    return false;
+
+  // Rounding in the residuals reaches the parameters as noise in the data would.
+  const Matrix inverse = inverse_of_triangle(point.factor.border());
+  const Vector errors = kEpsilon * point.terms * inverse.rowwise().norm();
+  sharp_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();
+  return sharp_;
+}
+
+double FitObjective::negligible_decrease(const Point& point) const {
+  return negligible_decrease_of_fit(point, row_count(), data_.policy, sampled_, working_epsilon());
+}
+
+Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {
+  const RowSubset batch = data_.rows.take(rows);
+  return sum(LocalRows(batch.rows()), x, Order::first, Square::none).gradient /
+         static_cast<double>(rows.size());
+}
+
+/// The tails of a narrow peak underflow harmlessly; a model is saturated only if every row is.
+bool FitObjective::saturates_at(const Vector& x) {
+  if (model_.slope_source() != SlopeSource::formula) return Objective::saturates_at(x);
+  constexpr std::size_t kRowsTried = 200;
+  const Program& program = model_.pass(Order::first, Program::Form::exact).program;
+  std::vector<std::size_t> chosen;
+  for (std::size_t row = 0; row < row_count(); row += 1 + row_count() / kRowsTried)
+    chosen.push_back(row);
+  const RowSubset tried = data_.rows.take(chosen);
+  for (std::size_t row = 0; row < chosen.size(); ++row) {
+    std::feclearexcept(FE_UNDERFLOW | FE_OVERFLOW);
+    std::vector<double> registers = program.scalars<double>(as_span(x));
+    run_row<double>(program, tried.rows(), row, registers);
+    if (std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) == 0) return false;
+  }
+  return true;
+}
+
+}  // namespace talweg

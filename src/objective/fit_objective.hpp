@@ -1,0 +1,60 @@
+// The mean loss of a model over some rows, as the solvers see it.
+#pragma once
+
+#include "objective/compiled_model.hpp"
+#include "objective/objective.hpp"
+
+namespace talweg {
+
+/// Rows, with what is worked out once about them.
+struct FitRows {
+  FitRows(const CompiledModel& model, const RowSet& all, const Policy& chosen);
+  FitRows(const CompiledModel& model, RowSet&& temporary, const Policy& chosen) = delete;
+
+  const RowSet& rows;
+  double magnitude;  ///< The root mean square of LossTerms::magnitude.
+  Policy policy;
+};
+
+/// Those of a mean loss of the model over `size` variables.
+Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, Index size);
+
+/// Objective::negligible_decrease for a mean loss over rows, in arithmetic with this epsilon.
+/// `sampled` is as in Residuals::expect_sampling_noise.
+double negligible_decrease_of_fit(const Point& point, std::size_t rows, const Policy& policy,
+                                  bool sampled, double epsilon);
+
+class FitObjective final : public Residuals {
+ public:
+  FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free = false);
+
+  [[nodiscard]] std::size_t row_count() const override { return data_.rows.count(); }
+  Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;
+  void expect_sampling_noise() override { sampled_ = true; }
+  bool sharpen(const Point& point) override;
+  [[nodiscard]] double negligible_decrease(const Point& point) const override;
+  bool saturates_at(const Vector& x) override;
+
+ private:
+  using Order = CompiledModel::Order;
+  using Square = SumRequest::Square;
+
+  void compute(Point& point, Need need) override;
+  RowSums sum(const RowSet& rows, const Vector& x, Order order, Square square);
+  RowSums sum_with_factor(const Vector& x);
+  [[nodiscard]] double value_of(const RowSums& sums) const {
+    return model_.summed_loss(sums) / static_cast<double>(row_count());
+  }
+  [[nodiscard]] double term_size(const Point& point) const;
+  [[nodiscard]] double working_epsilon() const;
+
+  const CompiledModel& model_;
+  const FitRows& data_;
+  CompiledModel::Caller caller_;
+  bool ill_conditioned_ = false;
+  bool sharp_ = false;
+  bool sampled_ = false;
+  Matrix constant_factor_;  ///< Of a linear least-squares model, once known.
+};
+
+}  // namespace talweg

@@ -1,0 +1,95 @@
+#include "objective/formula_objective.hpp"
+
+#include "formula/differentiate.hpp"
+#include "formula/soften.hpp"
+#include "kernel/block_runner.hpp"
+#include "support/random.hpp"
+
+namespace talweg {
+
+CompiledFormula::CompiledFormula(Graph graph, NodeId root, std::size_t variables)
+    : traits_{.size = static_cast<Index>(variables),
+              .may_have_kinks = may_have_kinks(graph, root),
+              .has_hessian = true},
+      graph_(std::move(graph)),
+      root_(root),
+      partials_(differentiate(graph_, root, variables)),
+      value_(compile(graph_, {&root, 1}, Program::Form::exact)) {
+  std::vector<NodeId> outputs = partials_;
+  outputs.insert(outputs.end(), {root, rounding_sensitivity(graph_, root)});
+  gradient_ = compile(graph_, outputs, Program::Form::exact);
+}
+
+double CompiledFormula::value(const Vector& x) const {
+  return evaluate_scalar(value_, as_span(x)).front();
+}
+
+void CompiledFormula::evaluate(const Vector& inputs, Need need, Point& point) const {
+  if (need == Need::value) {
+    point.value = value(inputs);
+    point.noise = kEpsilon * std::abs(point.value);
+    return;
+  }
+  const std::vector<double> outputs = evaluate_scalar(gradient_, as_span(inputs));
+  point.gradient = to_vector(std::span(outputs).first(partials_.size()));
+  point.value = outputs[partials_.size()];
+  point.noise = kEpsilon / 2 * outputs.back();
+  if (need == Need::hessian && std::isfinite(point.value))
+    point.hessian = {Curvature::Form::hessian, hessian(inputs)};
+}
+
+// The gradient of (gradient . v) is the Hessian times v. With v as a row of data, the kernel gives
+// the whole Hessian from the rows of the identity matrix.
+Matrix CompiledFormula::hessian(const Vector& x) const {
+  const Program& program = hessian_.get(graph_mutex_, [this] {
+    NodeId slope = graph_.constant(0);
+    for (std::size_t i = 0; i < partials_.size(); ++i) {
+      slope = graph_.apply(Op::add, slope, graph_.apply(Op::chain, partials_[i], graph_.column(i)));
+    }
+    return compile(graph_, differentiate(graph_, slope, partials_.size()), Program::Form::exact);
+  });
+
+  // Each column of the identity is a window on one array with a single 1 in its middle.
+  const std::size_t size = partials_.size();
+  std::vector<double> impulse(2 * size);
+  impulse[size] = 1;
+  Rows identity{.columns = std::vector<const double*>(size), .count = size};
+  for (std::size_t i = 0; i < size; ++i) identity.columns[i] = &impulse[size - i];
+
+  Matrix hessian(size, size);
+  evaluate_rows(program, identity, as_span(x), {hessian.data(), size * size});
+  return hessian.selfadjointView<Eigen::Lower>();
+}
+
+const CompiledFormula::Soft& CompiledFormula::soft() const {
+  return soft_.get(graph_mutex_, [this] {
+    const Softened softened = soften(graph_, root_, partials_.size());
+    return Soft{std::make_unique<CompiledFormula>(graph_, softened.root, partials_.size()),
+                compile(graph_, softened.gaps, Program::Form::exact)};
+  });
+}
+
+void FormulaObjective::compute(Point& point, Need need) {
+  if (further_inputs_.size() == 0) return formula_.evaluate(point.x, need, point);
+  Vector inputs(point.x.size() + further_inputs_.size());
+  inputs << point.x, further_inputs_;
+  formula_.evaluate(inputs, need, point);
+}
+
+std::unique_ptr<Objective> FormulaObjective::softened(const Vector& x, const Vector& lengths,
+                                                      double softness) const {
+  constexpr int kSamples = 4;
+  const CompiledFormula::Soft& soft = formula_.soft();
+  if (soft.gaps.outputs.empty()) return nullptr;
+  Random random(0);
+  Eigen::ArrayXd ranges = Eigen::ArrayXd::Zero(std::ssize(soft.gaps.outputs));
+  for (int sample = 0; sample < kSamples; ++sample) {
+    Vector near = x;
+    for (Index i = 0; i < x.size(); ++i) near(i) += random.uniform(-0.5, 0.5) * lengths(i);
+    const Eigen::ArrayXd gaps = to_vector(evaluate_scalar(soft.gaps, as_span(near))).cwiseAbs();
+    ranges = gaps.isFinite().select(gaps.max(ranges), ranges);
+  }
+  return std::make_unique<FormulaObjective>(*soft.formula, softness * ranges);
+}
+
+}  // namespace talweg

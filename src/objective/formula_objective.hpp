@@ -1,0 +1,61 @@
+// A formula without data as an objective.
+#pragma once
+
+#include <mutex>
+
+#include "kernel/program.hpp"
+#include "objective/objective.hpp"
+#include "support/lazy.hpp"
+
+namespace talweg {
+
+/// The programs for a formula and its derivatives. Threads may share one.
+class CompiledFormula {
+ public:
+  CompiledFormula(Graph graph, NodeId root, std::size_t variables);
+
+  [[nodiscard]] const Objective::Traits& traits() const { return traits_; }
+
+  [[nodiscard]] double value(const Vector& x) const;
+  /// `inputs` are the variables and then any further parameters of the graph.
+  void evaluate(const Vector& inputs, Need need, Point& point) const;
+
+  struct Soft {
+    std::unique_ptr<CompiledFormula> formula;  ///< Its further parameters are the widths.
+    Program gaps;
+  };
+  /// See formula/soften.hpp.
+  [[nodiscard]] const Soft& soft() const;
+
+ private:
+  [[nodiscard]] Matrix hessian(const Vector& x) const;
+
+  Objective::Traits traits_;
+  mutable std::mutex graph_mutex_;
+  mutable Graph graph_;
+  NodeId root_;
+  std::vector<NodeId> partials_;
+  Program value_;
+  Program gradient_;  ///< The partials, the value and its rounding error.
+  Lazy<Program> hessian_;
+  Lazy<Soft> soft_;
+};
+
+class FormulaObjective final : public Objective {
+ public:
+  explicit FormulaObjective(const CompiledFormula& formula, Vector further_inputs = {})
+      : Objective(formula.traits()),
+        formula_(formula),
+        further_inputs_(std::move(further_inputs)) {}
+
+  [[nodiscard]] std::unique_ptr<Objective> softened(const Vector& x, const Vector& lengths,
+                                                    double softness) const override;
+
+ private:
+  void compute(Point& point, Need need) override;
+
+  const CompiledFormula& formula_;
+  Vector further_inputs_;
+};
+
+}  // namespace talweg

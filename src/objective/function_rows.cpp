@@ -1,0 +1,143 @@
+#include "objective/function_rows.hpp"
+
+#include <algorithm>
+
+#include "support/diagnostics.hpp"
+#include "support/names.hpp"
+
+namespace talweg {
+
+FunctionRows::FunctionRows(const Model& model, const Box& box, Rows rows)
+    : model_(model),
+      rows_(std::move(rows)),
+      differences_{.scheme = Scheme::central, .lower = to_std(box.low), .upper = to_std(box.high)} {
+  const detail::CurveFunction& curve = *model.function->function;
+  const std::span<const double> numbers = rows_.column(rows_.width() - 1);
+  function_ = curve.on_rows(std::vector<std::size_t>(numbers.begin(), numbers.end()));
+  const NameIndex index(curve.parameters);
+  all_parameters_.resize(curve.parameters.size());
+  for (const auto& [name, value] : model.fixed)
+    all_parameters_[index.at(name, Option::fix)] = value;
+  for (const std::string& name : model.parameters) places_.push_back(index.at(name, Option::start));
+}
+
+std::vector<double> FunctionRows::with_fixed(std::span<const double> parameters) const {
+  std::vector<double> all = all_parameters_;
+  for (std::size_t j = 0; j < places_.size(); ++j) all[places_[j]] = parameters[j];
+  return all;
+}
+
+std::vector<double> FunctionRows::values_at(std::span<const double> parameters) const {
+  ++calls_;
+  std::vector<double> values = function_.values(with_fixed(parameters));
+  refuse_if(values.size() != count(), "the function must always return {} values, but gave {}",
+            count(), values.size());
+  return values;
+}
+
+void FunctionRows::add_slopes(Call& call) const {
+  if (function_.jacobian) {
+    ++calls_;
+    std::vector<double> all;
+    call.values = function_.jacobian(with_fixed(call.parameters), all);
+    refuse_if(
+        call.values.size() != count() || all.size() != count() * all_parameters_.size(),
+        "the function must always return {} values, and its Jacobian must have a row for each "
+        "and a column for each parameter",
+        count());
+    for (const std::size_t place : places_) {
+      const std::span<const double> column = std::span(all).subspan(place * count(), count());
+      call.slopes.insert(call.slopes.end(), column.begin(), column.end());
+    }
+    return;
+  }
+  if (call.values.empty()) call.values = values_at(call.parameters);
+  if (!to_vector(call.values).allFinite()) {
+    call.slopes.assign(count() * places_.size(), kNaN);
+    return;
+  }
+  const auto near = [&](detail::Input x) {
+    return std::equal(x.begin(), x.end(), call.parameters.begin()) ? call.values : values_at(x);
+  };
+  call.slopes = detail::jacobian_of({near}, call.parameters, differences_).slopes;
+}
+
+std::shared_ptr<const FunctionRows::Call> FunctionRows::call_at(std::span<const double> parameters,
+                                                                bool with_slopes) const {
+  Call call{{parameters.begin(), parameters.end()}};
+  {
+    const std::scoped_lock lock(mutex_);
+    if (last_call_ && last_call_->parameters == call.parameters) {
+      if (!with_slopes || !last_call_->slopes.empty()) return last_call_;
+      call.values = last_call_->values;
+    }
+  }
+  if (with_slopes) {
+    add_slopes(call);
+  } else {
+    call.values = values_at(parameters);
+  }
+  const std::scoped_lock lock(mutex_);
+  return last_call_ = std::make_shared<const Call>(std::move(call));
+}
+
+template <class Action>
+auto FunctionRows::with_columns(const Program& program, std::span<const double> parameters,
+                                const Action& action) const {
+  std::size_t last_read = 0;
+  for (const Program::Input& column : program.columns)
+    last_read = std::max<std::size_t>(last_read, column.index);
+  const std::size_t value_column = model_.function->value_column;
+  if (last_read < value_column) return action(rows_, parameters);
+
+  const auto call = call_at(parameters.first(places_.size()), last_read > value_column);
+  Rows rows = rows_;
+  rows.columns.push_back(call->values.data());
+  for (std::size_t first = 0; first < call->slopes.size(); first += count())
+    rows.columns.push_back(&call->slopes[first]);
+  std::vector<double> inputs = call->parameters;
+  inputs.push_back(0);
+  return action(rows, inputs);
+}
+
+RowSums FunctionRows::sum(const Program& program, std::span<const double> parameters,
+                          const SumRequest& request) const {
+  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
+    return sum_rows(program, rows, inputs, request);
+  });
+}
+
+PreciseSums FunctionRows::sum_precisely(const Program& program, std::span<const double> parameters,
+                                        Index plain_count) const {
+  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
+    return sum_rows_in_long_double(program, rows, inputs, plain_count);
+  });
+}
+
+Extremes FunctionRows::extremes(const Program& program, std::span<const double> parameters,
+                                std::size_t begin, std::size_t end) const {
+  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
+    return find_extremes(program, rows, inputs, begin, end);
+  });
+}
+
+Tally FunctionRows::tally(const Program& program, std::span<const double> parameters,
+                          const Bins& bins) const {
+  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
+    return tally_sizes(program, rows, inputs, bins);
+  });
+}
+
+std::vector<double> FunctionRows::values(const Program& program,
+                                         std::span<const double> parameters) const {
+  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
+    return LocalRows(rows).values(program, inputs);
+  });
+}
+
+std::unique_ptr<RowSet> rows_for(const Model& model, const Box& box, Rows rows) {
+  if (model.function) return std::make_unique<FunctionRows>(model, box, std::move(rows));
+  return std::make_unique<LocalRows>(std::move(rows));
+}
+
+}  // namespace talweg

@@ -1,0 +1,70 @@
+// Rows with further columns that a user's function fills in, as FunctionColumns describes. Every
+// program that a fit runs on a formula's rows runs on these too.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "model/model.hpp"
+#include "objective/box.hpp"
+#include "rows/row_set.hpp"
+
+namespace talweg {
+
+class FunctionRows final : public RowSet {
+ public:
+  /// The last column of `rows` has their numbers in the user's data. Differences stay within `box`.
+  FunctionRows(const Model& model, const Box& box, Rows rows);
+
+  [[nodiscard]] std::size_t count() const override { return rows_.count; }
+  [[nodiscard]] const Rows* in_memory() const override { return &rows_; }
+  [[nodiscard]] std::int64_t function_calls() const override { return calls_; }
+
+  [[nodiscard]] RowSums sum(const Program& program, std::span<const double> parameters,
+                            const SumRequest& request) const override;
+  [[nodiscard]] PreciseSums sum_precisely(const Program& program,
+                                          std::span<const double> parameters,
+                                          Index plain_count) const override;
+  [[nodiscard]] Extremes extremes(const Program& program, std::span<const double> parameters,
+                                  std::size_t begin, std::size_t end) const override;
+  [[nodiscard]] Tally tally(const Program& program, std::span<const double> parameters,
+                            const Bins& bins) const override;
+  [[nodiscard]] std::vector<double> values(const Program& program,
+                                           std::span<const double> parameters) const override;
+  /// Without the function's columns.
+  [[nodiscard]] RowSubset take(std::span<const std::size_t> chosen) const override {
+    return {rows_, chosen};
+  }
+
+ private:
+  struct Call {
+    std::vector<double> parameters;
+    std::vector<double> values;
+    std::vector<double> slopes;  ///< By each parameter that is not fixed; empty if not needed.
+  };
+
+  /// Returns `action(rows, inputs)`, with the columns that the program reads filled in.
+  template <class Action>
+  auto with_columns(const Program& program, std::span<const double> parameters,
+                    const Action& action) const;
+  [[nodiscard]] std::shared_ptr<const Call> call_at(std::span<const double> parameters,
+                                                    bool with_slopes) const;
+  [[nodiscard]] std::vector<double> with_fixed(std::span<const double> parameters) const;
+  [[nodiscard]] std::vector<double> values_at(std::span<const double> parameters) const;
+  void add_slopes(Call& call) const;
+
+  const Model& model_;
+  Rows rows_;
+  DiffOptions differences_;
+  detail::VectorFunction function_;
+  std::vector<double> all_parameters_;  ///< In the function's order, with the fixed ones in place.
+  std::vector<std::size_t> places_;     ///< Of the others among them.
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Call> last_call_;  ///< Several passes are often made at one point.
+  mutable std::atomic<std::int64_t> calls_ = 0;
+};
+
+/// Those of a formula or of a function, as the model needs.
+std::unique_ptr<RowSet> rows_for(const Model& model, const Box& box, Rows rows);
+
+}  // namespace talweg

@@ -1,0 +1,149 @@
+// What the solvers know of a function. They know nothing of formulas, tables or files.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+
+#include "linalg/curvature.hpp"
+#include "model/policy.hpp"
+#include "talweg/result.hpp"
+
+namespace talweg {
+
+/// Singular values of a scaled Jacobian under this fraction of the largest are rounding error.
+inline constexpr double kExactResolution = 1e-13;
+inline constexpr double kEstimatedResolution = 1e-8;
+
+inline constexpr const char* kNoteOnDifferences =
+    "the derivatives are central differences, since the function gives no exact ones";
+
+/// What an evaluation must return. Everything past `value` includes the gradient.
+enum class Need { value, gradient, factor, hessian };
+
+struct Point {
+  Vector x;
+  double value = kNaN;
+  double noise = 0;  ///< A bound on the rounding error in `value`.
+  double terms = 0;  ///< Of a fit: the size of the terms that cancel in a residual.
+  Vector gradient;
+  Curvature factor;  ///< R such that R'R is the Gauss-Newton approximation of the Hessian.
+  Curvature hessian;
+
+  /// A point that is not usable is a rejected step.
+  [[nodiscard]] bool usable() const {
+    return std::isfinite(value) && all_finite(gradient) && factor.is_finite();
+  }
+
+  [[nodiscard]] bool has(Need need) const {
+    switch (need) {
+      case Need::value: return true;
+      case Need::gradient: return gradient.size() > 0;
+      case Need::factor: return factor.size() > 0;
+      case Need::hessian: return hessian.size() > 0;
+    }
+    return false;
+  }
+};
+
+/// The least difference between the values of two points that rounding cannot explain.
+inline double resolution(const Point& a, const Point& b) { return 2 * (a.noise + b.noise); }
+inline bool clearly_lower(const Point& a, const Point& b) {
+  return a.usable() && a.value < b.value - resolution(a, b);
+}
+
+/// One instance serves one run at a time.
+class Objective {
+ public:
+  struct Traits {
+    Index size = 0;
+    bool may_have_kinks = true;
+    bool has_hessian = false;            ///< Need::hessian is allowed.
+    bool has_factor = false;             ///< Need::factor is allowed; true of Residuals.
+    bool gradient_is_estimated = false;  ///< By differences, to about ten digits.
+    bool quadratic = false;              ///< One Gauss-Newton step reaches the minimum.
+    bool expensive = false;              ///< Each evaluation is worth avoiding.
+    bool saddle_free = false;            ///< It is convex, or the start is next to a known minimum.
+    /// The last variables are this many blocks of this size, as in Curvature.
+    Index block_count = 0;
+    Index block_size = 0;
+
+    [[nodiscard]] Index border_size() const { return size - block_count * block_size; }
+    [[nodiscard]] bool has_few_variables() const { return size <= kFewUnknowns; }
+    /// Whether its curvature can be decomposed at every step.
+    [[nodiscard]] bool has_few_coupled() const {
+      return border_size() + block_size <= kFewUnknowns;
+    }
+    /// One that is estimated is dense, and takes an evaluation for each variable.
+    [[nodiscard]] bool can_afford_hessian() const {
+      return has_hessian ? has_few_coupled() : has_few_variables();
+    }
+  };
+
+  virtual ~Objective() = default;
+
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+  [[nodiscard]] const Work& work() const { return work_; }
+
+  Point evaluate(Vector x, Need need) {
+    work_ += {.evaluations = 1, .hessians = need == Need::hessian ? 1 : 0};
+    Point point{.x = std::move(x)};
+    compute(point, need);
+    return point;
+  }
+
+  /// Counts passes that `evaluate` does not see.
+  void count(const Work& work) { work_ += work; }
+
+  /// Switches to slower and more precise arithmetic, if that would gain digits at this point.
+  virtual bool sharpen(const Point& /*point*/) { return false; }
+
+  /// A further decrease that is of no statistical meaning, so that no pass need be spent on it.
+  [[nodiscard]] virtual double negligible_decrease(const Point& /*point*/) const { return 0; }
+
+  /// A copy with each kink rounded over `softness` times the range that it sees when x moves by
+  /// `lengths`. Null if there is none.
+  [[nodiscard]] virtual std::unique_ptr<Objective> softened(const Vector& /*x*/,
+                                                            const Vector& /*lengths*/,
+                                                            double /*softness*/) const {
+    return nullptr;
+  }
+
+  /// The objective as a function of one block's variables, with the others as in x, up to a
+  /// constant term and factor. Threads may make and use different blocks together.
+  [[nodiscard]] virtual std::unique_ptr<Objective> block(Index /*index*/,
+                                                         const Vector& /*x*/) const {
+    return nullptr;
+  }
+
+  /// Whether the arithmetic underflows or overflows at x, so that flatness there is an artefact.
+  virtual bool saturates_at(const Vector& x);
+
+ protected:
+  explicit Objective(const Traits& traits) : traits_(traits) {}
+
+  /// Fills in the point at `point.x`. It may return more than is needed.
+  virtual void compute(Point& point, Need need) = 0;
+
+ private:
+  Traits traits_;
+  Work work_;
+};
+
+/// An objective that is a mean of losses over rows.
+class Residuals : public Objective {
+ public:
+  [[nodiscard]] virtual std::size_t row_count() const = 0;
+
+  /// The gradient of the mean over some of the rows.
+  virtual Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) = 0;
+
+  /// Mini-batches at a given rate never come to rest, so negligible_decrease must allow more from
+  /// now on.
+  virtual void expect_sampling_noise() = 0;
+
+ protected:
+  using Objective::Objective;
+};
+
+}  // namespace talweg

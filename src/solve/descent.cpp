@@ -1,0 +1,89 @@
+#include "solve/descent.hpp"
+
+namespace talweg {
+namespace {
+
+/// Each takes over when the one before has stalled.
+std::vector<Method> automatic_methods(const Objective::Traits& traits) {
+  const bool newton = traits.has_hessian && traits.can_afford_hessian();
+  if (traits.has_factor) {
+    if (!newton) return {Method::lm, Method::lbfgs};
+    if (traits.may_have_kinks) return {Method::lm, Method::lbfgs, Method::newton};
+    return {Method::lm, Method::newton};
+  }
+  if (newton) return {Method::newton, Method::lbfgs};
+  if (traits.can_afford_hessian()) return {Method::lbfgs, Method::newton};
+  return {Method::lbfgs};
+}
+
+std::unique_ptr<Stepper> make_stepper(Evaluator& evaluator, Plan plan, Method method) {
+  plan.method = method;
+  switch (method) {
+    case Method::lm: return make_trust_region(evaluator, Need::factor);
+    case Method::newton: return make_trust_region(evaluator, Need::hessian);
+    case Method::lbfgs: return make_lbfgs(evaluator);
+    default:
+      if (plan.batch) return make_stochastic(evaluator, plan);
+      return plan.rate ? make_textbook(evaluator, plan) : make_self_tuning(evaluator, plan);
+  }
+}
+
+/// The verdict can spare an expensive objective its Hessian if the first moves span all variables.
+Index moves_to_keep(const Objective::Traits& traits) {
+  return traits.expensive && traits.has_few_variables() ? traits.size : 0;
+}
+
+}  // namespace
+
+void StoppingRule::without_step(Descent& descent, StepOutcome /*outcome*/) { descent.stop(); }
+
+Descent::Descent(Objective& objective, const Vector& start, const Setting& setting,
+                 const Plan& plan, std::optional<Path> path)
+    : evaluator_(objective, setting.box, setting.monitor,
+                 path ? std::move(*path)
+                      : Path(setting.box.project(start), moves_to_keep(objective.traits()))),
+      plan_(plan),
+      methods_(plan.method == Method::automatic ? automatic_methods(objective.traits())
+                                                : std::vector{plan.method}),
+      point_{.x = setting.box.project(start)} {
+  restart_method();
+}
+
+void Descent::run(StoppingRule& rule) {
+  point_ = evaluator_.evaluate(std::move(point_.x), need());
+  if (!point_.usable()) return;
+  evaluator_.visit(point_);
+  rule.at_start(*this);
+  while (!stopped_) {
+    if (!has_steps_left()) return rule.at_step_limit(*this);
+    evaluator_.complete(point_, need());
+    const StepOutcome outcome = point_.has(need()) ? stepper_->step(point_) : StepOutcome::settled;
+    if (outcome == StepOutcome::moved) {
+      ++steps_;
+      ++steps_of_method_;
+      evaluator_.visit(point_);
+      rule.after_step(*this);
+    } else {
+      rule.without_step(*this, outcome);
+    }
+  }
+}
+
+void Descent::step_to(Point point) {
+  point_ = std::move(point);
+  ++steps_;
+  evaluator_.visit(point_);
+}
+
+void Descent::restart_method() {
+  stepper_ = make_stepper(evaluator_, plan_, method());
+  steps_of_method_ = 0;
+  start_of_method_ = point_.x;
+}
+
+void Descent::take_next_method() {
+  ++turn_;
+  restart_method();
+}
+
+}  // namespace talweg

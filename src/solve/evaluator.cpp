@@ -1,0 +1,78 @@
+#include "solve/evaluator.hpp"
+
+namespace talweg {
+
+Point Evaluator::evaluate(Vector x, Need need) {
+  if (path_.has_begun()) heed_monitor();
+  x = box_.project(std::move(x));
+  if (!all_finite(x)) return {.x = std::move(x)};
+  const bool estimated = need == Need::hessian && !traits().has_hessian;
+  Point point = objective_.evaluate(std::move(x), estimated ? Need::gradient : need);
+  met_minus_infinity_ |= point.value == -kInfinity;
+
+  // An infinite slope against a bound, as of sqrt(x) at 0, only holds its variable there.
+  for (Index i = 0; i < std::min(box_.low.size(), point.gradient.size()); ++i) {
+    if (std::isinf(point.gradient(i)) && box_.blocks(point.x, i, -point.gradient(i))) {
+      point.gradient(i) = std::copysign(1e150, point.gradient(i));
+      if (point.has(Need::factor)) point.factor.clear_column(i);
+    }
+  }
+  if (!std::isfinite(point.noise)) point.noise = kEpsilon * std::abs(point.value);
+  if (estimated && point.usable()) estimate_hessian(point);
+  // Curvature that does not exist, as at the tip of a cone, counts as unknown.
+  if (point.has(Need::hessian)) point.hessian.zero_what_is_not_finite();
+  return point;
+}
+
+void Evaluator::complete(Point& point, Need need) {
+  if (point.has(need)) return;
+  Point completed = evaluate(point.x, need);
+  if (completed.usable()) point = std::move(completed);
+}
+
+Vector Evaluator::curvature_along(const Point& point, const Vector& direction) {
+  const double forward = std::min(1.0, box_.room(point.x, direction));
+  const double backward = std::min(1.0, box_.room(point.x, -direction));
+  for (const double t : {forward >= backward ? forward : -backward, -backward}) {
+    if (t == 0) break;
+    const Point near = evaluate(point.x + t * direction, Need::gradient);
+    if (near.usable()) return (near.gradient - point.gradient) / t;
+  }
+  return Vector::Zero(direction.size());
+}
+
+void Evaluator::estimate_hessian(Point& point) {
+  const Index size = point.x.size();
+  const Vector steps = (point.x + nudge() * path_.positive_lengths(point.x)) - point.x;
+  Matrix columns(size, size);
+  for (Index j = 0; j < size; ++j) {
+    columns.col(j) = curvature_along(point, steps(j) * Vector::Unit(size, j)) / steps(j);
+  }
+  point.hessian = {Curvature::Form::hessian, (columns + columns.transpose()) / 2};
+}
+
+std::vector<Index> Evaluator::free_variables(const Point& point) const {
+  std::vector<Index> free;
+  free.reserve(point.x.size());
+  for (Index i = 0; i < point.x.size(); ++i) {
+    const bool pinned = box_.low_of(i) == box_.high_of(i);
+    if (!pinned && !box_.blocks(point.x, i, -point.gradient(i))) free.push_back(i);
+  }
+  return free;
+}
+
+Point Evaluator::extend(const Vector& from, Point to, Need need) {
+  constexpr int kPlainDoublings = 8;
+  constexpr double kFarthest = 1e140;
+  const Vector step = to.x - from;
+  double stride = 1;
+  for (int round = 0; to.x.lpNorm<Eigen::Infinity>() < kFarthest; ++round) {
+    stride *= round < kPlainDoublings ? 2 : std::ldexp(1.0, round - kPlainDoublings + 2);
+    Point farther = evaluate(from + stride * step, need);
+    if (!clearly_lower(farther, to)) break;
+    to = std::move(farther);
+  }
+  return to;
+}
+
+}  // namespace talweg

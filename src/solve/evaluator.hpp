@@ -1,0 +1,68 @@
+// The objective as one run meets it: inside its box, under the monitor's eye, and along its path.
+#pragma once
+
+#include <vector>
+
+#include "objective/box.hpp"
+#include "solve/path.hpp"
+#include "support/monitor.hpp"
+
+namespace talweg {
+
+class Evaluator {
+ public:
+  Evaluator(Objective& objective, const Box& box, Monitor& monitor, Path path)
+      : objective_(objective), box_(box), monitor_(monitor), path_(std::move(path)) {}
+
+  [[nodiscard]] Objective& objective() const { return objective_; }
+  [[nodiscard]] const Objective::Traits& traits() const { return objective_.traits(); }
+  [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] Monitor& monitor() const { return monitor_; }
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] Path& path() { return path_; }
+
+  /// Evaluates at the nearest point of the box. A Hessian that the objective lacks is estimated.
+  /// Once the run has visited a point that it could report, this may throw Stopped.
+  Point evaluate(Vector x, Need need);
+
+  /// Throws Stopped if the monitor says so.
+  void heed_monitor() const {
+    if (!monitor_.between_evaluations(objective_.work().evaluations, traits().expensive))
+      throw Stopped();
+  }
+
+  /// Evaluates the point again if it lacks what is needed.
+  void complete(Point& point, Need need);
+
+  /// The relative step for differences of the gradient, and so the relative error of their result.
+  [[nodiscard]] double nudge() const { return traits().gradient_is_estimated ? 1e-5 : 1e-7; }
+
+  /// The Hessian times a vector, from the gradient at x + direction, which must be near x.
+  Vector curvature_along(const Point& point, const Vector& direction);
+
+  /// Records the start of the run, or a step.
+  void visit(const Point& point) {
+    path_.visit(point);
+    met_minus_infinity_ = false;
+  }
+
+  /// The variables that are not held against a bound by their gradient.
+  [[nodiscard]] std::vector<Index> free_variables(const Point& point) const;
+
+  /// Whether a trial since the last step had the value minus infinity.
+  [[nodiscard]] bool met_minus_infinity() const { return met_minus_infinity_; }
+
+  /// Goes on from `from` through `to` in ever longer strides, while the value falls.
+  Point extend(const Vector& from, Point to, Need need);
+
+ private:
+  void estimate_hessian(Point& point);
+
+  Objective& objective_;
+  const Box& box_;
+  Monitor& monitor_;
+  Path path_;
+  bool met_minus_infinity_ = false;
+};
+
+}  // namespace talweg

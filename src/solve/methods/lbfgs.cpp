@@ -1,0 +1,147 @@
+// Limited-memory BFGS (Nocedal, 1980). Under bounds it works on the variables that are free and
+// searches along the projected path.
+#include <deque>
+
+#include "solve/methods/line_search.hpp"
+#include "solve/segments.hpp"
+#include "solve/stepper.hpp"
+
+namespace talweg {
+namespace {
+
+class Lbfgs final : public Stepper {
+ public:
+  explicit Lbfgs(Evaluator& evaluator)
+      : evaluator_(evaluator),
+        // With its whole history and a weak Wolfe search, BFGS converges onto kinks too (Lewis
+        // and Overton, 2013).
+        for_kinks_(evaluator.traits().may_have_kinks && evaluator.traits().has_few_variables()),
+        memory_(memory_for(evaluator.traits().size, for_kinks_)) {}
+
+  StepOutcome step(Point& point) override {
+    if (idle_) return StepOutcome::settled;
+    if (diagonal_.size() == 0) diagonal_ = diagonal_preconditioner(evaluator_, point);
+    const Wolfe wolfe{.strong = !for_kinks_};
+    auto found = line_search(evaluator_, point, direction(point), 1, wolfe);
+    if (!found && !pairs_.empty()) {
+      pairs_.clear();
+      found = line_search(evaluator_, point, direction(point), 1, wolfe);
+    }
+    for (Index i = 0; !found && for_kinks_ && i < point.x.size() + 2 && learn_kink(point); ++i) {
+      found = line_search(evaluator_, point, direction(point), 1, wolfe);
+    }
+    if (!found) return StepOutcome::settled;
+    remember(point, found->point);
+    idle_ = watch_.idle_after(evaluator_, point, found->point);
+    point = std::move(found->point);
+    return StepOutcome::moved;
+  }
+
+ private:
+  struct Pair {
+    Vector step;
+    Vector change;  ///< Of the gradient.
+    double product = 0;
+    double weight = 0;  ///< Work space of the two-loop recursion.
+  };
+
+  static std::size_t memory_for(Index size, bool for_kinks) {
+    if (for_kinks) return 100 + 30 * size;
+    return size <= 10'000 ? 20 : 5;
+  }
+
+  /// The two-loop recursion. Each update of d is fused with the product that the next one needs.
+  const Vector& direction(const Point& point) {
+    const Box& box = evaluator_.box();
+    Vector& d = direction_;
+    d = -point.gradient;
+    d = box.unblocked(point.x, std::move(d));
+    const auto add_then_dot = [&d](double weight, const Vector& added, const Vector& next) {
+      return sum_over_segments(d.size(), [&](const auto& part) {
+        part(d) += weight * part(added);
+        return part(d).dot(part(next));
+      });
+    };
+
+    const std::size_t count = pairs_.size();
+    double product = count > 0 ? long_dot(d, pairs_.back().step) : 0;
+    for (std::size_t k = count; k > 0; --k) {
+      Pair& pair = pairs_[k - 1];
+      pair.weight = product / pair.product;
+      product = add_then_dot(-pair.weight, pair.change, k > 1 ? pairs_[k - 2].step : d);
+    }
+    product = sum_over_segments(d.size(), [&](const auto& part) {
+      part(d).array() *= factor_ * part(diagonal_).array();
+      return count > 0 ? part(d).dot(part(pairs_[0].change)) : 0;
+    });
+    for (std::size_t k = 0; k < count; ++k) {
+      const Pair& pair = pairs_[k];
+      product = add_then_dot(pair.weight - product / pair.product, pair.step,
+                             k + 1 < count ? pairs_[k + 1].change : d);
+    }
+    for (Index i = 0; i < box.low.size(); ++i) {
+      if (box.blocks(point.x, i, -point.gradient(i)) || box.blocks(point.x, i, d(i))) d(i) = 0;
+    }
+    return d;
+  }
+
+  /// Exactly on a kink, no step along the direction is lower. The jump of the gradient just ahead
+  /// turns the next direction along the kink.
+  bool learn_kink(const Point& point) {
+    const Vector ahead = direction(point);
+    const double size =
+        ahead.cwiseQuotient(evaluator_.path().positive_lengths(point.x)).cwiseAbs().maxCoeff();
+    if (!(size > 1e-6)) return false;
+    const Point across = evaluator_.evaluate(point.x + 1e-6 / size * ahead, Need::gradient);
+    if (!across.usable() || across.gradient.dot(ahead) <= 0) return false;
+    const double factor = factor_;
+    remember(point, across);
+    factor_ = factor;
+    return true;
+  }
+
+  void remember(const Point& before, const Point& after) {
+    Pair pair;
+    if (pairs_.size() == memory_) {
+      pair = std::move(pairs_.front());  // Its memory is reused.
+      pairs_.pop_front();
+    }
+    pair.step.resize(after.x.size());
+    pair.change.resize(after.x.size());
+    pair.product = sum_over_segments(after.x.size(), [&](const auto& part) {
+      part(pair.step) = part(after.x) - part(before.x);
+      part(pair.change) = part(after.gradient) - part(before.gradient);
+      return part(pair.step).dot(part(pair.change));
+    });
+    const Box& box = evaluator_.box();
+    for (Index i = 0; i < box.low.size(); ++i) {
+      if (box.touches(after.x, i) && pair.step(i) == 0) pair.change(i) = 0;
+      // A long memory would keep the curvature of another face of the box for too long.
+      if (for_kinks_ && box.touches(after.x, i) != box.touches(before.x, i)) pairs_.clear();
+    }
+    const double change_size = sum_over_segments(after.x.size(), [&](const auto& part) {
+      return part(pair.change).cwiseAbs2().dot(part(diagonal_));
+    });
+    if (!(pair.product > 0 && std::isfinite(pair.product / change_size))) return;
+    if (!for_kinks_ || pairs_.empty()) factor_ = pair.product / change_size;
+    pairs_.push_back(std::move(pair));
+  }
+
+  Evaluator& evaluator_;
+  bool for_kinks_;
+  std::size_t memory_;
+  Vector diagonal_;
+  Vector direction_;
+  double factor_ = 1;
+  std::deque<Pair> pairs_;
+  ProgressWatch watch_{20};
+  bool idle_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> make_lbfgs(Evaluator& evaluator) {
+  return std::make_unique<Lbfgs>(evaluator);
+}
+
+}  // namespace talweg

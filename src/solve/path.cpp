@@ -1,0 +1,67 @@
+#include "solve/path.hpp"
+
+#include "solve/segments.hpp"
+
+namespace talweg {
+
+Path::Path(Vector start, Index kept_moves)
+    : start_(std::move(start)), travel_(Vector::Zero(start_.size())), kept_moves_(kept_moves) {}
+
+Path Path::part(Index first, Index count, const Point& point) const {
+  Path part(start_.segment(first, count));
+  part.travel_ = travel_.segment(first, count);
+  part.earlier_drop_ = drop_to(point);
+  return part;
+}
+
+void Path::visit(const Point& point) {
+  if (!has_begun()) {
+    start_value_ = point.value + earlier_drop_;
+  } else if (std::ssize(first_moves_) < kept_moves_) {
+    first_moves_.emplace_back(point.x - start_);
+  }
+  sum_over_segments(travel_.size(), [&](const auto& part) {
+    part(travel_) = part(travel_).cwiseMax((part(point.x) - part(start_)).cwiseAbs());
+    return 0.0;
+  });
+  held_at_zero_.clear();
+}
+
+void Path::size_variables_held_at_zero(const Point& point) {
+  held_at_zero_.clear();
+  if (!point.has(Need::factor) || (start_.array() != 0).all()) return;
+  const Vector influence = point.factor.root_diagonal();
+  const double whole =
+      std::max(influence.cwiseProduct(point.x.cwiseAbs()).maxCoeff(), std::sqrt(2 * point.value));
+  for (Index i = 0; i < start_.size(); ++i) {
+    // A variable that has lost its influence is not held: its Gauss-Newton step is long.
+    const double effect =
+        std::max(travel_(i) * influence(i), std::abs(point.gradient(i)) / influence(i));
+    const double size = 1e-2 * whole / influence(i);
+    if (start_(i) == 0 && effect < 1e-10 * whole && std::isnormal(size))
+      held_at_zero_.emplace_back(i, size);
+  }
+}
+
+bool Path::has_left_start(const Vector& x) const {
+  return held_at_zero_.empty() && (travel_.array() > 1e-9 * x.array().abs()).all();
+}
+
+Vector Path::positive_lengths(const Vector& x) const {
+  const Vector known = lengths(x);
+  return (known.array() > 0).select(known, 1);
+}
+
+bool Path::is_rounding(const Vector& step, const Vector& x) const {
+  // A variable on its way to zero never runs out of bits, so its travel sets a floor.
+  return (step.array().abs() <= 4 * kEpsilon * x.array().abs().max(1e-8 * travel_.array())).all();
+}
+
+std::pair<Index, double> Path::largest_growth(const Vector& x) const {
+  Index variable = 0;
+  const auto first_sizes = (start_.array() != 0).select(start_.array().abs(), 1);
+  const double factor = (x.array().abs() / first_sizes).maxCoeff(&variable);
+  return {variable, factor};
+}
+
+}  // namespace talweg

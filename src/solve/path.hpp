@@ -1,0 +1,63 @@
+// Where a run has been. Every test of size is relative to that, so none depends on the user's
+// units.
+#pragma once
+
+#include <vector>
+
+#include "objective/objective.hpp"
+
+namespace talweg {
+
+class Path {
+ public:
+  /// It keeps the moves from the start to the first `kept_moves` points.
+  explicit Path(Vector start, Index kept_moves = 0);
+
+  /// The path of some consecutive variables, for a run on those alone that goes on from `point`.
+  [[nodiscard]] Path part(Index first, Index count, const Point& point) const;
+
+  /// Records the start, or a step.
+  void visit(const Point& point);
+  [[nodiscard]] bool has_begun() const { return !std::isnan(start_value_); }
+
+  [[nodiscard]] const Vector& start() const { return start_; }
+  /// The farthest that each variable has been from its start.
+  [[nodiscard]] const Vector& travel() const { return travel_; }
+  [[nodiscard]] const std::vector<Vector>& first_moves() const { return first_moves_; }
+
+  /// How far the objective has fallen since the start.
+  [[nodiscard]] double drop_to(const Point& point) const { return start_value_ - point.value; }
+
+  /// The size of each variable: its value or its travel, and zero if both are.
+  [[nodiscard]] Vector lengths(const Vector& x) const {
+    Vector sizes = x.cwiseAbs().cwiseMax(travel_);
+    for (const auto& [variable, size] : held_at_zero_) sizes(variable) = size;
+    return sizes;
+  }
+  /// As `lengths`, with 1 where nothing is known.
+  [[nodiscard]] Vector positive_lengths(const Vector& x) const;
+
+  /// Symmetric data can hold a fit's variable at a start of zero, but for rounding error, which is
+  /// no guide to its size. Such a variable gets its size from the point's factor instead.
+  void size_variables_held_at_zero(const Point& point);
+
+  /// Whether every variable has moved by more than rounding error.
+  [[nodiscard]] bool has_left_start(const Vector& x) const;
+
+  /// Whether the step changes nothing but the last bits of x.
+  [[nodiscard]] bool is_rounding(const Vector& step, const Vector& x) const;
+
+  /// The variable that has grown by the largest factor, and that factor.
+  [[nodiscard]] std::pair<Index, double> largest_growth(const Vector& x) const;
+
+ private:
+  Vector start_;
+  Vector travel_;
+  std::vector<std::pair<Index, double>> held_at_zero_;  ///< With their sizes.
+  Index kept_moves_;
+  std::vector<Vector> first_moves_;
+  double start_value_ = kNaN;
+  double earlier_drop_ = 0;  ///< Of the run that this one is a part of.
+};
+
+}  // namespace talweg

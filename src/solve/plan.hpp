@@ -1,0 +1,40 @@
+// The settings of one run.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "model/options.hpp"
+
+namespace talweg {
+
+/// What a run keeps of each step.
+enum class History {
+  none,
+  outline,  ///< What a figure shows: the parameters only if there are one or two.
+  full,
+};
+
+struct Plan {
+  Method method = Method::automatic;
+  std::optional<double> rate;
+  std::optional<double> momentum;
+  Schedule schedule = Schedule::constant;
+  std::optional<std::int64_t> steps;
+  std::optional<std::int64_t> batch;
+  std::uint64_t seed = 0;
+  History history = History::none;
+  bool is_silent =
+      false;  ///< It is a part of another run, so the callback does not hear of its steps.
+
+  /// The steps are the textbook's, so the value may rise.
+  [[nodiscard]] bool has_fixed_steps() const { return rate || batch; }
+};
+
+/// `least` is the history to keep even if the options ask for none.
+Plan plan_from(const Options& options, History least);
+
+/// The most steps that the plan allows.
+std::int64_t step_budget(const Plan& plan);
+
+}  // namespace talweg

@@ -1,0 +1,32 @@
+#include "solve/search/runs.hpp"
+
+#include <fmt/format.h>
+
+#include "support/names.hpp"
+
+namespace talweg {
+
+void prepend_steps(Run&& earlier, Run& later) {
+  later.iterations += earlier.iterations;
+  if (earlier.history.empty()) return;
+  later.history.insert(later.history.begin(), std::make_move_iterator(earlier.history.begin()),
+                       std::make_move_iterator(earlier.history.end() - 1));
+}
+
+Result result_from(Run run, const Setting& setting) {
+  Result result{std::move(run)};
+  result.names.assign(setting.names.begin(), setting.names.end());
+  if (!setting.box.bounded()) return result;
+  const Vector x = to_vector(result.parameters);
+  for (Index i = 0; i < setting.box.low.size(); ++i) {
+    if (setting.box.touches(x, i))
+      result.at_bound.push_back(setting.names.empty() ? fmt::format("x[{}]", i) : setting.names[i]);
+  }
+  return result;
+}
+
+double Result::operator[](std::string_view name) const {
+  return parameters[NameIndex(names).at(name, "the index")];
+}
+
+}  // namespace talweg

@@ -1,0 +1,55 @@
+#include "support/diagnostics.hpp"
+
+namespace talweg {
+namespace {
+
+// A code is kBegin, a letter for the option, its value, and kEnd.
+constexpr char kBegin = '\x02';
+constexpr char kEnd = '\x03';
+constexpr char kFirstLetter = 'A';
+
+std::string as_field(Option option, std::string_view value) {
+  return fmt::format(".{}{}{}", to_string(option), value.empty() ? "" : " = ", value);
+}
+
+}  // namespace
+
+std::string set_to(Option option, std::string_view value) {
+  return fmt::format("{}{}{}{}", kBegin, static_cast<char>(kFirstLetter + static_cast<int>(option)),
+                     value, kEnd);
+}
+
+std::string with_options_named(std::string_view coded, const OptionNamer& namer) {
+  std::string text;
+  for (std::size_t begin = 0; (begin = coded.find(kBegin)) != std::string_view::npos;) {
+    const std::size_t end = coded.find(kEnd, begin + 2);
+    if (end == std::string_view::npos) break;
+    const int number = coded[begin + 1] - kFirstLetter;
+    if (number < 0 || number > static_cast<int>(Option::step)) break;
+    const std::string_view value = coded.substr(begin + 2, end - begin - 2);
+    text += coded.substr(0, begin);
+    text += namer ? namer(static_cast<Option>(number), value)
+                  : as_field(static_cast<Option>(number), value);
+    coded.remove_prefix(end + 1);
+  }
+  return text += coded;
+}
+
+void name_options(Result& result, const OptionNamer& namer) {
+  const auto name_in = [&](std::string& text) {
+    if (text.find(kBegin) != std::string::npos) text = with_options_named(text, namer);
+  };
+  name_in(result.message);
+  for (Run& run : result.runs) name_in(run.message);
+  for (std::string& note : result.notes) name_in(note);
+}
+
+InputError::InputError(const std::string& coded)
+    : std::invalid_argument(with_options_named(coded, {})),
+      coded_(std::make_shared<const std::string>(coded)) {}
+
+std::string InputError::message(const OptionNamer& namer) const {
+  return with_options_named(*coded_, namer);
+}
+
+}  // namespace talweg

@@ -1,0 +1,127 @@
+#include "verdict/explain.hpp"
+
+#include <fmt/format.h>
+
+#include "support/diagnostics.hpp"
+#include "support/text.hpp"
+
+namespace talweg {
+
+using Kind = Verdict::Kind;
+
+std::string Explainer::name(Index variable) const {
+  return names_.empty() ? fmt::format("x[{}]", variable) : printable(names_[variable]);
+}
+
+std::string Explainer::slope_report(const Point& point, const Verdict& verdict) const {
+  const Vector downhill = evaluator_.box().unblocked(point.x, -point.gradient);
+  std::string report = fmt::format("the gradient has length {:.3g}", downhill.stableNorm());
+  if (verdict.remaining > 0) {
+    report += fmt::format(" and the objective could fall by about {:.3g} more", verdict.remaining);
+  }
+  return report;
+}
+
+Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
+  using enum Option;
+  const double value = point.x(verdict.variable);
+  switch (verdict.kind) {
+    case Kind::minimum:
+      return {Reason::minimum, "no step goes lower, and the objective rises in every direction"};
+    case Kind::on_kink:
+      return {Reason::minimum_on_kink,
+              "the minimum is on a kink, where the slopes on all sides cancel"};
+    case Kind::not_unique:
+      return {Reason::one_of_equal_minima,
+              fmt::format("this is one of many equal minima: {} can change at no cost",
+                          name(verdict.variable))};
+    case Kind::plateau:
+      return {Reason::plateau,
+              fmt::format("the objective has stopped responding to {} at {:.6g}, so this is a "
+                          "plateau and not a minimum; try another {}, or {}",
+                          name(verdict.variable), value, start, global)};
+    case Kind::levels_off:
+      return {Reason::asymptote,
+              fmt::format("the objective levels off at {:.6g} as {} runs on past {:.6g}, so no "
+                          "finite value is best; limit it with {} or try another {}",
+                          point.value, name(verdict.variable), value, bounds, start)};
+    case Kind::pole:
+      return {Reason::pole,
+              fmt::format("the objective falls without limit towards a pole, and is {:.6g} here; "
+                          "check the formula's signs, or add {}",
+                          point.value, bounds)};
+    default: break;
+  }
+  if (evaluator_.met_minus_infinity() ||
+      evaluator_.path().largest_growth(point.x).second > kSuspectGrowth) {
+    return ran_away(point);
+  }
+  if (verdict.kind == Kind::edge) {
+    return {Reason::domain_edge,
+            fmt::format("the objective falls towards points where it is not a number; if the "
+                        "minimum is on that edge, state the edge with {}",
+                        bounds)};
+  }
+  return {
+      Reason::no_progress,
+      fmt::format("the steps make no more progress, although {}; try {}another {}",
+                  slope_report(point, verdict),
+                  plan_.method == Method::automatic ? "" : set_to(method, "auto") + " or ", start)};
+}
+
+Ending Explainer::out_of_steps(const Point& point, const Verdict& verdict, Pace pace) const {
+  using enum Option;
+  std::string advice = fmt::format("allow more with {}", steps);
+  if (plan_.rate && pace == Pace::too_small)
+    advice = fmt::format("try a larger {} or more {}", rate, steps);
+  if (plan_.rate && pace == Pace::oscillating)
+    advice = fmt::format("the steps jump to and fro across the valley, so try a smaller {}", rate);
+  if (!plan_.rate && plan_.method != Method::automatic)
+    advice += ", or try " + set_to(method, "auto");
+  return {Reason::out_of_steps,
+          fmt::format("after {} {} {}; {}", step_budget(plan_), plan_.batch ? "epochs" : "steps",
+                      slope_report(point, verdict), advice)};
+}
+
+Ending Explainer::ran_away(const Point& point) const {
+  const Index variable = evaluator_.path().largest_growth(point.x).first;
+  return {Reason::runaway,
+          fmt::format("the objective keeps falling: it is {:.6g} at {} = {:.6g}; check the "
+                      "formula's signs, or add {}",
+                      point.value, name(variable), point.x(variable), Option::bounds)};
+}
+
+Ending Explainer::diverged(std::int64_t steps) const {
+  const std::string advice =
+      plan_.rate ? fmt::format("try a smaller {} than {:g}, or none", Option::rate, *plan_.rate)
+                 : fmt::format("try a larger {}", Option::batch);
+  return {Reason::overshoot,
+          fmt::format("the steps overshoot, and by step {} the objective had grown out of hand or "
+                      "was not a number; the best point met is shown; {}",
+                      steps, advice)};
+}
+
+Ending Explainer::separable(std::string_view why) {
+  return {Reason::separable,
+          fmt::format("{}, so no finite parameters are best; add {}, {} or more data", why,
+                      Option::l2, Option::bounds)};
+}
+
+Status status_of(Reason reason) {
+  using enum Reason;
+  switch (reason) {
+    case minimum:
+    case minimum_on_kink:
+    case one_of_equal_minima: return Status::converged;
+    case out_of_steps: return Status::step_limit;
+    case overshoot: return Status::diverged;
+    case runaway:
+    case asymptote:
+    case pole:
+    case separable: return Status::unbounded;
+    case interrupted: return Status::interrupted;
+    default: return Status::stalled;
+  }
+}
+
+}  // namespace talweg

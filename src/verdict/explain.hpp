@@ -1,0 +1,43 @@
+// The status of a run, and the message that says why and what to try.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "solve/plan.hpp"
+#include "verdict/verdict.hpp"
+
+namespace talweg {
+
+/// A variable that has grown by this factor, in a run that found no minimum, is on its way out.
+inline constexpr double kSuspectGrowth = 1e12;
+
+Status status_of(Reason reason);
+
+struct Ending {
+  Reason reason;
+  std::string message;
+};
+
+class Explainer {
+ public:
+  Explainer(const Evaluator& evaluator, std::span<const std::string> names, const Plan& plan)
+      : evaluator_(evaluator), names_(names), plan_(plan) {}
+
+  [[nodiscard]] Ending judged(const Point& point, const Verdict& verdict) const;
+  [[nodiscard]] Ending out_of_steps(const Point& point, const Verdict& verdict, Pace pace) const;
+  [[nodiscard]] Ending ran_away(const Point& point) const;
+  [[nodiscard]] Ending diverged(std::int64_t steps) const;
+  /// `why` is as from Setting::why_unbounded.
+  static Ending separable(std::string_view why);
+
+ private:
+  [[nodiscard]] std::string name(Index variable) const;
+  [[nodiscard]] std::string slope_report(const Point& point, const Verdict& verdict) const;
+
+  const Evaluator& evaluator_;
+  std::span<const std::string> names_;
+  const Plan& plan_;
+};
+
+}  // namespace talweg

@@ -1,0 +1,124 @@
+#include "verdict/kinks.hpp"
+
+#include <algorithm>
+
+namespace talweg {
+namespace {
+
+void append_column(Matrix& matrix, const Vector& column) {
+  matrix.conservativeResize(Eigen::NoChange, matrix.cols() + 1);
+  matrix.rightCols(1) = column;
+}
+
+}  // namespace
+
+// Lawson and Hanson's non-negative least squares for min |G w|^2 + (sum(w) - 1)^2, whose solution
+// is a multiple of the weights that are wanted.
+Vector shortest_in_hull(const Matrix& columns, const Matrix& rays) {
+  Matrix system = Matrix::Zero(columns.rows() + 1, columns.cols() + rays.cols());
+  system.topLeftCorner(columns.rows(), columns.cols()) = columns;
+  system.topRightCorner(rays.rows(), rays.cols()) = rays;
+  system.bottomLeftCorner(1, columns.cols()).setOnes();
+  const Vector target = Vector::Unit(system.rows(), columns.rows());
+
+  Vector weights = Vector::Zero(system.cols());
+  std::vector<Index> used;
+  for (Index round = 0; round < 3 * system.cols(); ++round) {
+    Vector pull = system.transpose() * (target - system * weights);
+    for (const Index k : used) pull(k) = 0;
+    Index entering = 0;
+    if (pull.maxCoeff(&entering) <= 4 * kEpsilon) break;
+    used.push_back(entering);
+    while (!used.empty()) {
+      const Vector wanted = solve_least_squares(system(Eigen::all, used), target);
+      const Vector current = weights(used);
+      const Vector room = (wanted.array() < 0).select(current.cwiseQuotient(current - wanted), 1);
+      Index leaving = 0;
+      const double fraction = room.minCoeff(&leaving);
+      weights(used) = current + fraction * (wanted - current);
+      if (fraction >= 1) break;
+      weights(used[leaving]) = 0;
+      used.erase(used.begin() + leaving);
+    }
+  }
+  return system.topRows(columns.rows()) * weights / weights.head(columns.cols()).sum();
+}
+
+KinkTest test_kink_with_curvature(Evaluator& evaluator, const Point& point,
+                                  const QuadraticModel& model) {
+  constexpr int kMostShortenings = 25;
+  const Matrix whitening =
+      model.directions * model.curvatures.cwiseSqrt().cwiseInverse().asDiagonal();
+  const double enough = 4 * point.noise + evaluator.objective().negligible_decrease(point);
+  Matrix samples = whitening.transpose() * point.gradient;
+  while (samples.cols() <= point.x.size() + 4) {
+    const double unit = samples.cwiseAbs().maxCoeff();
+    const Vector shortest = unit * shortest_in_hull(samples / unit, Matrix(samples.rows(), 0));
+    if (shortest.squaredNorm() / 2 <= enough) return {.stationary = true};
+
+    // The step is shortened until it gains, or until its gradient is as good as one at the point.
+    Vector step = -whitening * shortest;
+    for (int i = 0;; ++i, step /= 4) {
+      Point sample = evaluator.evaluate(point.x + step, Need::gradient);
+      if (clearly_lower(sample, point)) return {.lower = std::move(sample)};
+      if (i == kMostShortenings || sample.x == point.x) return {};
+      if (!sample.usable()) continue;
+      const double miss = point.value - sample.value + sample.gradient.dot(sample.x - point.x);
+      if (std::abs(miss) > 4 * enough) continue;
+      append_column(samples, whitening.transpose() * sample.gradient);
+      break;
+    }
+  }
+  return {};
+}
+
+KinkTest test_kink(Evaluator& evaluator, const Point& point, double radius) {
+  constexpr double kZero = 1e-7;
+  constexpr double kTouching = 1e-12;
+  constexpr Index kMostCells = 4'000'000;
+  const Index size = point.x.size();
+  const Index most_samples = std::min({3 * size + 20, Index{120}, 4 + kMostCells / size});
+  const Vector sizes = evaluator.path().positive_lengths(point.x);
+
+  // A bound pushes back as hard as is needed. With many variables, what it blocks is just dropped.
+  const Box& box = evaluator.box();
+  const bool dense = evaluator.traits().has_few_variables();
+  Matrix walls(size, 0);
+  for (Index i = 0; dense && i < size; ++i) {
+    for (const double outward : {-1.0, 1.0}) {
+      const double bound = outward < 0 ? box.low_of(i) : box.high_of(i);
+      if (std::abs(bound - point.x(i)) <= kTouching * sizes(i))
+        append_column(walls, -outward * Vector::Unit(size, i));
+    }
+  }
+  const auto downhill = [&](const Point& sample) -> Vector {
+    return sizes.cwiseProduct(dense ? -sample.gradient : box.unblocked(point.x, -sample.gradient));
+  };
+
+  Matrix samples = downhill(point);
+  double least = kInfinity;
+  while (samples.cols() <= most_samples) {
+    // Each variable is judged against its own slopes, so a steep kink cannot hide a gentle slope.
+    Vector units = samples.cwiseAbs().rowwise().maxCoeff();
+    units = (units.array() > kUnderflow).select(units.cwiseInverse(), 0);
+    const Vector shortest = shortest_in_hull(units.asDiagonal() * samples, walls);
+    least = shortest.lpNorm<Eigen::Infinity>();
+    if (least <= kZero) return {.stationary = true};
+
+    // For the step itself, the plain metric gives the larger fall.
+    Vector direction = shortest_in_hull(samples / samples.cwiseAbs().maxCoeff(), walls);
+    if (direction.lpNorm<Eigen::Infinity>() <= kZero || samples.cols() % 2 == 0) {
+      direction = units.cwiseProduct(shortest);
+    }
+    direction *= radius / direction.lpNorm<Eigen::Infinity>();
+    Point sample = evaluator.evaluate(point.x + direction.cwiseProduct(sizes), Need::gradient);
+    if (!sample.usable()) return {.met_edge = true};
+    if (clearly_lower(sample, point)) return {.lower = std::move(sample)};
+    if (sample.gradient == point.gradient && samples.cols() > 2) break;
+    append_column(samples, downhill(sample));
+  }
+  // With zero on the very rim of the hull, the samples close in on it only slowly.
+  return {.stationary = least <= 1000 * kZero};
+}
+
+}  // namespace talweg

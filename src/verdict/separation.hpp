@@ -1,0 +1,12 @@
+#pragma once
+
+#include "objective/joint.hpp"
+
+namespace talweg {
+
+/// A likelihood has no finite optimum if some rows can be predicted with certainty at no cost to
+/// the others, as when classes do not overlap. Says so if that is the case at x, and is otherwise
+/// null.
+const char* find_separation(const Problem& problem, const Joint& joint, const Vector& x);
+
+}  // namespace talweg

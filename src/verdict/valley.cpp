@@ -1,0 +1,105 @@
+#include "verdict/valley.hpp"
+
+#include <utility>
+
+#include "solve/short_descents.hpp"
+
+namespace talweg {
+namespace {
+
+using Kind = Verdict::Kind;
+
+Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value) {
+  constexpr int kMostSteps = 40;
+  x(variable) = value;
+  x = evaluator.box().project(x);
+  Box held = evaluator.box().bounded() ? evaluator.box() : Box::everywhere(x.size());
+  held.low(variable) = held.high(variable) = x(variable);
+  return descend_until_settled(evaluator.objective(), held, x, kMostSteps, evaluator.monitor());
+}
+
+/// Far out, rounding can hide the floor, and then every stride seems to rise. It counts only if the
+/// way back down to `point` can be found.
+bool is_true_rise(Evaluator& evaluator, const Point& point, const Point& there, Index variable) {
+  const Point back = floor_at(evaluator, there.x, variable, point.x(variable)).point;
+  return !clearly_lower(point, back) || back.value - point.value < (there.value - point.value) / 10;
+}
+
+/// Goes on inward from the floor point `inner`. A valley that stays level is one of equal minima.
+bool rises_inward(Evaluator& evaluator, const Point& point, Point inner, Index variable) {
+  constexpr int kMostStrides = 12;
+  Point last = point;
+  for (int i = 0; i < kMostStrides && inner.usable(); ++i) {
+    if (clearly_lower(point, inner)) return true;
+    const Vector ahead = inner.x + 0.8 * (inner.x - last.x);
+    last = std::exchange(inner, floor_at(evaluator, ahead, variable, ahead(variable)).point);
+  }
+  return false;
+}
+
+bool has_run_far(const Evaluator& evaluator, const Point& point, Index variable) {
+  const double start = std::abs(evaluator.path().start()(variable));
+  return start > 0 && std::abs(point.x(variable)) > 10 * start;
+}
+
+/// For when a long stride outward rose, or may have lost the valley. A short one along its tangent
+/// does not lose it.
+Verdict test_short_strides(Evaluator& evaluator, const Point& point, const Vector& tangent,
+                           Index variable) {
+  const auto stride = [&](double share) {
+    const Vector nearby = point.x + share * point.x(variable) / tangent(variable) * tangent;
+    return floor_at(evaluator, nearby, variable, nearby(variable)).point;
+  };
+  Point outer = stride(0.2);
+  if (clearly_lower(outer, point)) return {.lower = std::move(outer)};
+  if (!has_run_far(evaluator, point, variable)) return {Kind::minimum};
+
+  // Far out, a slope that is too gentle for the gradient may also lead back in.
+  Point inner = stride(-0.2);
+  if (clearly_lower(inner, point))
+    return {.lower = stride_along_valley(evaluator, std::move(inner), variable, 0.8)};
+  if (!outer.usable() || evaluator.box().touches(outer.x, variable)) return {Kind::minimum};
+  const bool encloses = clearly_lower(point, outer)
+                            ? is_true_rise(evaluator, point, outer, variable)
+                            : !rises_inward(evaluator, point, std::move(inner), variable);
+  return {encloses ? Kind::minimum : Kind::levels_off, variable};
+}
+
+}  // namespace
+
+Point stride_along_valley(Evaluator& evaluator, Point point, Index variable, double factor) {
+  constexpr int kMostStrides = 60;
+  for (int i = 0; i < kMostStrides; ++i) {
+    Settled next = floor_at(evaluator, point.x, variable, factor * point.x(variable));
+    if (!clearly_lower(next.point, point)) break;
+    point = std::move(next.point);
+  }
+  return point;
+}
+
+Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,
+                    Index variable) {
+  const double here = point.x(variable);
+  Settled outer = floor_at(evaluator, point.x, variable, 4 * here);
+  if (clearly_lower(outer.point, point)) {
+    return {.lower = stride_along_valley(evaluator, std::move(outer.point), variable, 4)};
+  }
+  const bool bounded = outer.point.x(variable) != 4 * here;
+  if (bounded || !outer.point.usable() || clearly_lower(point, outer.point))
+    return test_short_strides(evaluator, point, tangent, variable);
+
+  // Level outward. Far out on an asymptote it is level inward too, so the way back is long.
+  const double start = std::abs(evaluator.path().start()(variable));
+  const double nearest = start > 0 ? std::min(start, std::abs(here) / 4) : std::abs(here) / 4;
+  Vector x = point.x;
+  for (double size = std::abs(here) / 4; size >= nearest; size /= 30) {
+    Settled inner = floor_at(evaluator, x, variable, std::copysign(size, here));
+    if (clearly_lower(inner.point, point)) return {.lower = std::move(inner.point)};
+    if (!inner.at_rest) break;
+    if (clearly_lower(point, inner.point)) return {Kind::levels_off, variable};
+    x = inner.point.x;
+  }
+  return {Kind::not_unique, variable};
+}
+
+}  // namespace talweg

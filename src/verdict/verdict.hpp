@@ -1,0 +1,41 @@
+// The one place that decides whether a point is a minimum, whichever method reached it.
+#pragma once
+
+#include <optional>
+
+#include "solve/evaluator.hpp"
+
+namespace talweg {
+
+struct Verdict {
+  enum class Kind {
+    minimum,
+    on_kink,     ///< A minimum at which the gradient jumps.
+    not_unique,  ///< A minimum among others of equal value.
+    sloping,     ///< Not stationary.
+    saddle,      ///< Stationary, but a lower point is near.
+    plateau,     ///< The objective has stopped responding to `variable`.
+    levels_off,  ///< It falls ever more gently as `variable` runs off.
+    pole,        ///< It falls without limit towards the point.
+    edge,        ///< It falls towards points where it cannot be evaluated.
+  };
+
+  Kind kind = Kind::sloping;
+  Index variable = 0;
+  std::optional<Point> lower;  ///< A better point to go on from.
+  double remaining = kNaN;     ///< The decrease that the local model still predicts.
+
+  [[nodiscard]] bool is_minimum() const {
+    return kind == Kind::minimum || kind == Kind::on_kink || kind == Kind::not_unique;
+  }
+};
+
+enum class Strictness {
+  last_digit,    ///< Any better point that can be found overturns the verdict.
+  eight_digits,  ///< A point that close to a minimum counts as one.
+  brief,         ///< As eight_digits, but nothing is spent on a point that is plainly sloping.
+};
+
+Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness);
+
+}  // namespace talweg

@@ -1,0 +1,283 @@
+#include "verdict/verified_descent.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "verdict/blocks.hpp"
+#include "verdict/rate_watch.hpp"
+#include "verdict/softening.hpp"
+#include "verdict/valley.hpp"
+
+namespace talweg {
+namespace {
+
+class UntilVerified final : public StoppingRule {
+ public:
+  UntilVerified(Descent& descent, const Setting& setting, const Plan& plan)
+      : descent_(descent),
+        evaluator_(descent.evaluator()),
+        point_(descent.point()),
+        setting_(setting),
+        plan_(plan),
+        explain_(evaluator_, setting.names, plan) {}
+
+  Run run() {
+    const Work work_before = evaluator_.objective().work();
+    run_.method = descent_.method();
+    try {
+      descent_.run(*this);
+    } catch (const Stopped&) {
+      end({Reason::interrupted, Monitor::kMessage});
+    }
+    const bool has_begun = evaluator_.path().has_begun();
+    if (!has_begun)
+      end({Reason::unusable_start, "the objective or its gradient is not a number at the start"});
+
+    const bool went_astray = run_.status == Status::diverged || run_.status == Status::interrupted;
+    if (plan_.rate) run_.pace = pace();
+    Point shown =
+        went_astray && rates_.best().value < point_.value ? rates_.best() : descent_.take_point();
+    run_.parameters = to_std(shown.x);
+    run_.objective = has_begun ? shown.value : kNaN;
+    if (shown.has(Need::factor) && !plan_.is_silent)
+      run_.factor = std::make_shared<const Curvature>(std::move(shown.factor));
+    run_.iterations = descent_.steps();
+    run_.rate = plan_.rate;
+    const Work& work = evaluator_.objective().work();
+    run_.work = {work.evaluations - work_before.evaluations, work.hessians - work_before.hessians};
+    return std::move(run_);
+  }
+
+ private:
+  void at_start(Descent& /*descent*/) override {
+    record(false);
+    // Before its first evaluation, a step may decompose a large matrix.
+    evaluator_.heed_monitor();
+    step_to_better_blocks();
+  }
+
+  void after_step(Descent& /*descent*/) override {
+    run_.method = descent_.method();
+    report_step(true);
+    constexpr std::int64_t kPatienceWithKinks = 50;
+    constexpr std::int64_t kPatienceWithBlocks = 10;
+    constexpr std::int64_t kPatience = 300;
+    if (descent_.is_stopped()) return;
+    if (descent_.steps() % kPatienceWithKinks == 0 && step_on_softened()) return;
+    if (descent_.steps() % kPatienceWithBlocks == 0) step_to_better_blocks();
+    if (descent_.methods().size() == 1 || descent_.steps_of_method() < kPatience) return;
+    if (evaluator_.traits().has_few_variables()) step_along_valley();
+    take_next_method();
+  }
+
+  void without_step(Descent& /*descent*/, StepOutcome outcome) override {
+    if (outcome == StepOutcome::blew_up) return end_after_overflow();
+    if (!plan_.has_fixed_steps() && evaluator_.objective().sharpen(point_)) {
+      Point sharper = evaluator_.evaluate(point_.x, descent_.need());
+      if (sharper.usable()) descent_.replace_point(std::move(sharper));
+      return descent_.restart_method();
+    }
+    if (!plan_.has_fixed_steps()) snap_to_bounds();
+    constexpr int kStrictRescues = 3;
+    const Strictness strictness =
+        rescues_ < kStrictRescues ? Strictness::last_digit : Strictness::eight_digits;
+    Verdict verdict =
+        judge(evaluator_, point_, plan_.has_fixed_steps() ? Strictness::brief : strictness);
+    remaining_ = verdict.remaining;
+
+    const bool is_sloping = verdict.kind == Verdict::Kind::sloping;
+    if ((is_sloping || verdict.kind == Verdict::Kind::on_kink || rescues_ > kStrictRescues) &&
+        step_on_softened()) {
+      return;
+    }
+    if (plan_.has_fixed_steps() && is_sloping) {
+      // The steps go on untouched, unless they have not moved since they last settled.
+      if (std::exchange(settled_at_, descent_.steps()) == descent_.steps())
+        end(explain_.judged(point_, verdict));
+      return;
+    }
+    const int most_rescues = 60 + 2 * static_cast<int>(std::min(point_.x.size(), kFewUnknowns));
+    const bool may_rescue = rescues_ < most_rescues;
+    std::optional<Ending> of_blocks;
+    if (!verdict.lower || !may_rescue) of_blocks = add_verdict_on_blocks(verdict);
+    if (verdict.lower && may_rescue) {
+      ++rescues_;
+      step_to(std::move(*verdict.lower));
+      const bool is_last_digits = verdict.remaining <= 4 * point_.noise;
+      return is_sloping && !is_last_digits ? take_next_method() : descent_.restart_method();
+    }
+    if (is_sloping && !of_blocks && ++stalls_ < descent_.methods().size())
+      return take_next_method();
+    end(of_blocks ? std::move(*of_blocks) : explain_.judged(point_, verdict));
+  }
+
+  void at_step_limit(Descent& /*descent*/) override {
+    Verdict verdict = judge(evaluator_, point_, Strictness::brief);
+    remaining_ = verdict.remaining;
+    std::optional<Ending> of_blocks;
+    if (verdict.is_minimum()) of_blocks = add_verdict_on_blocks(verdict);
+    if (of_blocks) {
+      end(std::move(*of_blocks));
+    } else if (verdict.is_minimum()) {
+      end(explain_.judged(point_, verdict));
+    } else if (plan_.has_fixed_steps() && rates_.has_diverged(evaluator_.path(), point_)) {
+      end(explain_.diverged(descent_.steps()));
+    } else if (!plan_.has_fixed_steps() &&
+               evaluator_.path().largest_growth(point_.x).second > kSuspectGrowth) {
+      end(explain_.ran_away(point_));
+    } else {
+      end(explain_.out_of_steps(point_, verdict, pace()));
+    }
+  }
+
+  /// A lower point overturns the verdict. Returns a block's ending if that says more than the
+  /// verdict.
+  std::optional<Ending> add_verdict_on_blocks(Verdict& verdict) {
+    if (evaluator_.traits().block_count == 0) return std::nullopt;
+    BlockFindings blocks = verify_blocks(evaluator_, point_, setting_);
+    if (blocks.lower) verdict = {.kind = Verdict::Kind::saddle, .lower = std::move(blocks.lower)};
+    const bool is_minimum =
+        blocks.gravest && status_of(blocks.gravest->reason) == Status::converged;
+    return is_minimum && !verdict.is_minimum() ? std::nullopt : std::move(blocks.gravest);
+  }
+
+  void end(Ending ending) {
+    const Status status = status_of(ending.reason);
+    const bool is_cut_short = status == Status::interrupted || status == Status::diverged ||
+                              ending.reason == Reason::unusable_start;
+    if (setting_.why_unbounded && !is_cut_short) {
+      if (const char* why = setting_.why_unbounded(point_.x)) ending = Explainer::separable(why);
+    }
+    run_.status = status_of(ending.reason);
+    run_.reason = ending.reason;
+    run_.message = std::move(ending.message);
+    descent_.stop();
+  }
+
+  void end_after_overflow() {
+    const bool falling = !plan_.has_fixed_steps() || rates_.was_falling(evaluator_, point_);
+    end(falling ? explain_.ran_away(point_) : explain_.diverged(descent_.steps() + 1));
+  }
+
+  void take_next_method() {
+    descent_.take_next_method();
+    if (descent_.steps() == 0) run_.method = descent_.method();
+  }
+
+  [[nodiscard]] bool may_take_shortcut() const {
+    return plan_.method == Method::automatic && descent_.has_steps_left();
+  }
+
+  /// One trust region for all the blocks makes each wait for the slowest.
+  void step_to_better_blocks() {
+    const Objective::Traits& traits = evaluator_.traits();
+    if (traits.block_count == 0 || traits.quadratic || !may_take_shortcut()) return;
+    if (std::optional<Point> lower = improve_blocks(evaluator_, point_)) step_to(std::move(*lower));
+  }
+
+  /// Says whether it took a step.
+  bool step_on_softened() {
+    const Objective::Traits& traits = evaluator_.traits();
+    if (!traits.may_have_kinks || !traits.has_few_variables() || !may_take_shortcut() ||
+        softenings_left_ == 0) {
+      return false;
+    }
+    std::optional<Point> lower = descend_softened(evaluator_, point_);
+    // The rounding suits the scale known so far, so a success may be bettered later.
+    softenings_left_ = lower ? softenings_left_ - 1 : 0;
+    if (!lower) return false;
+    step_to(std::move(*lower));
+    descent_.restart_method();
+    return true;
+  }
+
+  /// A long crawl usually follows a curved valley, along which some variable changes its size.
+  void step_along_valley() {
+    Eigen::ArrayXd growth = (point_.x.array() / descent_.start_of_method().array()).log();
+    growth = growth.isFinite().select(growth, 0);
+    Index variable = 0;
+    if (growth.abs().maxCoeff(&variable) == 0) return;
+    Point ahead =
+        stride_along_valley(evaluator_, point_, variable, growth(variable) > 0 ? 3 : 1.0 / 3);
+    if (clearly_lower(ahead, point_) && descent_.has_steps_left()) step_to(std::move(ahead));
+  }
+
+  /// A variable that has all but reached a bound is put on it, if that costs nothing.
+  void snap_to_bounds() {
+    const Box& box = evaluator_.box();
+    if (!box.bounded()) return;
+    const Vector near = 1e-12 * evaluator_.path().travel();
+    Vector x = ((point_.x - box.low).array() < near.array()).select(box.low, point_.x);
+    x = ((box.high - x).array() < near.array()).select(box.high, x);
+    if (x == point_.x) return;
+    Point snapped = evaluator_.evaluate(x, descent_.need());
+    if (snapped.usable() && !clearly_lower(point_, snapped))
+      descent_.replace_point(std::move(snapped));
+  }
+
+  void step_to(Point point) {
+    descent_.step_to(std::move(point));
+    report_step(false);
+  }
+
+  void record(bool is_step_of_method) {
+    if (plan_.has_fixed_steps()) rates_.record(point_, is_step_of_method);
+    if (plan_.history == History::none) return;
+    const bool with_parameters = plan_.history == History::full || point_.x.size() <= 2;
+    run_.history.push_back({point_.value, length_of(point_.gradient),
+                            with_parameters ? to_std(point_.x) : std::vector<double>()});
+  }
+
+  void report_step(bool is_step_of_method) {
+    record(is_step_of_method);
+    constexpr double kRunaway = 1e100;
+    const std::int64_t steps = descent_.steps();
+    const double done = plan_.has_fixed_steps() || plan_.steps
+                            ? static_cast<double>(steps) / static_cast<double>(step_budget(plan_))
+                            : 0;
+    if (!plan_.is_silent &&
+        !setting_.monitor.after_step({steps, point_.value, as_span(point_.x)}, done)) {
+      end({Reason::interrupted, Monitor::kMessage});
+    } else if (point_.value < -kRunaway * kRunaway) {
+      end(explain_.ran_away(point_));
+    } else if (point_.x.squaredNorm() > kRunaway * kRunaway &&
+               evaluator_.path().largest_growth(point_.x).second > kRunaway) {
+      end_after_overflow();
+    }
+  }
+
+  [[nodiscard]] Pace pace() const {
+    if (run_.status == Status::diverged) return Pace::diverging;
+    if (run_.status == Status::converged) return Pace::good;
+    return rates_.pace(evaluator_.path(), point_, remaining_, descent_.steps());
+  }
+
+  Descent& descent_;
+  Evaluator& evaluator_;
+  const Point& point_;
+  const Setting& setting_;
+  const Plan& plan_;
+  Explainer explain_;
+  RateWatch rates_;
+  Run run_;
+  std::size_t stalls_ = 0;
+  std::int64_t settled_at_ = -1;
+  int rescues_ = 0;  ///< Better points that the verdict found.
+  int softenings_left_ = 4;
+  double remaining_ = kNaN;
+};
+
+}  // namespace
+
+Run descend(Objective& objective, const Vector& start, const Setting& setting, const Plan& plan) {
+  Descent descent(objective, start, setting, plan);
+  return UntilVerified(descent, setting, plan).run();
+}
+
+Run descend_on(Path path, Objective& objective, const Vector& start, const Setting& setting,
+               const Plan& plan) {
+  Descent descent(objective, start, setting, plan, std::move(path));
+  return UntilVerified(descent, setting, plan).run();
+}
+
+}  // namespace talweg

@@ -49,7 +49,7 @@ enum class Option {
 TALWEG_API std::string_view to_string(Option option);
 
 /// Writes an option, with a value unless that is empty, as one front end's users would type it. An
-/// empty namer writes C++: ".start", or ".method = auto".
+/// empty namer writes C++: ".start", or ".method = Method::lm".
 using OptionNamer = std::function<std::string(Option option, std::string_view value)>;
 
 /// Bad input: a formula, a file or an option. The message names the cause and the place.

@@ -173,6 +173,10 @@ def assert_same_numbers(found, expected):
 @pytest.mark.parametrize("form", [formula, traced, untraced])
 @pytest.mark.parametrize("kind", [alone, by_group, all_shared, one_shared, many])
 def test_each_kind_of_fit_gives_the_same_answer(kind, form, case):
+    if form is untraced and {"l1", "l2"} & set(case.options):
+        with pytest.raises(ValueError, match="intercept, which only a formula shows"):
+            kind(form, case)
+        return
     found, expected = kind(form, case), alone(formula, case)
     assert expected["status"][0] == case.status
     assert found["status"] == expected["status"]

@@ -39,6 +39,8 @@ Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_
   check_fit_options(options);
   refuse_if(model.function && options.solver.batch,
             "{} needs a formula, which can be run on any few rows", Option::batch);
+  refuse_if(model.function && is_penalised(),
+            "{} and {} leave out an intercept, which only a formula shows", Option::l1, Option::l2);
   const NameIndex index(model.parameters);
   given = index.arrange(without_fixed(options.start, options.fix), Option::start);
   is_shared.resize(size());

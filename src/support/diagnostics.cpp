@@ -8,8 +8,24 @@ constexpr char kBegin = '\x02';
 constexpr char kEnd = '\x03';
 constexpr char kFirstLetter = 'A';
 
+std::string as_cpp_value(Option option, std::string_view value) {
+  switch (option) {
+    case Option::method: return fmt::format("Method::{}", value == "auto" ? "automatic" : value);
+    case Option::loss: return fmt::format("Loss::{}", value);
+    case Option::scheme: return fmt::format("Scheme::{}", value);
+    case Option::encoding: return fmt::format("\"{}\"", value);
+    case Option::memory: return fmt::format("parse_size(\"{}\")", value);
+    case Option::decimal: return value == "comma" ? "','" : "'.'";
+    case Option::date_order:
+      if (value == "ymd") return "DateOrder::year_first";
+      return value == "dmy" ? "DateOrder::day_first" : "DateOrder::month_first";
+    default: return std::string(value);
+  }
+}
+
 std::string as_field(Option option, std::string_view value) {
-  return fmt::format(".{}{}{}", to_string(option), value.empty() ? "" : " = ", value);
+  if (value.empty()) return fmt::format(".{}", to_string(option));
+  return fmt::format(".{} = {}", to_string(option), as_cpp_value(option, value));
 }
 
 }  // namespace

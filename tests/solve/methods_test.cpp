@@ -106,7 +106,7 @@ TEST(Comparison, NamesEachPaceAndShowsTheBest) {
 TEST(Comparison, ScansForARateOnAnyScale) {
   const Result result = minimize("5e6*x^2", {{"x", 1}}, {.compare = {.scan_rates = true}});
   EXPECT_EQ(result.rate, 1e-7);
-  EXPECT_THAT(result.notes, testing::ElementsAre(HasSubstr("--rate 1e-07")));
+  EXPECT_THAT(result.notes, testing::ElementsAre(HasSubstr(".rate = 1e-07")));
 }
 
 TEST(Comparison, GivesRatesOnlyToMethodsThatTakeThem) {

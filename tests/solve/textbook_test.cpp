@@ -47,7 +47,7 @@ TEST(Textbook, ReportsDivergenceWithTheBestPoint) {
   for (const int steps : {20, 1000}) {
     const FitResult blown = descend_on_line({.rate = 10, .steps = steps});
     EXPECT_EQ(blown.status, Status::diverged);
-    EXPECT_THAT(blown.message, HasSubstr("smaller --rate"));
+    EXPECT_THAT(blown.message, HasSubstr("smaller .rate"));
     EXPECT_EQ(blown["w0"], 0.6);
   }
 }

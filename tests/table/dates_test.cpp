@@ -33,20 +33,20 @@ TEST(Dates, ThatDoNotExistAreRefused) {
 }
 
 TEST(Dates, NeedTheirOrderWhereItIsOpen) {
-  EXPECT_THAT(column_refusal("01/02/2024\n01/03/2024"), HasSubstr("--date-order"));
+  EXPECT_THAT(column_refusal("01/02/2024\n01/03/2024"), HasSubstr(".date_order"));
   EXPECT_THAT(read_column("01/02/2024\n01/03/2024", {.date_order = DateOrder::day_first}),
               ElementsAre(0, 29));
   EXPECT_THAT(column_refusal("13/02/2024\n02/13/2024"), HasSubstr("same order"));
   EXPECT_THAT(column_refusal("99-02-13\n13-02-99"), HasSubstr("same order"));
 
   const std::string year_first = "24-03-01\n24-03-02\n24-03-15";
-  EXPECT_THAT(column_refusal(year_first), HasSubstr("--date-order ymd"));
+  EXPECT_THAT(column_refusal(year_first), HasSubstr(".date_order = DateOrder::year_first"));
   EXPECT_THAT(read_column(year_first, {.date_order = DateOrder::year_first}),
               ElementsAre(0, 1, 14));
   std::string monthly = "21/12/01";
   for (int month = 0; month < 36; ++month)
     monthly += fmt::format("\n{}/{:02}/01", 22 + month / 12, 1 + month % 12);
-  EXPECT_THAT(column_refusal(monthly), HasSubstr("--date-order ymd"));
+  EXPECT_THAT(column_refusal(monthly), HasSubstr(".date_order = DateOrder::year_first"));
   EXPECT_THAT(column_refusal("Jan-20\nJan-21\nJan-22"), HasSubstr("a year or a day"));
   EXPECT_THAT(column_refusal("Nov 15\nDec 15\nJan 15"), HasSubstr("a year or a day"));
 }

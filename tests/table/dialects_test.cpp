@@ -48,20 +48,20 @@ TEST(Dialects, DecideTheDecimalMarkFromTheWholeColumn) {
   EXPECT_THAT(read_column("1 234,5\n1\u00a0000\n2'000\n1,5e3"),
               ElementsAre(1234.5, 1000, 2000, 1500));
   EXPECT_THAT(error_of([] { read_column("950\n1,234"); }),
-              AllOf(HasSubstr("line 3, column 'x'"), HasSubstr("--decimal")));
+              AllOf(HasSubstr("line 3, column 'x'"), HasSubstr(".decimal")));
   EXPECT_THAT(read_column("1,234", {.decimal = '.'}), ElementsAre(1234));
   EXPECT_THAT(read_column("1,234", {.decimal = ','}), ElementsAre(1.234));
   EXPECT_THAT(error_of([] { read_column("1,5\n2.5"); }), HasSubstr("same decimal mark"));
   EXPECT_THAT(error_of([] { read_columns("x;y\n0,5;1.234\n1,5;2.345\n", {"y"}); }),
-              HasSubstr("--decimal"));
+              HasSubstr(".decimal"));
 }
 
 TEST(Dialects, AskWhetherPointsMarkThousands) {
   using testing::ElementsAre;
   for (const char* cells :
        {"800\n900\n1.000\n1.100", "12\n998\n1.204\n870.455", "50\n1.000\n5.000"})
-    EXPECT_THAT(error_of([&] { read_column(cells); }), HasSubstr("--decimal")) << cells;
-  EXPECT_THAT(refusal("x;y\n1;2.998\n2;1.204\n"), HasSubstr("--decimal"));
+    EXPECT_THAT(error_of([&] { read_column(cells); }), HasSubstr(".decimal")) << cells;
+  EXPECT_THAT(refusal("x;y\n1;2.998\n2;1.204\n"), HasSubstr(".decimal"));
   EXPECT_THAT(read_column("900\n1.100", {.decimal = ','}), ElementsAre(900, 1100));
   EXPECT_THAT(read_column("1\n1.125\n2\n2.375"), ElementsAre(1, 1.125, 2, 2.375));
   EXPECT_THAT(read_column("100\n25\n3.125"), ElementsAre(100, 25, 3.125));

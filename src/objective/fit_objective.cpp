@@ -95,7 +95,7 @@ void FitObjective::compute(Point& point, Need need) {
     point.factor = {Curvature::Form::factor, constant_factor_};
   }
 
-  if (sharp_) {
+  if (is_precise_) {
     if (sums) count({.evaluations = 1});
     const CompiledModel::Pass& pass = model_.pass(order, Program::Form::exact);
     sums = data_.rows.sum_precisely(pass.program, as_span(point.x), pass.plain_count)
@@ -130,13 +130,14 @@ double FitObjective::term_size(const Point& point) const {
 }
 
 double FitObjective::working_epsilon() const {
-  return sharp_ ? static_cast<double>(std::numeric_limits<long double>::epsilon()) : kEpsilon;
+  return is_precise_ ? static_cast<double>(std::numeric_limits<long double>::epsilon()) : kEpsilon;
 }
 
-bool FitObjective::sharpen(const Point& point) {
-  constexpr std::size_t kMostOperations = 1'000'000;
-  constexpr double kWantedAccuracy = 1e-11;
-  if (sharp_ || data_.policy.standard_errors_left > 0 || !point.has(Need::factor)) return false;
+bool FitObjective::raise_precision(const Point& point) {
+  constexpr std::size_t kMostOperations = 1'000'000;  // A pass in long double is then still quick.
+  constexpr double kWantedAccuracy = 1e-11;           // NIST certifies eleven digits.
+  if (is_precise_ || data_.policy.standard_errors_left > 0 || !point.has(Need::factor))
+    return false;
   const Program& program = model_.pass(Order::first, caller_.form).program;
   if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostOperations)
     return false;
@@ -144,8 +145,8 @@ bool FitObjective::sharpen(const Point& point) {
   // Rounding in the residuals reaches the parameters as noise in the data would.
   const Matrix inverse = inverse_of_triangle(point.factor.border());
   const Vector errors = kEpsilon * point.terms * inverse.rowwise().norm();
-  sharp_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();
-  return sharp_;
+  is_precise_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();
+  return is_precise_;
 }
 
 double FitObjective::negligible_decrease(const Point& point) const {

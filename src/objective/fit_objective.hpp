@@ -31,7 +31,7 @@ class FitObjective final : public Residuals {
   [[nodiscard]] std::size_t row_count() const override { return data_.rows.count(); }
   Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;
   void expect_sampling_noise() override { sampled_ = true; }
-  bool sharpen(const Point& point) override;
+  bool raise_precision(const Point& point) override;
   [[nodiscard]] double negligible_decrease(const Point& point) const override;
   bool saturates_at(const Vector& x) override;
 
@@ -52,7 +52,7 @@ class FitObjective final : public Residuals {
   const FitRows& data_;
   CompiledModel::Caller caller_;
   bool ill_conditioned_ = false;
-  bool sharp_ = false;
+  bool is_precise_ = false;
   bool sampled_ = false;
   Matrix constant_factor_;  ///< Of a linear least-squares model, once known.
 };

@@ -1,7 +1,7 @@
 #include "objective/formula_objective.hpp"
 
 #include "formula/differentiate.hpp"
-#include "formula/soften.hpp"
+#include "formula/smooth.hpp"
 #include "kernel/block_runner.hpp"
 #include "support/random.hpp"
 
@@ -61,11 +61,11 @@ Matrix CompiledFormula::hessian(const Vector& x) const {
   return hessian.selfadjointView<Eigen::Lower>();
 }
 
-const CompiledFormula::Soft& CompiledFormula::soft() const {
-  return soft_.get(graph_mutex_, [this] {
-    const Softened softened = soften(graph_, root_, partials_.size());
-    return Soft{std::make_unique<CompiledFormula>(graph_, softened.root, partials_.size()),
-                compile(graph_, softened.gaps, Program::Form::exact)};
+const CompiledFormula::Smoothing& CompiledFormula::smoothing() const {
+  return smoothing_.get(graph_mutex_, [this] {
+    const Smoothed smoothed = smooth(graph_, root_, partials_.size());
+    return Smoothing{std::make_unique<CompiledFormula>(graph_, smoothed.root, partials_.size()),
+                     compile(graph_, smoothed.gaps, Program::Form::exact)};
   });
 }
 
@@ -76,20 +76,21 @@ void FormulaObjective::compute(Point& point, Need need) {
   formula_.evaluate(inputs, need, point);
 }
 
-std::unique_ptr<Objective> FormulaObjective::softened(const Vector& x, const Vector& lengths,
-                                                      double softness) const {
+std::unique_ptr<Objective> FormulaObjective::smoothed(const Vector& x, const Vector& lengths,
+                                                      double width) const {
   constexpr int kSamples = 4;
-  const CompiledFormula::Soft& soft = formula_.soft();
-  if (soft.gaps.outputs.empty()) return nullptr;
+  const CompiledFormula::Smoothing& smoothing = formula_.smoothing();
+  if (smoothing.gaps.outputs.empty()) return nullptr;
   Random random(0);
-  Eigen::ArrayXd ranges = Eigen::ArrayXd::Zero(std::ssize(soft.gaps.outputs));
+  Eigen::ArrayXd ranges = Eigen::ArrayXd::Zero(std::ssize(smoothing.gaps.outputs));
   for (int sample = 0; sample < kSamples; ++sample) {
     Vector near = x;
     for (Index i = 0; i < x.size(); ++i) near(i) += random.uniform(-0.5, 0.5) * lengths(i);
-    const Eigen::ArrayXd gaps = to_vector(evaluate_scalar(soft.gaps, as_span(near))).cwiseAbs();
+    const Eigen::ArrayXd gaps =
+        to_vector(evaluate_scalar(smoothing.gaps, as_span(near))).cwiseAbs();
     ranges = gaps.isFinite().select(gaps.max(ranges), ranges);
   }
-  return std::make_unique<FormulaObjective>(*soft.formula, softness * ranges);
+  return std::make_unique<FormulaObjective>(*smoothing.formula, width * ranges);
 }
 
 }  // namespace talweg

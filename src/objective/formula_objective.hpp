@@ -20,12 +20,12 @@ class CompiledFormula {
   /// `inputs` are the variables and then any further parameters of the graph.
   void evaluate(const Vector& inputs, Need need, Point& point) const;
 
-  struct Soft {
+  struct Smoothing {
     std::unique_ptr<CompiledFormula> formula;  ///< Its further parameters are the widths.
     Program gaps;
   };
-  /// See formula/soften.hpp.
-  [[nodiscard]] const Soft& soft() const;
+  /// See formula/smooth.hpp.
+  [[nodiscard]] const Smoothing& smoothing() const;
 
  private:
   [[nodiscard]] Matrix hessian(const Vector& x) const;
@@ -38,7 +38,7 @@ class CompiledFormula {
   Program value_;
   Program gradient_;  ///< The partials, the value and its rounding error.
   Lazy<Program> hessian_;
-  Lazy<Soft> soft_;
+  Lazy<Smoothing> smoothing_;
 };
 
 class FormulaObjective final : public Objective {
@@ -48,8 +48,8 @@ class FormulaObjective final : public Objective {
         formula_(formula),
         further_inputs_(std::move(further_inputs)) {}
 
-  [[nodiscard]] std::unique_ptr<Objective> softened(const Vector& x, const Vector& lengths,
-                                                    double softness) const override;
+  [[nodiscard]] std::unique_ptr<Objective> smoothed(const Vector& x, const Vector& lengths,
+                                                    double width) const override;
 
  private:
   void compute(Point& point, Need need) override;

@@ -46,8 +46,13 @@ struct Point {
   }
 };
 
+/// `Point::noise` is an estimate, so what must not be mistaken for rounding is this much larger.
+inline constexpr double kWellAboveNoise = 10;
+
 /// The least difference between the values of two points that rounding cannot explain.
 inline double resolution(const Point& a, const Point& b) { return 2 * (a.noise + b.noise); }
+/// The same, for a point and any that is near it.
+inline double least_measurable(const Point& point) { return resolution(point, point); }
 inline bool clearly_lower(const Point& a, const Point& b) {
   return a.usable() && a.value < b.value - resolution(a, b);
 }
@@ -96,16 +101,16 @@ class Objective {
   void count(const Work& work) { work_ += work; }
 
   /// Switches to slower and more precise arithmetic, if that would gain digits at this point.
-  virtual bool sharpen(const Point& /*point*/) { return false; }
+  virtual bool raise_precision(const Point& /*point*/) { return false; }
 
   /// A further decrease that is of no statistical meaning, so that no pass need be spent on it.
   [[nodiscard]] virtual double negligible_decrease(const Point& /*point*/) const { return 0; }
 
-  /// A copy with each kink rounded over `softness` times the range that it sees when x moves by
+  /// A copy with each kink rounded over `width` times the range that it sees when x moves by
   /// `lengths`. Null if there is none.
-  [[nodiscard]] virtual std::unique_ptr<Objective> softened(const Vector& /*x*/,
+  [[nodiscard]] virtual std::unique_ptr<Objective> smoothed(const Vector& /*x*/,
                                                             const Vector& /*lengths*/,
-                                                            double /*softness*/) const {
+                                                            double /*width*/) const {
     return nullptr;
   }
 

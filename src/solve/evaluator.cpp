@@ -3,7 +3,7 @@
 namespace talweg {
 
 Point Evaluator::evaluate(Vector x, Need need) {
-  if (path_.has_begun()) heed_monitor();
+  if (path_.has_begun()) throw_if_stopped();
   x = box_.project(std::move(x));
   if (!all_finite(x)) return {.x = std::move(x)};
   const bool estimated = need == Need::hessian && !traits().has_hessian;
@@ -11,9 +11,10 @@ Point Evaluator::evaluate(Vector x, Need need) {
   met_minus_infinity_ |= point.value == -kInfinity;
 
   // An infinite slope against a bound, as of sqrt(x) at 0, only holds its variable there.
+  constexpr double kSteepest = 1e150;  // Its square is finite.
   for (Index i = 0; i < std::min(box_.low.size(), point.gradient.size()); ++i) {
     if (std::isinf(point.gradient(i)) && box_.blocks(point.x, i, -point.gradient(i))) {
-      point.gradient(i) = std::copysign(1e150, point.gradient(i));
+      point.gradient(i) = std::copysign(kSteepest, point.gradient(i));
       if (point.has(Need::factor)) point.factor.clear_column(i);
     }
   }
@@ -43,7 +44,7 @@ Vector Evaluator::curvature_along(const Point& point, const Vector& direction) {
 
 void Evaluator::estimate_hessian(Point& point) {
   const Index size = point.x.size();
-  const Vector steps = (point.x + nudge() * path_.positive_lengths(point.x)) - point.x;
+  const Vector steps = (point.x + difference_step() * path_.positive_lengths(point.x)) - point.x;
   Matrix columns(size, size);
   for (Index j = 0; j < size; ++j) {
     columns.col(j) = curvature_along(point, steps(j) * Vector::Unit(size, j)) / steps(j);
@@ -62,8 +63,9 @@ std::vector<Index> Evaluator::free_variables(const Point& point) const {
 }
 
 Point Evaluator::extend(const Vector& from, Point to, Need need) {
+  // After these the factor doubles too, so that a run to infinity takes only some forty strides.
   constexpr int kPlainDoublings = 8;
-  constexpr double kFarthest = 1e140;
+  constexpr double kFarthest = 1e140;  // Its square is finite.
   const Vector step = to.x - from;
   double stride = 1;
   for (int round = 0; to.x.lpNorm<Eigen::Infinity>() < kFarthest; ++round) {

@@ -1,4 +1,4 @@
-// The objective as one run meets it: inside its box, under the monitor's eye, and along its path.
+// The objective as one run meets it: it keeps to the box, asks the monitor, and records the path.
 #pragma once
 
 #include <vector>
@@ -8,6 +8,9 @@
 #include "support/monitor.hpp"
 
 namespace talweg {
+
+inline constexpr double kStepForExactGradient = 1e-7;
+inline constexpr double kStepForEstimatedGradient = 1e-5;
 
 class Evaluator {
  public:
@@ -25,8 +28,7 @@ class Evaluator {
   /// Once the run has visited a point that it could report, this may throw Stopped.
   Point evaluate(Vector x, Need need);
 
-  /// Throws Stopped if the monitor says so.
-  void heed_monitor() const {
+  void throw_if_stopped() const {
     if (!monitor_.between_evaluations(objective_.work().evaluations, traits().expensive))
       throw Stopped();
   }
@@ -35,7 +37,10 @@ class Evaluator {
   void complete(Point& point, Need need);
 
   /// The relative step for differences of the gradient, and so the relative error of their result.
-  [[nodiscard]] double nudge() const { return traits().gradient_is_estimated ? 1e-5 : 1e-7; }
+  /// It is the root of the gradient's own error (Nocedal and Wright, section 8.1).
+  [[nodiscard]] double difference_step() const {
+    return traits().gradient_is_estimated ? kStepForEstimatedGradient : kStepForExactGradient;
+  }
 
   /// The Hessian times a vector, from the gradient at x + direction, which must be near x.
   Vector curvature_along(const Point& point, const Vector& direction);

@@ -30,6 +30,9 @@ void Path::visit(const Point& point) {
 void Path::size_variables_held_at_zero(const Point& point) {
   held_at_zero_.clear();
   if (!point.has(Need::factor) || (start_.array() != 0).all()) return;
+  // Shares of the model's largest term: an effect that is only rounding, and a modest real one.
+  constexpr double kNoEffect = 1e-10;
+  constexpr double kModestEffect = 1e-2;
   const Vector influence = point.factor.root_diagonal();
   const double whole =
       std::max(influence.cwiseProduct(point.x.cwiseAbs()).maxCoeff(), std::sqrt(2 * point.value));
@@ -37,14 +40,14 @@ void Path::size_variables_held_at_zero(const Point& point) {
     // A variable that has lost its influence is not held: its Gauss-Newton step is long.
     const double effect =
         std::max(travel_(i) * influence(i), std::abs(point.gradient(i)) / influence(i));
-    const double size = 1e-2 * whole / influence(i);
-    if (start_(i) == 0 && effect < 1e-10 * whole && std::isnormal(size))
+    const double size = kModestEffect * whole / influence(i);
+    if (start_(i) == 0 && effect < kNoEffect * whole && std::isnormal(size))
       held_at_zero_.emplace_back(i, size);
   }
 }
 
 bool Path::has_left_start(const Vector& x) const {
-  return held_at_zero_.empty() && (travel_.array() > 1e-9 * x.array().abs()).all();
+  return held_at_zero_.empty() && (travel_.array() > kNoMove * x.array().abs()).all();
 }
 
 Vector Path::positive_lengths(const Vector& x) const {
@@ -54,10 +57,11 @@ Vector Path::positive_lengths(const Vector& x) const {
 
 bool Path::is_rounding(const Vector& step, const Vector& x) const {
   // A variable on its way to zero never runs out of bits, so its travel sets a floor.
-  return (step.array().abs() <= 4 * kEpsilon * x.array().abs().max(1e-8 * travel_.array())).all();
+  constexpr double kFloor = 1e-8;
+  return (step.array().abs() <= kLastBits * x.array().abs().max(kFloor * travel_.array())).all();
 }
 
-std::pair<Index, double> Path::largest_growth(const Vector& x) const {
+Growth Path::largest_growth(const Vector& x) const {
   Index variable = 0;
   const auto first_sizes = (start_.array() != 0).select(start_.array().abs(), 1);
   const double factor = (x.array().abs() / first_sizes).maxCoeff(&variable);

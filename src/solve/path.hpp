@@ -8,6 +8,18 @@
 
 namespace talweg {
 
+/// Shares of a variable's size. A change within the first is in its last two bits.
+inline constexpr double kLastBits = 4 * kEpsilon;
+/// A variable this near a bound was meant to be on it: its steps were rounded some thousand times.
+inline constexpr double kOnBound = 1e-12;
+/// Rounding in an ill-conditioned step can move a variable this far, so it counts as no move.
+inline constexpr double kNoMove = 1e-9;
+
+struct Growth {
+  Index variable;
+  double factor;  ///< Its size over that of its start, or over 1 if that is 0.
+};
+
 class Path {
  public:
   /// It keeps the moves from the start to the first `kept_moves` points.
@@ -47,8 +59,7 @@ class Path {
   /// Whether the step changes nothing but the last bits of x.
   [[nodiscard]] bool is_rounding(const Vector& step, const Vector& x) const;
 
-  /// The variable that has grown by the largest factor, and that factor.
-  [[nodiscard]] std::pair<Index, double> largest_growth(const Vector& x) const;
+  [[nodiscard]] Growth largest_growth(const Vector& x) const;
 
  private:
   Vector start_;

@@ -24,8 +24,8 @@ struct Plan {
   std::optional<std::int64_t> batch;
   std::uint64_t seed = 0;
   History history = History::none;
-  bool is_silent =
-      false;  ///< It is a part of another run, so the callback does not hear of its steps.
+  /// It is a part of another run, so the callback does not hear of its steps.
+  bool is_silent = false;
 
   /// The steps are the textbook's, so the value may rise.
   [[nodiscard]] bool has_fixed_steps() const { return rate || batch; }

@@ -15,8 +15,8 @@ Vector natural_scale(const Evaluator& evaluator, const Point& point) {
   Vector scale;
   if (point.has(Need::hessian)) {
     const Vector lengths = evaluator.path().lengths(point.x);
-    const Vector bend = (lengths.array() > 0).select(point.gradient.cwiseQuotient(lengths), 0);
-    scale = point.hessian.root_diagonal().cwiseMax(bend.cwiseAbs().cwiseSqrt());
+    const Vector secant = (lengths.array() > 0).select(point.gradient.cwiseQuotient(lengths), 0);
+    scale = point.hessian.root_diagonal().cwiseMax(secant.cwiseAbs().cwiseSqrt());
     // Variables with little curvature of their own, as in x*y, are scaled by their coupling.
     const Matrix& hessian = point.hessian.border();
     const Vector own = scale.head(hessian.cols());
@@ -42,13 +42,13 @@ QuadraticModel decomposed_model(const Evaluator& evaluator, const Point& point, 
                                 const std::vector<Index>& free) {
   const bool exact = point.has(Need::hessian);
   const Curvature& curvature = exact ? point.hessian : point.factor;
-  std::vector<Index> live;
-  std::vector<Index> dead;
+  std::vector<Index> sensitive;
+  std::vector<Index> insensitive;
   for (const Index i : free) {
     if (point.gradient(i) != 0 || curvature.responds_to(i)) {
-      live.push_back(i);
+      sensitive.push_back(i);
     } else if (i < curvature.border_size()) {
-      dead.push_back(i);
+      insensitive.push_back(i);
     }
   }
 
@@ -56,21 +56,27 @@ QuadraticModel decomposed_model(const Evaluator& evaluator, const Point& point, 
   double resolution =
       std::pow(traits.gradient_is_estimated ? kEstimatedResolution : kExactResolution, 2);
   if (exact) {
-    const Index coupled = std::min(std::ssize(live), traits.border_size() + traits.block_size);
-    resolution =
-        traits.has_hessian ? 8 * kEpsilon * static_cast<double>(coupled) : evaluator.nudge();
+    // An eigenvalue's error is a modest multiple of the order times epsilon, of the largest.
+    const Index coupled = std::min(std::ssize(sensitive), traits.border_size() + traits.block_size);
+    resolution = traits.has_hessian ? 8 * kEpsilon * static_cast<double>(coupled)
+                                    : evaluator.difference_step();
   }
-  QuadraticModel model{{curvature, scale.cwiseInverse(), live, {resolution}}};
+  QuadraticModel model{{curvature, scale.cwiseInverse(), sensitive, {resolution}}};
   model.scale = std::move(scale);
   model.slopes = model.directions.transpose() * point.gradient;
-  model.dead = std::move(dead);
+  model.insensitive = std::move(insensitive);
   return model;
 }
 
 QuadraticModel krylov_model(Evaluator& evaluator, const Point& point) {
   const Index size = point.x.size();
+  // Each vector costs an evaluation, and the basis is to fit in 48 MB.
+  constexpr Index kLeastVectors = 6;
+  constexpr Index kMostVectors = 40;
   constexpr Index kMostCells = 6'000'000;
-  const Index most = std::min(size, std::clamp<Index>(kMostCells / size, 6, 40));
+  // What is left of a vector under this share is the error of the differences.
+  constexpr double kBreakdown = 1e-6;
+  const Index most = std::min(size, std::clamp(kMostCells / size, kLeastVectors, kMostVectors));
   const Vector sizes = evaluator.path().positive_lengths(point.x);
   Vector units = Vector::Zero(size);
   for (const Index i : evaluator.free_variables(point)) units(i) = sizes(i);
@@ -88,17 +94,18 @@ QuadraticModel krylov_model(Evaluator& evaluator, const Point& point) {
     }
     const double length = next.norm();
     const auto known = basis.leftCols(count);
+    // Gram-Schmidt twice is enough (Parlett, 1980).
     for (int repeat = 0; repeat < 2; ++repeat) next -= known * (known.transpose() * next);
-    if (!(next.norm() > 1e-6 * length)) {
+    if (!(next.norm() > kBreakdown * length)) {
       if (exhausted) break;
       exhausted = true;
       continue;
     }
     exhausted = false;
     basis.col(count) = next.normalized();
-    const double nudge = evaluator.nudge() / basis.col(count).cwiseAbs().maxCoeff();
-    next = evaluator.curvature_along(point, nudge * units.cwiseProduct(basis.col(count)));
-    next = units.cwiseProduct(next) / nudge;
+    const double step = evaluator.difference_step() / basis.col(count).cwiseAbs().maxCoeff();
+    next = evaluator.curvature_along(point, step * units.cwiseProduct(basis.col(count)));
+    next = units.cwiseProduct(next) / step;
     ++count;
     reduced.row(count - 1).head(count) = next.transpose() * basis.leftCols(count);
   }
@@ -110,7 +117,7 @@ QuadraticModel krylov_model(Evaluator& evaluator, const Point& point) {
   model.directions = units.asDiagonal() * (basis.leftCols(count) * spectrum.vectors);
   model.curvatures = std::move(spectrum.values);
   model.slopes = model.directions.transpose() * point.gradient;
-  model.resolution = evaluator.nudge() * largest_size(model.curvatures);
+  model.resolution = evaluator.difference_step() * largest_size(model.curvatures);
   return model;
 }
 

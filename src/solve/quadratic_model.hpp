@@ -14,7 +14,7 @@ struct QuadraticModel : Decomposition {
   Vector scale;
   Vector slopes;
   /// Free variables of the border with no slope or curvature, and so no direction.
-  std::vector<Index> dead;
+  std::vector<Index> insensitive;
 };
 
 /// The root of each variable's own curvature, from the point's Hessian or else its factor.

@@ -10,7 +10,6 @@ class UntilGainsAreSmall final : public StoppingRule {
   }
 
   void after_step(Descent& descent) override {
-    constexpr double kSmallGain = 1e-7;  // A hundredth of kSameFit.
     const Evaluator& evaluator = descent.evaluator();
     const Point& point = descent.point();
     const double gain = last_value_ - point.value;

@@ -9,6 +9,8 @@ namespace talweg {
 inline constexpr std::int64_t kRoughSteps = 60;
 /// Two rough descents whose objectives differ by less than this share have met the same minimum.
 inline constexpr double kSameFit = 1e-5;
+/// A gain that is not worth another rough step: a hundredth of that.
+inline constexpr double kSmallGain = 1e-7;
 
 struct Settled {
   Point point;

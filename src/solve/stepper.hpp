@@ -12,8 +12,8 @@ namespace talweg {
 
 enum class StepOutcome {
   moved,
-  settled,  ///< The method can go no further; the verdict says whether that is a minimum.
-  blew_up,  ///< A step of fixed length ended where the objective cannot be evaluated.
+  settled,     ///< The method can go no further; the verdict says whether that is a minimum.
+  not_finite,  ///< A step of fixed length ended where the objective cannot be evaluated.
 };
 
 class Stepper {

@@ -10,7 +10,8 @@ Vector guess_start(Objective& objective, const PartialStart& start, const Box& b
   Vector x(start.size());
   for (int guess = 0; guess < kMostGuesses; ++guess) {
     // The first guess is near 1; later ones spread over both signs and more and more decades.
-    const double spread = std::pow(10, guess / 16.0);
+    constexpr double kGuessesPerDecade = 16;
+    const double spread = std::pow(10, guess / kGuessesPerDecade);
     for (Index i = 0; i < x.size(); ++i) {
       const double size = random.uniform(0.5, 1.5) * random.log_uniform(1 / spread, spread);
       const double low = box.low_of(i);

@@ -49,13 +49,13 @@ class Symmetries {
     const FitRows target(separable_.whole, target_rows, {});
     ProjectedObjective projection(separable_, target);
     const auto attempt = [&](Vector x) {
-      if (!std::isfinite(projection.solve_linear(x)) || oddness(x) >= oddness(best_) ||
+      if (!std::isfinite(projection.solve_linear(x)) || sign_penalty(x) >= sign_penalty(best_) ||
           !gives_same_curve(x))
         return false;
       best_ = std::move(x);
       return true;
     };
-    constexpr std::size_t kMostForPairs = 24;
+    constexpr std::size_t kMostForPairs = 24;  // The cost grows with the square.
     const std::vector<Index>& nonlinear = separable_.nonlinear;
     for (const Index i : nonlinear) {
       if (best_(i) >= 0 || periods_(i) > 0 || attempt(flipped(best_, i))) continue;
@@ -117,16 +117,22 @@ class Symmetries {
   }
 
   [[nodiscard]] bool gives_same_curve(const Vector& x) const {
+    constexpr double kSameCurve = 1e-7;  // Of its range: the digits that solve_linear keeps.
     const double range = curve_.maxCoeff() - curve_.minCoeff();
     return separable_.box.project(x) == x &&
-           ((curve_at(x) - curve_).array().abs() <= 1e-7 * range).all();
+           ((curve_at(x) - curve_).array().abs() <= kSameCurve * range).all();
   }
 
-  [[nodiscard]] int oddness(const Vector& x) const {
+  /// Worst is a sign that the user's start did not have, then a negative width or rate, and then a
+  /// negative amplitude. Two of the last are better than one of the second.
+  [[nodiscard]] int sign_penalty(const Vector& x) const {
+    constexpr int kAgainstStart = 1000;
+    constexpr int kNonlinear = 3;
+    constexpr int kLinear = 1;
     int score = 0;
     for (Index i = 0; i < x.size(); ++i) {
-      if (kept_[i] && x(i) * best_(i) < 0) score += 1000;
-      if (x(i) < 0 && periods_(i) == 0) score += separable_.is_linear[i] ? 1 : 3;
+      if (kept_[i] && x(i) * best_(i) < 0) score += kAgainstStart;
+      if (x(i) < 0 && periods_(i) == 0) score += separable_.is_linear[i] ? kLinear : kNonlinear;
     }
     return score;
   }

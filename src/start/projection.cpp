@@ -11,9 +11,14 @@ namespace {
 
 using Square = SumRequest::Square;
 
+/// What is left of a column, once others are projected out, is rounding error under this share.
+constexpr double kDependent = 1e-12;
+/// The least pivot of a Gram matrix that is used. It leaves seven digits, which rank draws well.
+constexpr double kLeastGramPivot = 1e-9;
+
 /// The x that minimises |R x|^2/2 + gradient . x, leaving alone what R cannot tell.
 Vector solve_factored(const Matrix& factor, const Vector& gradient) {
-  constexpr double kResolution = 1e-24;
+  constexpr double kResolution = 1e-24;  // The square of kDependent.
   const Vector norms = column_norms(factor);
   const Vector units = (norms.array() > kUnderflow).select(norms.cwiseInverse(), 0);
   const Spectrum spectrum = factor_spectrum(factor * units.asDiagonal());
@@ -59,7 +64,7 @@ double ProjectedObjective::solve_linear(Vector& x) {
 
   Matrix factor;
   Vector solution;
-  if (auto cholesky = cholesky_factor(sums.square, 1e-9)) {
+  if (auto cholesky = cholesky_factor(sums.square, kLeastGramPivot)) {
     factor = std::move(*cholesky);
     solution = factor.transpose().triangularView<Eigen::Lower>().solve(-sums.gradient);
     factor.triangularView<Eigen::Upper>().solveInPlace(solution);
@@ -104,15 +109,14 @@ void ProjectedObjective::compute(Point& point, Need /*need*/) {
   const Vector before = column_norms(factor);
   for (const Index i : model_.linear) {
     const double length = factor.col(i).stableNorm();
-    if (model_.box.touches(x, i) || !(length > 1e-12 * before(i))) continue;
+    if (model_.box.touches(x, i) || !(length > kDependent * before(i))) continue;
     const Vector unit = factor.col(i) / length;
     const Vector shares = factor.transpose() * unit;
     factor -= unit * shares.transpose();
     whole.gradient -= shares * (whole.gradient(i) / length);
   }
-  // What is left of a column that the linear ones explain entirely is rounding error.
   for (const Index i : model_.nonlinear) {
-    if (factor.col(i).stableNorm() > 1e-12 * before(i)) continue;
+    if (factor.col(i).stableNorm() > kDependent * before(i)) continue;
     factor.col(i).setZero();
     whole.gradient(i) = 0;
   }

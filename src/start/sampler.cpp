@@ -1,3 +1,5 @@
+// The numbers here are the odds and ranges of prior distributions, not tolerances. A poor one costs
+// draws, and cannot make a wrong fit pass.
 #include "start/sampler.hpp"
 
 #include <algorithm>
@@ -117,9 +119,9 @@ double Sampler::undo(const Way& way, const Vector& siblings, double value) const
 /// A place inside the data, by preference where much is unexplained.
 double Sampler::draw_position(const Way& way, const Vector& x, Random& random) const {
   std::size_t row = random.below(rows_.count);
-  if (!interest_.empty() && random.chance(0.6)) {
-    const double mark = random.uniform() * interest_.back();
-    row = std::lower_bound(interest_.begin(), interest_.end(), mark) - interest_.begin();
+  if (!row_weights_.empty() && random.chance(0.6)) {
+    const double mark = random.uniform() * row_weights_.back();
+    row = std::lower_bound(row_weights_.begin(), row_weights_.end(), mark) - row_weights_.begin();
   }
   const RowSubset pair(rows_, std::array{row, random.below(rows_.count)});
   const Matrix siblings = siblings_on(way, pair.rows(), x);
@@ -224,9 +226,11 @@ std::vector<double> Sampler::residuals(const Rows& rows, const Vector& x, bool f
 }
 
 void Sampler::focus(const Vector& x, bool fitted) {
+  constexpr double kLeastWeight = 1e-9;  // The weights must not all be zero.
   const Vector left = to_vector(residuals(rows_, x, fitted)).cwiseAbs();
-  interest_ = to_std((left / std::max(left.maxCoeff(), kUnderflow)).array().cube() + 1e-9);
-  std::partial_sum(interest_.begin(), interest_.end(), interest_.begin());
+  row_weights_ =
+      to_std((left / std::max(left.maxCoeff(), kUnderflow)).array().cube() + kLeastWeight);
+  std::partial_sum(row_weights_.begin(), row_weights_.end(), row_weights_.begin());
 
   std::vector<double> unexplained;
   for (Unknown& unknown : unknowns_) {

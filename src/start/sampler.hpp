@@ -57,7 +57,7 @@ class Sampler {
   Program residual_;
   Program response_;
   std::vector<Unknown> unknowns_;
-  std::vector<double> interest_;  ///< Cumulative weights of the rows.
+  std::vector<double> row_weights_;  ///< Cumulative weights of the rows.
 };
 
 }  // namespace talweg

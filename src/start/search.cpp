@@ -15,6 +15,9 @@
 namespace talweg {
 namespace {
 
+// Odds and counts of draws change only how soon a fit is found. The no-start benchmark measures
+// them together; docs/benchmarks.md has the result.
+
 /// Enough rows to show a high frequency, within 32 MB.
 std::size_t wide_sample_size(const Problem& problem) {
   return std::min<std::size_t>(100'000, 4'000'000 / problem.model.columns.size());
@@ -66,17 +69,28 @@ class Search {
       sampler_.redraw(any, open_, random_);
       sampler_.focus(any, false);
     }
-    const int patience = (request_.effort == StartSearch::Effort::thorough ? 3 : 1) *
-                         static_cast<int>(std::min<std::size_t>(2 * open_indices_.size(), 16));
     int idle_rounds = 0;
     do {
       idle_rounds = run_round() ? 0 : idle_rounds + 1;
-    } while (idle_rounds < (pool_.empty() ? 4 * patience : patience) && rounds_ < 6 * patience &&
-             !is_decided());
+    } while (has_rounds_left(idle_rounds) && !is_decided());
     return result();
   }
 
  private:
+  /// The patience is how many rounds in a row may bring nothing better.
+  [[nodiscard]] bool has_rounds_left(int idle_rounds) const {
+    constexpr std::size_t kRoundsPerParameter = 2;
+    constexpr std::size_t kMostPatience = 16;
+    constexpr int kTimesIfThorough = 3;
+    constexpr int kTimesBeforeAnyFit = 4;
+    constexpr int kTimesInAll = 6;
+    auto patience =
+        static_cast<int>(std::min(kRoundsPerParameter * open_indices_.size(), kMostPatience));
+    if (request_.effort == StartSearch::Effort::thorough) patience *= kTimesIfThorough;
+    return idle_rounds < (pool_.empty() ? kTimesBeforeAnyFit : 1) * patience &&
+           rounds_ < kTimesInAll * patience;
+  }
+
   [[nodiscard]] Policy sample_policy() const {
     return choose_policy({.rows = sample_rows_.count(), .parameters = problem_.size()});
   }
@@ -87,15 +101,21 @@ class Search {
   }
 
   /// Below this, differences between fits are rounding error.
-  [[nodiscard]] double floor() const { return 1e-22 * loss_data_.magnitude * loss_data_.magnitude; }
+  [[nodiscard]] double floor() const {
+    constexpr double kElevenDigitsSquared = 1e-22;
+    return kElevenDigitsSquared * loss_data_.magnitude * loss_data_.magnitude;
+  }
 
   [[nodiscard]] bool is_decided() const {
     if (problem_.monitor.stopped()) return true;
     if (pool_.empty() || request_.effort == StartSearch::Effort::thorough) return false;
-    const bool unanimous =
-        rounds_ >= 2 && open_indices_.size() <= 3 && fresh_hits_ >= 0.6 * fresh_descents_;
+    // With few parameters, a basin that most fresh descents reach seldom hides a better one.
+    constexpr std::size_t kFewParameters = 3;
+    constexpr double kMajority = 0.6;
+    const bool most_agree = rounds_ >= 2 && open_indices_.size() <= kFewParameters &&
+                            fresh_hits_ >= kMajority * fresh_descents_;
     return request_.effort == StartSearch::Effort::draw_only || pool_[0].rank <= 2 * floor() ||
-           unanimous;
+           most_agree;
   }
 
   /// Says whether the round found a clearly better fit.
@@ -148,7 +168,7 @@ class Search {
       pool_.push_back(std::move(end));
     } else {
       end.times_reached = ++same->times_reached;
-      if (end.rank < same->rank * (1 - 1e-7)) *same = std::move(end);
+      if (end.rank < same->rank * (1 - kSmallGain)) *same = std::move(end);
     }
     std::stable_sort(pool_.begin(), pool_.end(),
                      [](const Candidate& a, const Candidate& b) { return a.rank < b.rank; });
@@ -158,7 +178,9 @@ class Search {
   /// One or two terms of the sum, or a few single parameters.
   std::vector<bool> choose_part(Random& random) const {
     std::vector<bool> part(open_.size());
-    const bool by_term = terms_.size() > 1 && random.chance(0.7);
+    constexpr double kOddsOfTerms = 0.7;
+    constexpr double kOddsOfOneMore = 0.35;
+    const bool by_term = terms_.size() > 1 && random.chance(kOddsOfTerms);
     do {
       if (by_term) {
         const std::vector<bool>& term = terms_[random.below(terms_.size())];
@@ -166,7 +188,7 @@ class Search {
       } else {
         part[open_indices_[random.below(open_indices_.size())]] = true;
       }
-    } while (random.chance(0.35));
+    } while (random.chance(kOddsOfOneMore));
     return part;
   }
 
@@ -178,7 +200,9 @@ class Search {
     const Vector& parent = fresh ? base_ : pool_[rank].x;
     const std::vector<bool> part = fresh ? open_ : choose_part(random);
     // Short moves refine what has no slope to follow, such as the place of a step.
-    const bool nudge = !fresh && problem_.compiled->may_have_kinks() && random.chance(0.3);
+    constexpr double kOddsOfShortMove = 0.3;
+    const bool is_short_move =
+        !fresh && problem_.compiled->may_have_kinks() && random.chance(kOddsOfShortMove);
     // Many draws find narrow basins; few keep the variety, since the best draws resemble each
     // other.
     const auto draws = static_cast<int>(random.log_uniform(fresh ? 10 : 3, fresh ? 120 : 60));
@@ -187,7 +211,7 @@ class Search {
     for (int k = 0; k < draws; ++k) {
       Vector x = parent;
       sampler_.redraw(x, part, random);
-      if (nudge) x = parent + random.log_uniform(1e-3, 0.3) * (x - parent);
+      if (is_short_move) x = parent + random.log_uniform(1e-3, 0.3) * (x - parent);
       double value = projection.solve_linear(x);
       if (!problem_.compiled->is_least_squares() && std::isfinite(value))
         value = loss.evaluate(x, Need::value).value;
@@ -214,7 +238,10 @@ class Search {
     if (!point.usable()) return end;
     end.x = point.x;
     end.value = point.value;
-    end.rank = (point.value + floor() + point.noise) * (sampler_.is_aliased(point.x) ? 1.01 : 1);
+    // On evenly spaced rows an alias fits exactly as well, and any penalty above kSameFit tells.
+    constexpr double kAliasPenalty = 1.01;
+    end.rank =
+        (point.value + floor() + point.noise) * (sampler_.is_aliased(point.x) ? kAliasPenalty : 1);
     return end;
   }
 

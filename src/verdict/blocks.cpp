@@ -28,7 +28,7 @@ std::optional<Point> descend_each_block(Evaluator& evaluator, const Point& point
   });
   evaluator.objective().count({.evaluations = evaluations / traits.block_count});
   if (x == point.x) {
-    evaluator.heed_monitor();
+    evaluator.throw_if_stopped();
     return std::nullopt;
   }
   Point end = evaluator.evaluate(std::move(x), Need::gradient);
@@ -39,7 +39,7 @@ std::optional<Point> descend_each_block(Evaluator& evaluator, const Point& point
   return gains ? std::optional(std::move(end)) : std::nullopt;
 }
 
-int gravity(const Ending& ending) {
+int severity(const Ending& ending) {
   if (status_of(ending.reason) != Status::converged) return 2;
   return ending.reason == Reason::one_of_equal_minima ? 1 : 0;
 }
@@ -58,13 +58,13 @@ BlockFindings verify_blocks(Evaluator& evaluator, const Point& point, const Sett
         Run run = descend_on(evaluator.path().part(first, start.size(), point), block, start,
                              {box, names, setting.monitor}, plan);
         Ending ending{run.reason, std::move(run.message)};
-        if (gravity(ending) > 0) endings[index] = std::move(ending);
+        if (severity(ending) > 0) endings[index] = std::move(ending);
         return to_vector(run.parameters);
       });
   if (setting.monitor.stopped()) throw Stopped();
   for (std::optional<Ending>& ending : endings) {
-    if (ending && (!findings.gravest || gravity(*ending) > gravity(*findings.gravest)))
-      findings.gravest = std::move(ending);
+    if (ending && (!findings.worst || severity(*ending) > severity(*findings.worst)))
+      findings.worst = std::move(ending);
   }
   return findings;
 }

@@ -10,8 +10,8 @@ namespace talweg {
 
 struct BlockFindings {
   std::optional<Point> lower;  ///< Where the blocks ended, if that gains more than is negligible.
-  std::optional<Ending>
-      gravest;  ///< That of the first block with no minimum, or else no unique one.
+  /// That of the first block with no minimum, or else with no unique one.
+  std::optional<Ending> worst;
 };
 
 /// Both may throw Stopped. The second takes rough descents, and so gives only a point.

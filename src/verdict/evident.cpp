@@ -5,12 +5,17 @@
 namespace talweg {
 
 bool is_at_pole(const Evaluator& evaluator, const Point& point) {
+  // At a true minimum the last bit is worth about epsilon of the descent, and at a pole about all
+  // of it. After a shorter travel than this, the descent itself is only some billions of bits long.
+  constexpr double kShareOfDescent = 1e-4;
+  constexpr double kLeastTravel = 1e-6;
   const double drop = evaluator.path().drop_to(point);
   for (Index i = 0; drop > 0 && i < point.x.size(); ++i) {
     const double size = std::abs(point.x(i));
     const double travel = evaluator.path().travel()(i);
     const double last_bit = std::max(kEpsilon * size, std::min(size, kEpsilon * travel));
-    if (travel > 1e-6 * size && std::abs(point.gradient(i)) * last_bit > 1e-4 * drop &&
+    if (travel > kLeastTravel * size &&
+        std::abs(point.gradient(i)) * last_bit > kShareOfDescent * drop &&
         !evaluator.box().blocks(point.x, i, -point.gradient(i)))
       return true;
   }
@@ -24,17 +29,18 @@ bool rules_out_saddle(const Evaluator& evaluator, const Point& point) {
   if (std::ssize(path.first_moves()) < point.x.size() || !point.has(Need::factor)) return false;
   // Gram-Schmidt: each move must leave the span of those before it by more than rounding error,
   // and by more than the descent would overlook.
+  constexpr double kHalfTheDigits = 1e-8;
   const Vector influence = point.factor.root_diagonal();
   const double least =
-      std::max(1e-8 * influence.cwiseProduct(path.lengths(point.x)).maxCoeff(),
-               10 * std::sqrt(2 * evaluator.objective().negligible_decrease(point)));
+      std::max(kHalfTheDigits * influence.cwiseProduct(path.lengths(point.x)).maxCoeff(),
+               kWellAboveNoise * std::sqrt(2 * evaluator.objective().negligible_decrease(point)));
   Matrix moves(point.x.size(), point.x.size());
   for (Index k = 0; k < moves.cols(); ++k) {
     moves.col(k) = influence.cwiseProduct(path.first_moves()[k]);
     for (Index j = 0; j < k; ++j) moves.col(k) -= moves.col(j).dot(moves.col(k)) * moves.col(j);
-    const double novelty = moves.col(k).norm();
-    if (!(novelty > least)) return false;
-    moves.col(k) /= novelty;
+    const double new_length = moves.col(k).norm();
+    if (!(new_length > least)) return false;
+    moves.col(k) /= new_length;
   }
   return true;
 }
@@ -44,16 +50,17 @@ std::optional<double> evident_minimum(const Evaluator& evaluator, const Point& p
   const Vector pivots = point.factor.pivots();
   if (pivots.size() == 0 || !rules_out_saddle(evaluator, point)) return std::nullopt;
   // The determinant of R'R with its diagonal scaled to 1. The other eigenvalues multiply to under
-  // e, so the least is over a third of this.
+  // e, so the least is over a third of this, and so well above any resolution.
+  constexpr double kLeastDeterminant = 1e-12;
   const Vector scale = point.factor.root_diagonal();
   const double determinant = (pivots.array() / scale.array()).square().prod();
-  if (!(scale.minCoeff() > kUnderflow && determinant > 1e-12)) return std::nullopt;
+  if (!(scale.minCoeff() > kUnderflow && determinant > kLeastDeterminant)) return std::nullopt;
   Vector step;
   point.factor.substitute(point.gradient, step);
   const double decrement = -point.gradient.dot(step) / 2;
-  const double least_reach = scale.cwiseProduct(evaluator.path().lengths(point.x)).minCoeff();
+  const double least_size = scale.cwiseProduct(evaluator.path().lengths(point.x)).minCoeff();
   const bool evident = decrement <= evaluator.objective().negligible_decrease(point) &&
-                       length_of(scale.cwiseProduct(step)) <= kPinnedDown * least_reach;
+                       length_of(scale.cwiseProduct(step)) <= kShortNewtonStep * least_size;
   return evident ? std::optional(decrement) : std::nullopt;
 }
 

@@ -7,8 +7,9 @@
 
 namespace talweg {
 
-/// A firm direction is pinned down if Newton's step along it is under this share of its reach.
-inline constexpr double kPinnedDown = 1e-4;
+/// Positive curvature is believed if Newton's step is under this share of the variables' sizes. On
+/// an asymptote or an inflection, such as 1/x or x^3, that step stays a fair share of them.
+inline constexpr double kShortNewtonStep = 1e-4;
 
 /// At a pole, the last bit of x is still worth a fair share of the whole descent.
 bool is_at_pole(const Evaluator& evaluator, const Point& point);
@@ -18,8 +19,8 @@ bool is_at_pole(const Evaluator& evaluator, const Point& point);
 bool rules_out_saddle(const Evaluator& evaluator, const Point& point);
 
 /// The remaining decrease, where bounds alone show that the full verdict would find a stationary
-/// point with every direction firm and pinned down, and so would probe nothing. Most costly fits
-/// end so.
+/// point with positive curvature and a short Newton step in every direction, and so would probe
+/// nothing. Most costly fits end so.
 std::optional<double> evident_minimum(const Evaluator& evaluator, const Point& point);
 
 }  // namespace talweg

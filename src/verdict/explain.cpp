@@ -53,7 +53,7 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
     default: break;
   }
   if (evaluator_.met_minus_infinity() ||
-      evaluator_.path().largest_growth(point.x).second > kSuspectGrowth) {
+      evaluator_.path().largest_growth(point.x).factor > kSuspectGrowth) {
     return ran_away(point);
   }
   if (verdict.kind == Kind::edge) {
@@ -84,7 +84,7 @@ Ending Explainer::out_of_steps(const Point& point, const Verdict& verdict, Pace 
 }
 
 Ending Explainer::ran_away(const Point& point) const {
-  const Index variable = evaluator_.path().largest_growth(point.x).first;
+  const Index variable = evaluator_.path().largest_growth(point.x).variable;
   return {Reason::runaway,
           fmt::format("the objective keeps falling: it is {:.6g} at {} = {:.6g}; check the "
                       "formula's signs, or add {}",

@@ -9,7 +9,8 @@
 
 namespace talweg {
 
-/// A variable that has grown by this factor, in a run that found no minimum, is on its way out.
+/// A variable that has grown by this factor, in a run that found no minimum, is on its way out:
+/// no start is wrong by twelve decades.
 inline constexpr double kSuspectGrowth = 1e12;
 
 Status status_of(Reason reason);

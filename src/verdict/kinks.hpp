@@ -18,7 +18,7 @@ struct KinkTest {
 /// Samples gradients within `radius` times the size of each variable.
 KinkTest test_kink(Evaluator& evaluator, const Point& point, double radius);
 
-/// The same idea in the metric of a model whose curvature is all firm: Newton's step for the
+/// The same idea in the metric of a model whose curvature is all positive: Newton's step for the
 /// shortest gradient in the hull runs along the kink, and says how much is left to gain there.
 KinkTest test_kink_with_curvature(Evaluator& evaluator, const Point& point,
                                   const QuadraticModel& model);

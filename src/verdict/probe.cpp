@@ -3,24 +3,41 @@
 #include <algorithm>
 
 namespace talweg {
+namespace {
+
+/// In units of the variables' own sizes. The first is the nearest at which values can show
+/// curvature, and they are densest where a function usually changes its character.
+constexpr std::array kDistances{1e-8, 1e-6, 1e-4, 1e-2, 0.1, 0.5, 1.0, 10.0, 100.0};
+/// For variables of no known size: the range of quantities in SI units.
+constexpr std::array kUnscaledDistances{1e-24, 1e-18, 1e-14, 1e-11, 1e-8, 1e-5, 1e-3,
+                                        0.1,   1.0,   10.0,  1e3,   1e6,  1e9,  1e12};
+/// From either end of kDistances to the end of a double's digits.
+constexpr std::array kNearDistances{1e-10, 1e-12, 1e-14};
+constexpr std::array kFarDistances{1e4, 1e8, 1e14};
+
+}  // namespace
 
 using Finding = Probe::Finding;
 
-double Prober::reach(const Vector& direction) const {
+double Prober::unit_length(const Vector& direction) const {
   const Vector scaled = model_.scale.cwiseProduct(direction);
   const Vector sizes = model_.scale.cwiseProduct(evaluator_.path().lengths(origin_.x));
   const double length = length_of(scaled);
   return length_of((scaled / length).cwiseProduct(sizes)) / length;
 }
 
-Point Prober::valley_floor(const Vector& x, Index first_stiff) {
-  constexpr int kMostCorrections = 5;
-  const bool correctable = first_stiff < model_.curvatures.size() || model_.has_blocks();
+bool Prober::predicts_fall(const Vector& x) const {
+  return origin_.gradient.dot(x - origin_.x) < -kWellAboveNoise * origin_.noise;
+}
+
+Point Prober::valley_floor(const Vector& x, Index first_minimized) {
+  constexpr int kMostCorrections = 5;  // Where they help at all, they converge fast.
+  const bool correctable = first_minimized < model_.curvatures.size() || model_.has_blocks();
   Point point = evaluator_.evaluate(x, Need::gradient);
   for (int i = 0; correctable && i < kMostCorrections && point.usable() && is_raised(point); ++i) {
-    const Vector correction = model_.newton_step(point.gradient, first_stiff);
-    // A correction that promises too little cannot bring the point back to the origin's level.
-    if (-point.gradient.dot(correction) < 0.5 * (point.value - origin_.value)) break;
+    const Vector correction = model_.newton_step(point.gradient, first_minimized);
+    // With so small a predicted gain, it cannot bring the point back to the origin's level.
+    if (-point.gradient.dot(correction) < (point.value - origin_.value) / 2) break;
     Point corrected = evaluator_.evaluate(point.x + correction, Need::gradient);
     if (!clearly_lower(corrected, point)) break;
     point = std::move(corrected);
@@ -28,45 +45,46 @@ Point Prober::valley_floor(const Vector& x, Index first_stiff) {
   return point;
 }
 
-Probe Prober::walk(const Vector& direction, Index first_stiff) {
-  static const std::vector<double> kRungs{1e-8, 1e-6, 1e-4, 1e-2, 0.1, 0.5, 1, 10, 100};
-  // Variables that have never left zero have no known scale.
-  static const std::vector<double> kBlindRungs{1e-24, 1e-18, 1e-14, 1e-11, 1e-8, 1e-5, 1e-3,
-                                               0.1,   1,     10,    1e3,   1e6,  1e9,  1e12};
-  const double known_reach = reach(direction);
-  const bool blind = !(known_reach > 0);
-  const Vector step = direction * (blind ? 1 / direction.cwiseAbs().maxCoeff() : known_reach);
+Probe Prober::scan(const Vector& direction, Index first_minimized) {
+  constexpr double kPlateauWidth = 0.01;  // A narrower level stretch is only a shallow minimum.
+  constexpr double kNearestEdge = 1e-7;   // Of the first rise, where nothing before it was level.
+  const double unit = unit_length(direction);
+  const bool has_scale = unit > 0;
+  const Vector step = direction * (has_scale ? unit : 1 / direction.cwiseAbs().maxCoeff());
+  using Distances = std::span<const double>;
 
   double last_flat = 0;
   Vector last_x = origin_.x;
-  for (const double rung : blind ? kBlindRungs : kRungs) {
-    const Vector x = evaluator_.box().project(origin_.x + rung * step);
-    if (x == last_x && evaluator_.box().room(origin_.x, step) < rung) return {Finding::blocked};
-    Point point = valley_floor(x, first_stiff);
+  for (const double distance : has_scale ? Distances(kDistances) : Distances(kUnscaledDistances)) {
+    const Vector x = evaluator_.box().project(origin_.x + distance * step);
+    if (x == last_x && evaluator_.box().room(origin_.x, step) < distance) return {Finding::blocked};
+    Point point = valley_floor(x, first_minimized);
     if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
     if (is_raised(point)) {
-      // Where the objective is a staircase, as for the place of a step, the very next stair counts.
-      const bool stairs =
+      // Where the objective is piecewise constant, as in the place of a step, the next piece
+      // counts.
+      const bool is_piecewise_constant =
           evaluator_.traits().may_have_kinks && origin_.gradient.dot(step) == 0 && point.usable();
-      Probe edge = last_flat >= 0.01 || stairs
-                       ? examine_edge(step, std::max(last_flat, 1e-7 * rung), rung, first_stiff)
+      Probe edge = last_flat >= kPlateauWidth || is_piecewise_constant
+                       ? examine_edge(step, std::max(last_flat, kNearestEdge * distance), distance,
+                                      first_minimized)
                        : Probe{Finding::rises};
-      edge.broke_promise = promises_fall(x);
+      edge.met_kink = predicts_fall(x);
       edge.met_edge = last_flat == 0 && !point.usable();
       return edge;
     }
-    last_flat = rung;
+    last_flat = distance;
     last_x = x;
   }
-  return {.finding = Finding::flat, .broke_promise = promises_fall(last_x)};
+  return {.finding = Finding::flat, .met_kink = predicts_fall(last_x)};
 }
 
 /// A plateau often ends in a dip before the rise, so its edge is found by bisection.
-Probe Prober::examine_edge(const Vector& step, double flat, double raised, Index first_stiff) {
-  constexpr int kBisections = 12;
+Probe Prober::examine_edge(const Vector& step, double flat, double raised, Index first_minimized) {
+  constexpr int kBisections = 12;  // They narrow seven decades to 0.4%.
   for (int i = 0; i < kBisections; ++i) {
     const double middle = std::sqrt(flat * raised);
-    Point point = valley_floor(origin_.x + middle * step, first_stiff);
+    Point point = valley_floor(origin_.x + middle * step, first_minimized);
     if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
     (is_raised(point) ? raised : flat) = middle;
   }
@@ -74,22 +92,28 @@ Probe Prober::examine_edge(const Vector& step, double flat, double raised, Index
 }
 
 Probe Prober::confirm_rise(const Vector& direction, double curvature) {
-  const double known_reach = reach(direction);
-  double length = std::sqrt(1000 * origin_.noise / curvature);
-  if (known_reach > 0) length = std::clamp(length, 1e-8 * known_reach, 1e-3 * known_reach);
+  // The step is to rise by 500 times the noise, and yet stay where the model holds.
+  constexpr double kTwiceTheRise = 1000;
+  constexpr double kFarthest = 1e-3;
+  const double unit = unit_length(direction);
+  double length = std::sqrt(kTwiceTheRise * origin_.noise / curvature);
+  if (unit > 0) length = std::clamp(length, kDistances.front() * unit, kFarthest * unit);
   Point point = evaluator_.evaluate(origin_.x + length * direction, Need::gradient);
   if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
   if (is_raised(point)) return {Finding::rises};
-  // A large constant can hide the rise in the value, but not in the slope.
+  // A large constant can hide the rise in the value, but not a quarter of the predicted slope.
   if (length > 0 && point.gradient.dot(direction) > curvature * length / 4) return {Finding::rises};
-  return walk(direction, model_.curvatures.size());
+  return scan(direction, model_.curvatures.size());
 }
 
-Probe Prober::glance(const Vector& direction, bool near) {
-  const double known_reach = reach(direction);
-  const double unit = known_reach > 0 ? known_reach : 1 / direction.cwiseAbs().maxCoeff();
-  for (const double rung : near ? std::array{1e-10, 1e-12, 1e-14} : std::array{1e4, 1e8, 1e14}) {
-    Point point = evaluator_.evaluate(origin_.x + rung * unit * direction, Need::gradient);
+Probe Prober::look_near(const Vector& direction) { return look_at(direction, kNearDistances); }
+Probe Prober::look_far(const Vector& direction) { return look_at(direction, kFarDistances); }
+
+Probe Prober::look_at(const Vector& direction, std::span<const double> distances) {
+  double unit = unit_length(direction);
+  if (!(unit > 0)) unit = 1 / direction.cwiseAbs().maxCoeff();
+  for (const double distance : distances) {
+    Point point = evaluator_.evaluate(origin_.x + distance * unit * direction, Need::gradient);
     if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
   }
   return {Finding::flat};

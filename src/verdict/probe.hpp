@@ -15,8 +15,7 @@ struct Probe {
 
   Finding finding = Finding::flat;
   Point point;
-  /// The slope promised a fall that did not come: the sign of a kink.
-  bool broke_promise = false;
+  bool met_kink = false;  ///< The slope predicted a fall that did not come.
   bool met_edge = false;  ///< The very first step could not be evaluated.
 };
 
@@ -25,29 +24,29 @@ class Prober {
   Prober(Evaluator& evaluator, const Point& origin, const QuadraticModel& model)
       : evaluator_(evaluator), origin_(origin), model_(model) {}
 
-  /// How many times `direction` makes a move as large as the variables that it changes.
-  [[nodiscard]] double reach(const Vector& direction) const;
+  /// How many times `direction` makes a move as large as the variables that it changes. It is 0 if
+  /// they have never left zero.
+  [[nodiscard]] double unit_length(const Vector& direction) const;
 
-  /// Walks outward in growing steps until the value changes. The directions of the model from
-  /// `first_stiff` on are minimised over at each step, so that a curved valley is followed.
-  Probe walk(const Vector& direction, Index first_stiff);
+  /// Goes outward in growing steps until the value changes. The directions of the model from
+  /// `first_minimized` on are minimised over at each step, so that a curved valley is followed.
+  Probe scan(const Vector& direction, Index first_minimized);
 
   /// Checks that a direction of positive curvature rises, usually in one evaluation.
   Probe confirm_rise(const Vector& direction, double curvature);
 
-  /// Looks only for a lower point, much nearer and much farther than `walk` does.
-  Probe glance(const Vector& direction, bool near);
+  /// These look only for a lower point, much nearer or much farther than `scan` does.
+  Probe look_near(const Vector& direction);
+  Probe look_far(const Vector& direction);
 
  private:
-  Point valley_floor(const Vector& x, Index first_stiff);
-  Probe examine_edge(const Vector& step, double flat, double raised, Index first_stiff);
+  Point valley_floor(const Vector& x, Index first_minimized);
+  Probe examine_edge(const Vector& step, double flat, double raised, Index first_minimized);
+  Probe look_at(const Vector& direction, std::span<const double> distances);
   [[nodiscard]] bool is_raised(const Point& point) const {
     return !point.usable() || clearly_lower(origin_, point);
   }
-
-  [[nodiscard]] bool promises_fall(const Vector& x) const {
-    return origin_.gradient.dot(x - origin_.x) < -10 * origin_.noise;
-  }
+  [[nodiscard]] bool predicts_fall(const Vector& x) const;
 
   Evaluator& evaluator_;
   const Point& origin_;

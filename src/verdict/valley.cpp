@@ -9,8 +9,14 @@ namespace {
 
 using Kind = Verdict::Kind;
 
+/// A long stride multiplies the variable by this, which changes a term such as 1/x by most of
+/// itself.
+constexpr double kLongStride = 4;
+/// A short one changes it by this share, over which the tangent still leads near the floor.
+constexpr double kShortStride = 0.2;
+
 Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value) {
-  constexpr int kMostSteps = 40;
+  constexpr int kMostSteps = 40;  // With the valley's variable held, the rest is well conditioned.
   x(variable) = value;
   x = evaluator.box().project(x);
   Box held = evaluator.box().bounded() ? evaluator.box() : Box::everywhere(x.size());
@@ -19,7 +25,7 @@ Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value) {
 }
 
 /// Far out, rounding can hide the floor, and then every stride seems to rise. It counts only if the
-/// way back down to `point` can be found.
+/// way back down to `point` can be found, to within a tenth of the rise.
 bool is_true_rise(Evaluator& evaluator, const Point& point, const Point& there, Index variable) {
   const Point back = floor_at(evaluator, there.x, variable, point.x(variable)).point;
   return !clearly_lower(point, back) || back.value - point.value < (there.value - point.value) / 10;
@@ -27,19 +33,20 @@ bool is_true_rise(Evaluator& evaluator, const Point& point, const Point& there, 
 
 /// Goes on inward from the floor point `inner`. A valley that stays level is one of equal minima.
 bool rises_inward(Evaluator& evaluator, const Point& point, Point inner, Index variable) {
-  constexpr int kMostStrides = 12;
+  constexpr int kMostStrides = 12;  // They shrink the variable about fifteen times.
   Point last = point;
   for (int i = 0; i < kMostStrides && inner.usable(); ++i) {
     if (clearly_lower(point, inner)) return true;
-    const Vector ahead = inner.x + 0.8 * (inner.x - last.x);
+    const Vector ahead = inner.x + (1 - kShortStride) * (inner.x - last.x);
     last = std::exchange(inner, floor_at(evaluator, ahead, variable, ahead(variable)).point);
   }
   return false;
 }
 
 bool has_run_far(const Evaluator& evaluator, const Point& point, Index variable) {
+  constexpr double kFar = 10;  // A start is usually of the right order of magnitude.
   const double start = std::abs(evaluator.path().start()(variable));
-  return start > 0 && std::abs(point.x(variable)) > 10 * start;
+  return start > 0 && std::abs(point.x(variable)) > kFar * start;
 }
 
 /// For when a long stride outward rose, or may have lost the valley. A short one along its tangent
@@ -50,14 +57,14 @@ Verdict test_short_strides(Evaluator& evaluator, const Point& point, const Vecto
     const Vector nearby = point.x + share * point.x(variable) / tangent(variable) * tangent;
     return floor_at(evaluator, nearby, variable, nearby(variable)).point;
   };
-  Point outer = stride(0.2);
+  Point outer = stride(kShortStride);
   if (clearly_lower(outer, point)) return {.lower = std::move(outer)};
   if (!has_run_far(evaluator, point, variable)) return {Kind::minimum};
 
   // Far out, a slope that is too gentle for the gradient may also lead back in.
-  Point inner = stride(-0.2);
+  Point inner = stride(-kShortStride);
   if (clearly_lower(inner, point))
-    return {.lower = stride_along_valley(evaluator, std::move(inner), variable, 0.8)};
+    return {.lower = stride_along_valley(evaluator, std::move(inner), variable, 1 - kShortStride)};
   if (!outer.usable() || evaluator.box().touches(outer.x, variable)) return {Kind::minimum};
   const bool encloses = clearly_lower(point, outer)
                             ? is_true_rise(evaluator, point, outer, variable)
@@ -68,7 +75,7 @@ Verdict test_short_strides(Evaluator& evaluator, const Point& point, const Vecto
 }  // namespace
 
 Point stride_along_valley(Evaluator& evaluator, Point point, Index variable, double factor) {
-  constexpr int kMostStrides = 60;
+  constexpr int kMostStrides = 60;  // Long ones then cover 36 decades.
   for (int i = 0; i < kMostStrides; ++i) {
     Settled next = floor_at(evaluator, point.x, variable, factor * point.x(variable));
     if (!clearly_lower(next.point, point)) break;
@@ -80,19 +87,21 @@ Point stride_along_valley(Evaluator& evaluator, Point point, Index variable, dou
 Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,
                     Index variable) {
   const double here = point.x(variable);
-  Settled outer = floor_at(evaluator, point.x, variable, 4 * here);
+  Settled outer = floor_at(evaluator, point.x, variable, kLongStride * here);
   if (clearly_lower(outer.point, point)) {
-    return {.lower = stride_along_valley(evaluator, std::move(outer.point), variable, 4)};
+    return {.lower = stride_along_valley(evaluator, std::move(outer.point), variable, kLongStride)};
   }
-  const bool bounded = outer.point.x(variable) != 4 * here;
+  const bool bounded = outer.point.x(variable) != kLongStride * here;
   if (bounded || !outer.point.usable() || clearly_lower(point, outer.point))
     return test_short_strides(evaluator, point, tangent, variable);
 
   // Level outward. Far out on an asymptote it is level inward too, so the way back is long.
+  constexpr double kStrideBack = 30;
   const double start = std::abs(evaluator.path().start()(variable));
-  const double nearest = start > 0 ? std::min(start, std::abs(here) / 4) : std::abs(here) / 4;
+  const double first = std::abs(here) / kLongStride;
+  const double nearest = start > 0 ? std::min(start, first) : first;
   Vector x = point.x;
-  for (double size = std::abs(here) / 4; size >= nearest; size /= 30) {
+  for (double size = first; size >= nearest; size /= kStrideBack) {
     Settled inner = floor_at(evaluator, x, variable, std::copysign(size, here));
     if (clearly_lower(inner.point, point)) return {.lower = std::move(inner.point)};
     if (!inner.at_rest) break;

@@ -5,11 +5,23 @@
 
 #include "verdict/blocks.hpp"
 #include "verdict/rate_watch.hpp"
-#include "verdict/softening.hpp"
+#include "verdict/smoothing.hpp"
 #include "verdict/valley.hpp"
 
 namespace talweg {
 namespace {
+
+/// Steps between tries of a shortcut. A method that suits its problem is done before the first.
+constexpr std::int64_t kStepsBeforeSmoothing = 50;
+constexpr std::int64_t kStepsBeforeBlocks = 10;
+constexpr std::int64_t kStepsBeforeNextMethod = 300;
+
+/// A descent resumes from each lower point that the verdict finds. After this many, the gains are
+/// likely to be rounding, so eight digits will do.
+constexpr int kStrictResumptions = 3;
+
+/// Each variable may have a saddle or a kink of its own to get past, on the way out and back.
+int most_resumptions(Index size) { return 60 + 2 * static_cast<int>(std::min(size, kFewUnknowns)); }
 
 class UntilVerified final : public StoppingRule {
  public:
@@ -33,10 +45,10 @@ class UntilVerified final : public StoppingRule {
     if (!has_begun)
       end({Reason::unusable_start, "the objective or its gradient is not a number at the start"});
 
-    const bool went_astray = run_.status == Status::diverged || run_.status == Status::interrupted;
+    const bool shows_best = run_.status == Status::diverged || run_.status == Status::interrupted;
     if (plan_.rate) run_.pace = pace();
     Point shown =
-        went_astray && rates_.best().value < point_.value ? rates_.best() : descent_.take_point();
+        shows_best && rates_.best().value < point_.value ? rates_.best() : descent_.take_point();
     run_.parameters = to_std(shown.x);
     run_.objective = has_begun ? shown.value : kNaN;
     if (shown.has(Need::factor) && !plan_.is_silent)
@@ -52,42 +64,40 @@ class UntilVerified final : public StoppingRule {
   void at_start(Descent& /*descent*/) override {
     record(false);
     // Before its first evaluation, a step may decompose a large matrix.
-    evaluator_.heed_monitor();
+    evaluator_.throw_if_stopped();
     step_to_better_blocks();
   }
 
   void after_step(Descent& /*descent*/) override {
     run_.method = descent_.method();
     report_step(true);
-    constexpr std::int64_t kPatienceWithKinks = 50;
-    constexpr std::int64_t kPatienceWithBlocks = 10;
-    constexpr std::int64_t kPatience = 300;
     if (descent_.is_stopped()) return;
-    if (descent_.steps() % kPatienceWithKinks == 0 && step_on_softened()) return;
-    if (descent_.steps() % kPatienceWithBlocks == 0) step_to_better_blocks();
-    if (descent_.methods().size() == 1 || descent_.steps_of_method() < kPatience) return;
+    if (descent_.steps() % kStepsBeforeSmoothing == 0 && step_on_smoothed()) return;
+    if (descent_.steps() % kStepsBeforeBlocks == 0) step_to_better_blocks();
+    if (descent_.methods().size() == 1 || descent_.steps_of_method() < kStepsBeforeNextMethod)
+      return;
     if (evaluator_.traits().has_few_variables()) step_along_valley();
     take_next_method();
   }
 
   void without_step(Descent& /*descent*/, StepOutcome outcome) override {
-    if (outcome == StepOutcome::blew_up) return end_after_overflow();
-    if (!plan_.has_fixed_steps() && evaluator_.objective().sharpen(point_)) {
-      Point sharper = evaluator_.evaluate(point_.x, descent_.need());
-      if (sharper.usable()) descent_.replace_point(std::move(sharper));
+    if (outcome == StepOutcome::not_finite) return end_after_overflow();
+    if (!plan_.has_fixed_steps() && evaluator_.objective().raise_precision(point_)) {
+      Point precise = evaluator_.evaluate(point_.x, descent_.need());
+      if (precise.usable()) descent_.replace_point(std::move(precise));
       return descent_.restart_method();
     }
     if (!plan_.has_fixed_steps()) snap_to_bounds();
-    constexpr int kStrictRescues = 3;
     const Strictness strictness =
-        rescues_ < kStrictRescues ? Strictness::last_digit : Strictness::eight_digits;
+        resumptions_ < kStrictResumptions ? Strictness::last_digit : Strictness::eight_digits;
     Verdict verdict =
         judge(evaluator_, point_, plan_.has_fixed_steps() ? Strictness::brief : strictness);
     remaining_ = verdict.remaining;
 
     const bool is_sloping = verdict.kind == Verdict::Kind::sloping;
-    if ((is_sloping || verdict.kind == Verdict::Kind::on_kink || rescues_ > kStrictRescues) &&
-        step_on_softened()) {
+    if ((is_sloping || verdict.kind == Verdict::Kind::on_kink ||
+         resumptions_ > kStrictResumptions) &&
+        step_on_smoothed()) {
       return;
     }
     if (plan_.has_fixed_steps() && is_sloping) {
@@ -96,14 +106,13 @@ class UntilVerified final : public StoppingRule {
         end(explain_.judged(point_, verdict));
       return;
     }
-    const int most_rescues = 60 + 2 * static_cast<int>(std::min(point_.x.size(), kFewUnknowns));
-    const bool may_rescue = rescues_ < most_rescues;
+    const bool may_resume = resumptions_ < most_resumptions(point_.x.size());
     std::optional<Ending> of_blocks;
-    if (!verdict.lower || !may_rescue) of_blocks = add_verdict_on_blocks(verdict);
-    if (verdict.lower && may_rescue) {
-      ++rescues_;
+    if (!verdict.lower || !may_resume) of_blocks = add_verdict_on_blocks(verdict);
+    if (verdict.lower && may_resume) {
+      ++resumptions_;
       step_to(std::move(*verdict.lower));
-      const bool is_last_digits = verdict.remaining <= 4 * point_.noise;
+      const bool is_last_digits = verdict.remaining <= least_measurable(point_);
       return is_sloping && !is_last_digits ? take_next_method() : descent_.restart_method();
     }
     if (is_sloping && !of_blocks && ++stalls_ < descent_.methods().size())
@@ -123,7 +132,7 @@ class UntilVerified final : public StoppingRule {
     } else if (plan_.has_fixed_steps() && rates_.has_diverged(evaluator_.path(), point_)) {
       end(explain_.diverged(descent_.steps()));
     } else if (!plan_.has_fixed_steps() &&
-               evaluator_.path().largest_growth(point_.x).second > kSuspectGrowth) {
+               evaluator_.path().largest_growth(point_.x).factor > kSuspectGrowth) {
       end(explain_.ran_away(point_));
     } else {
       end(explain_.out_of_steps(point_, verdict, pace()));
@@ -136,9 +145,8 @@ class UntilVerified final : public StoppingRule {
     if (evaluator_.traits().block_count == 0) return std::nullopt;
     BlockFindings blocks = verify_blocks(evaluator_, point_, setting_);
     if (blocks.lower) verdict = {.kind = Verdict::Kind::saddle, .lower = std::move(blocks.lower)};
-    const bool is_minimum =
-        blocks.gravest && status_of(blocks.gravest->reason) == Status::converged;
-    return is_minimum && !verdict.is_minimum() ? std::nullopt : std::move(blocks.gravest);
+    const bool is_minimum = blocks.worst && status_of(blocks.worst->reason) == Status::converged;
+    return is_minimum && !verdict.is_minimum() ? std::nullopt : std::move(blocks.worst);
   }
 
   void end(Ending ending) {
@@ -176,15 +184,15 @@ class UntilVerified final : public StoppingRule {
   }
 
   /// Says whether it took a step.
-  bool step_on_softened() {
+  bool step_on_smoothed() {
     const Objective::Traits& traits = evaluator_.traits();
     if (!traits.may_have_kinks || !traits.has_few_variables() || !may_take_shortcut() ||
-        softenings_left_ == 0) {
+        smoothings_left_ == 0) {
       return false;
     }
-    std::optional<Point> lower = descend_softened(evaluator_, point_);
+    std::optional<Point> lower = descend_smoothed(evaluator_, point_);
     // The rounding suits the scale known so far, so a success may be bettered later.
-    softenings_left_ = lower ? softenings_left_ - 1 : 0;
+    smoothings_left_ = lower ? smoothings_left_ - 1 : 0;
     if (!lower) return false;
     step_to(std::move(*lower));
     descent_.restart_method();
@@ -193,12 +201,13 @@ class UntilVerified final : public StoppingRule {
 
   /// A long crawl usually follows a curved valley, along which some variable changes its size.
   void step_along_valley() {
+    constexpr double kStride = 3;  // Half a decade.
     Eigen::ArrayXd growth = (point_.x.array() / descent_.start_of_method().array()).log();
     growth = growth.isFinite().select(growth, 0);
     Index variable = 0;
     if (growth.abs().maxCoeff(&variable) == 0) return;
-    Point ahead =
-        stride_along_valley(evaluator_, point_, variable, growth(variable) > 0 ? 3 : 1.0 / 3);
+    Point ahead = stride_along_valley(evaluator_, point_, variable,
+                                      growth(variable) > 0 ? kStride : 1 / kStride);
     if (clearly_lower(ahead, point_) && descent_.has_steps_left()) step_to(std::move(ahead));
   }
 
@@ -206,7 +215,7 @@ class UntilVerified final : public StoppingRule {
   void snap_to_bounds() {
     const Box& box = evaluator_.box();
     if (!box.bounded()) return;
-    const Vector near = 1e-12 * evaluator_.path().travel();
+    const Vector near = kOnBound * evaluator_.path().travel();
     Vector x = ((point_.x - box.low).array() < near.array()).select(box.low, point_.x);
     x = ((box.high - x).array() < near.array()).select(box.high, x);
     if (x == point_.x) return;
@@ -230,7 +239,7 @@ class UntilVerified final : public StoppingRule {
 
   void report_step(bool is_step_of_method) {
     record(is_step_of_method);
-    constexpr double kRunaway = 1e100;
+    constexpr double kRunaway = 1e100;  // Its square and its cube are still finite.
     const std::int64_t steps = descent_.steps();
     const double done = plan_.has_fixed_steps() || plan_.steps
                             ? static_cast<double>(steps) / static_cast<double>(step_budget(plan_))
@@ -241,7 +250,7 @@ class UntilVerified final : public StoppingRule {
     } else if (point_.value < -kRunaway * kRunaway) {
       end(explain_.ran_away(point_));
     } else if (point_.x.squaredNorm() > kRunaway * kRunaway &&
-               evaluator_.path().largest_growth(point_.x).second > kRunaway) {
+               evaluator_.path().largest_growth(point_.x).factor > kRunaway) {
       end_after_overflow();
     }
   }
@@ -262,8 +271,8 @@ class UntilVerified final : public StoppingRule {
   Run run_;
   std::size_t stalls_ = 0;
   std::int64_t settled_at_ = -1;
-  int rescues_ = 0;  ///< Better points that the verdict found.
-  int softenings_left_ = 4;
+  int resumptions_ = 0;      ///< Better points that the verdict found.
+  int smoothings_left_ = 4;  ///< Each takes a dozen descents.
   double remaining_ = kNaN;
 };
 

@@ -3,10 +3,15 @@
 #include <numbers>
 
 namespace talweg {
+namespace {
+
+constexpr double kUsualMomentum = 0.9;  // Also Adam's beta 1.
+
+}  // namespace
 
 UpdateRule::UpdateRule(const Plan& plan, Index size)
     : method_(plan.method),
-      momentum_(plan.momentum.value_or(0.9)),
+      momentum_(plan.momentum.value_or(kUsualMomentum)),
       velocity_(Vector::Zero(size)),
       mean_square_(Vector::Zero(size)) {}
 
@@ -30,6 +35,7 @@ Vector UpdateRule::direction(const Vector& gradient) {
 }
 
 double schedule_factor(Schedule schedule, double progress) {
+  // As docs/methods.md defines them: they end at a tenth, a thousandth and none of the rate.
   switch (schedule) {
     case Schedule::constant: return 1;
     case Schedule::inverse: return 1 / (1 + 9 * progress);

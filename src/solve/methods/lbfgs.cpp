@@ -46,8 +46,12 @@ class Lbfgs final : public Stepper {
   };
 
   static std::size_t memory_for(Index size, bool for_kinks) {
+    // Enough for every step of a usual run.
     if (for_kinks) return 100 + 30 * size;
-    return size <= 10'000 ? 20 : 5;
+    // Both are in the range that Nocedal and Wright advise. On many variables, reading the pairs
+    // takes longer than the evaluations that more of them save.
+    constexpr Index kManyVariables = 10'000;
+    return size <= kManyVariables ? 20 : 5;
   }
 
   /// The two-loop recursion. Each update of d is fused with the product that the next one needs.
@@ -88,11 +92,12 @@ class Lbfgs final : public Stepper {
   /// Exactly on a kink, no step along the direction is lower. The jump of the gradient just ahead
   /// turns the next direction along the kink.
   bool learn_kink(const Point& point) {
+    constexpr double kJustAhead = 1e-6;  // Of the variables' sizes: past any kink that is touched.
     const Vector ahead = direction(point);
     const double size =
         ahead.cwiseQuotient(evaluator_.path().positive_lengths(point.x)).cwiseAbs().maxCoeff();
-    if (!(size > 1e-6)) return false;
-    const Point across = evaluator_.evaluate(point.x + 1e-6 / size * ahead, Need::gradient);
+    if (!(size > kJustAhead)) return false;
+    const Point across = evaluator_.evaluate(point.x + kJustAhead / size * ahead, Need::gradient);
     if (!across.usable() || across.gradient.dot(ahead) <= 0) return false;
     const double factor = factor_;
     remember(point, across);
@@ -134,7 +139,7 @@ class Lbfgs final : public Stepper {
   Vector direction_;
   double factor_ = 1;
   std::deque<Pair> pairs_;
-  ProgressWatch watch_{20};
+  ProgressWatch watch_{/*most_idle_steps=*/20};  ///< As many as renew its memory.
   bool idle_ = false;
 };
 

@@ -17,8 +17,11 @@ struct Sample {
 /// The minimum of the cubic through two samples (Nocedal and Wright, equation 3.59), kept away
 /// from both.
 double interpolate(const Sample& low, const Sample& high, double noise) {
+  // The usual safeguard (Dennis and Schnabel, 1983). A first guess may be far too long, though.
+  constexpr double kMargin = 0.1;
+  constexpr double kMarginFromStart = 0.01;
   const double width = high.length - low.length;
-  double fraction = 0.1;
+  double fraction = kMargin;
   if (std::abs(high.value - low.value) <= noise) {
     fraction = low.slope / (low.slope - high.slope);
   } else if (std::isfinite(high.value)) {
@@ -27,7 +30,8 @@ double interpolate(const Sample& low, const Sample& high, double noise) {
     fraction = 1 - (high.slope + d2 - d1) / (high.slope - low.slope + 2 * d2);
   }
   if (!std::isfinite(fraction)) fraction = 0.5;
-  return low.length + width * std::clamp(fraction, low.length > 0 ? 0.1 : 0.01, 0.9);
+  return low.length +
+         width * std::clamp(fraction, low.length > 0 ? kMargin : kMarginFromStart, 1 - kMargin);
 }
 
 double slope_along(const Box& box, const Point& point, const Vector& direction) {
@@ -40,8 +44,8 @@ double slope_along(const Box& box, const Point& point, const Vector& direction) 
 std::optional<LineStep> line_search(Evaluator& evaluator, const Point& from,
                                     const Vector& direction, double first_length,
                                     const Wolfe& wolfe) {
-  constexpr double kSufficientDecrease = 1e-4;
-  constexpr int kMostTrials = 60;
+  constexpr int kMostTrials = 60;  // Enough to bisect a double.
+  constexpr double kApproximateWolfe = 0.9;
   const Box& box = evaluator.box();
   const double first_slope = slope_along(box, from, direction);
   if (!(first_slope < 0)) return std::nullopt;
@@ -56,13 +60,13 @@ std::optional<LineStep> line_search(Evaluator& evaluator, const Point& from,
     const bool usable = trial.usable();
     if (usable) sample = {length, trial.value, slope_along(box, trial, direction)};
 
-    // Where rounding hides the decrease, the slope vouches for it (Hager and Zhang, 2005).
+    // Where rounding hides the decrease, the slope shows it (Hager and Zhang, 2005).
     const double noise = usable ? resolution(from, trial) : 0;
-    const double promised =
+    const double predicted =
         box.bounded() ? std::min(0.0, from.gradient.dot(trial.x - from.x)) : length * first_slope;
     const bool hidden = std::abs(sample.value - from.value) <= noise;
-    const bool decreased = hidden ? sample.slope < -0.9 * first_slope
-                                  : sample.value <= from.value + kSufficientDecrease * promised;
+    const bool decreased = hidden ? sample.slope < -kApproximateWolfe * first_slope
+                                  : sample.value <= from.value + kSufficientDecrease * predicted;
     if (decreased && sample.value <= low.value + noise) {
       const bool too_short = sample.slope < wolfe.flatness * first_slope;
       const bool too_long = wolfe.strong && sample.slope > -wolfe.flatness * first_slope;
@@ -89,21 +93,27 @@ Vector diagonal_preconditioner(Evaluator& evaluator, const Point& point) {
     const Point curved =
         evaluator.evaluate(point.x, traits.has_factor ? Need::factor : Need::hessian);
     if (curved.usable()) {
+      constexpr double kLeast = 1e-150;  // Their squares are finite and not zero.
+      constexpr double kMost = 1e150;
       return natural_scale(evaluator, curved)
-          .cwiseMax(1e-150)
-          .cwiseMin(1e150)
+          .cwiseMax(kLeast)
+          .cwiseMin(kMost)
           .cwiseAbs2()
           .cwiseInverse();
     }
   }
+  constexpr double kFirstMove = 0.1;  // Of the point's size; the line search corrects it.
   const double size = point.x.stableNorm();
   const double slope = evaluator.box().unblocked(point.x, -point.gradient).stableNorm();
-  return Vector::Constant(traits.size, (size > 0 ? 0.1 * size : 1) / (slope > 0 ? slope : 1));
+  return Vector::Constant(traits.size,
+                          (size > 0 ? kFirstMove * size : 1) / (slope > 0 ? slope : 1));
 }
 
 bool ProgressWatch::idle_after(const Evaluator& evaluator, const Point& before,
                                const Point& after) {
+  // A step of a few bits is a surer sign than a fall that is hidden by rounding, and counts more.
   constexpr double kLeastStep = 1e-15;
+  constexpr int kWeightOfTinyStep = 5;
   const bool lower = after.value < least_value_ - resolution(before, after);
   const auto step = (after.x - before.x).array().abs();
   const bool tiny =
@@ -118,7 +128,7 @@ bool ProgressWatch::idle_after(const Evaluator& evaluator, const Point& before,
     flatter = slope < least_slope_;
     least_slope_ = std::min(least_slope_, slope);
   }
-  idle_steps_ = (lower || flatter) && !tiny ? 0 : idle_steps_ + (tiny ? 5 : 1);
+  idle_steps_ = (lower || flatter) && !tiny ? 0 : idle_steps_ + (tiny ? kWeightOfTinyStep : 1);
   return idle_steps_ >= most_idle_steps_;
 }
 

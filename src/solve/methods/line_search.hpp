@@ -6,6 +6,10 @@
 
 namespace talweg {
 
+/// Armijo's constant, and below the curvature condition's, as Nocedal and Wright (section 3.1)
+/// advise.
+inline constexpr double kSufficientDecrease = 1e-4;
+
 struct Wolfe {
   double flatness = 0.9;  ///< The slope must shrink to this fraction of its first value.
   bool strong = true;     ///< Also limit how steeply it may climb; across a kink it cannot be.

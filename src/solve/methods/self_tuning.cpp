@@ -10,6 +10,11 @@
 namespace talweg {
 namespace {
 
+/// These methods need hundreds of steps for what Newton's does in one, so they are judged slowly.
+constexpr int kMostIdleSteps = 200;
+/// The scaling costs as much as a Hessian, which this many steps outweigh.
+constexpr std::int64_t kStepsBeforeRescaling = 20;
+
 class SelfTuning : public Stepper {
  public:
   StepOutcome step(Point& point) final {
@@ -17,7 +22,7 @@ class SelfTuning : public Stepper {
     // The curvature changes along the way, so the scaling is renewed at doubling intervals.
     if (steps_ == next_scaling_ && (steps_ == 0 || evaluator_.traits().has_few_coupled())) {
       diagonal_ = diagonal_preconditioner(evaluator_, point);
-      next_scaling_ = 2 * steps_ + 20;
+      next_scaling_ = 2 * steps_ + kStepsBeforeRescaling;
       forget();
     }
     std::optional<Point> next = propose(point);
@@ -34,7 +39,7 @@ class SelfTuning : public Stepper {
   }
 
  protected:
-  explicit SelfTuning(Evaluator& evaluator) : evaluator_(evaluator), watch_(200) {}
+  explicit SelfTuning(Evaluator& evaluator) : evaluator_(evaluator), watch_(kMostIdleSteps) {}
 
   /// The next point, or nothing to fall back on one step of steepest descent.
   virtual std::optional<Point> propose(const Point& point) = 0;
@@ -63,17 +68,21 @@ class SpectralDescent final : public SelfTuning {
 
  private:
   std::optional<Point> propose(const Point& point) override {
+    // The test is that of Grippo, Lampariello and Lucidi (1986). A long memory seldom spoils a
+    // rate.
     constexpr std::size_t kValueMemory = 30;
+    constexpr int kMostTrials = 30;  // Each quarters the rate, so these cover 18 decades.
     recent_values_.push_back(point.value);
     if (recent_values_.size() > kValueMemory) recent_values_.pop_front();
     const double ceiling = *std::max_element(recent_values_.begin(), recent_values_.end());
 
     const Vector direction = steepest(point);
-    for (int trials = 0; trials < 30; ++trials, rate_ /= 4) {
+    for (int trials = 0; trials < kMostTrials; ++trials, rate_ /= 4) {
       Point next = evaluator().evaluate(point.x + rate_ * direction, Need::gradient);
       if (next.x == point.x) break;
-      const double promised = point.gradient.dot(next.x - point.x);
-      if (next.usable() && next.value <= ceiling + 1e-4 * promised + resolution(point, next)) {
+      const double predicted = point.gradient.dot(next.x - point.x);
+      if (next.usable() &&
+          next.value <= ceiling + kSufficientDecrease * predicted + resolution(point, next)) {
         choose_rate(point, next);
         return next;
       }
@@ -82,7 +91,9 @@ class SpectralDescent final : public SelfTuning {
   }
 
   void choose_rate(const Point& before, const Point& after) {
+    // The rule ABBmin, with the values of di Serafino, Ruggiero, Toraldo and Zanni (2018).
     constexpr std::size_t kRateMemory = 5;
+    constexpr double kAligned = 0.8;
     const Vector step = after.x - before.x;
     const Vector change = (step.array() != 0).select(after.gradient - before.gradient, 0);
     const double product = step.dot(change);
@@ -93,7 +104,7 @@ class SpectralDescent final : public SelfTuning {
     const double long_rate = step.cwiseAbs2().cwiseQuotient(diagonal()).sum() / product;
     short_rates_.push_back(product / change.cwiseAbs2().dot(diagonal()));
     if (short_rates_.size() > kRateMemory) short_rates_.pop_front();
-    const bool aligned = short_rates_.back() >= 0.8 * long_rate;
+    const bool aligned = short_rates_.back() >= kAligned * long_rate;
     rate_ = aligned ? long_rate : *std::min_element(short_rates_.begin(), short_rates_.end());
   }
 
@@ -127,7 +138,8 @@ class HeavyBall final : public SelfTuning {
     }
     last_gradient_ = point.gradient;
     last_slope_ = slope;
-    auto found = line_search(evaluator(), point, velocity_, rate_, {.flatness = 0.01});
+    constexpr Wolfe kNearlyExact{.flatness = 0.01};  // Or the directions are not conjugate.
+    auto found = line_search(evaluator(), point, velocity_, rate_, kNearlyExact);
     if (!found) return std::nullopt;
     rate_ = found->length;
     return std::move(found->point);
@@ -161,14 +173,16 @@ class Accelerated final : public SelfTuning {
       if (!ahead.usable()) return std::nullopt;
     }
     const Vector direction = steepest(ahead);
-    rate_ *= 1.02;
-    for (int trials = 0; trials < 60; ++trials, rate_ /= 2) {
+    constexpr double kRegrowth = 1.02;  // It then costs one wasted trial in 35 steps.
+    constexpr int kMostTrials = 60;     // Each halves the rate, so these cover 18 decades.
+    rate_ *= kRegrowth;
+    for (int trials = 0; trials < kMostTrials; ++trials, rate_ /= 2) {
       Point next = evaluator().evaluate(ahead.x + rate_ * direction, Need::gradient);
       if (!next.usable() || clearly_lower(ahead, next)) continue;
       const Vector step = next.x - ahead.x;
-      const double bend = step.dot(next.gradient - ahead.gradient);
-      if (bend > -step.dot(ahead.gradient)) continue;
-      if (bend <= 0) rate_ *= 2;
+      const double curvature = step.dot(next.gradient - ahead.gradient);
+      if (curvature > -step.dot(ahead.gradient)) continue;
+      if (curvature <= 0) rate_ *= 2;
       velocity_ = next.x - point.x;
       if (velocity_.isZero(0) || clearly_lower(point, next)) break;
       streak_ = ahead.gradient.dot(velocity_) > 0 ? 0 : streak_ + 1;
@@ -200,7 +214,8 @@ class SearchingAdam final : public SelfTuning {
       rate_ = gradient_unit_;
     }
     const Vector direction = -units.cwiseProduct(rule_->direction(gradient / gradient_unit_));
-    auto found = line_search(evaluator(), point, direction, rate_, {.flatness = 0.1});
+    constexpr Wolfe kClose{.flatness = 0.1};  // The usual value for a direction that is unscaled.
+    auto found = line_search(evaluator(), point, direction, rate_, kClose);
     if (!found) return std::nullopt;
     rate_ = found->length;
     return std::move(found->point);

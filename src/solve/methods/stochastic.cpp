@@ -28,7 +28,7 @@ class Stochastic final : public Stepper {
   StepOutcome step(Point& point) override {
     if (std::exchange(wants_verdict_, false)) return StepOutcome::settled;
     std::optional<Point> next = plan_.rate ? epoch_at_given_rate(point) : epoch_at_own_rate(point);
-    if (!next) return plan_.rate ? StepOutcome::blew_up : StepOutcome::settled;
+    if (!next) return plan_.rate ? StepOutcome::not_finite : StepOutcome::settled;
     ++epochs_;
     wants_verdict_ =
         std::abs(point.value - next->value) <= residuals_.negligible_decrease(*next) + next->noise;
@@ -45,12 +45,13 @@ class Stochastic final : public Stepper {
 
   /// An epoch that ends higher is redone at half the rate.
   std::optional<Point> epoch_at_own_rate(const Point& point) {
-    constexpr int kMostTries = 30;
+    constexpr int kMostTries = 30;   // Nine decades of the rate.
+    constexpr double kGrowth = 1.2;  // It then costs about one wasted epoch in five.
     if (epochs_ == next_scaling_) choose_units(point);
     for (int tries = 0; tries < kMostTries; ++tries) {
       Point next = epoch(point, rate_);
       if (next.usable() && !clearly_lower(point, next)) {
-        rate_ *= 1.2;
+        rate_ *= kGrowth;
         return next;
       }
       rate_ /= 2;
@@ -62,18 +63,20 @@ class Stochastic final : public Stepper {
   /// In these units every variable has curvature 1 and the residuals have size 1, so that the
   /// largest curvature is at most the number of variables.
   void choose_units(const Point& point) {
+    constexpr double kShareOfSafeRate = 0.1;  // A batch may curve far more than the mean does.
+    constexpr std::int64_t kEpochsBeforeRescaling = 5;
     units_ = diagonal_preconditioner(evaluator_, point).cwiseSqrt();
     gradient_unit_ = point.value > 0 ? std::sqrt(2 * point.value) : 1;
     rule_ = UpdateRule(plan_, point.x.size());
-    if (epochs_ == 0) rate_ = 0.1 / static_cast<double>(point.x.size());
-    next_scaling_ = 2 * epochs_ + 5;
+    if (epochs_ == 0) rate_ = kShareOfSafeRate / static_cast<double>(point.x.size());
+    next_scaling_ = 2 * epochs_ + kEpochsBeforeRescaling;
   }
 
   Point epoch(const Point& from, double rate) {
     Vector x = from.x;
     random_.shuffle(std::span(order_));
     for (std::size_t begin = 0; begin < order_.size() && x.allFinite(); begin += batch_) {
-      evaluator_.heed_monitor();
+      evaluator_.throw_if_stopped();
       const auto rows = std::span(order_).subspan(begin, std::min(batch_, order_.size() - begin));
       Vector gradient = residuals_.batch_gradient(x, rows);
       if (!plan_.rate) {

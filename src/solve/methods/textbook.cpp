@@ -21,12 +21,14 @@ class Textbook final : public Stepper {
     if (x == point.x) return StepOutcome::settled;
 
     Point next = evaluator_.evaluate(std::move(x), Need::gradient);
-    if (!next.usable()) return StepOutcome::blew_up;
+    if (!next.usable()) return StepOutcome::not_finite;
     ++steps_;
     // A verdict costs evaluations, so after each that fails the next waits longer.
+    // Steps this short reach eight digits only if the condition number is under a thousand.
+    constexpr double kNearlyStill = 1e-11;
     const Vector lengths = evaluator_.path().lengths(next.x);
     if (steps_ >= next_verdict_ &&
-        ((next.x - point.x).array().abs() <= 1e-11 * lengths.array()).all()) {
+        ((next.x - point.x).array().abs() <= kNearlyStill * lengths.array()).all()) {
       wants_verdict_ = true;
       next_verdict_ = steps_ + steps_ / 8 + 1;
     }

@@ -9,6 +9,24 @@
 namespace talweg {
 namespace {
 
+/// For the gain ratio, the actual fall over the predicted one. These are the values of Moré (1978).
+constexpr double kAcceptedGain = 1e-4;
+constexpr double kPoorGain = 0.25;
+constexpr double kGoodGain = 0.75;
+
+/// Once is chance, so a pattern in the steps counts when it has come this many times.
+constexpr int kRepeats = 3;
+
+struct Trial {
+  Point point;
+  double length;     ///< Of the step, scaled.
+  double predicted;  ///< The fall, by the quadratic model.
+  double gain;
+  double slope_before;  ///< Along the step.
+  double slope_after;
+  bool is_within_rounding;  ///< The values cannot show its fall.
+};
+
 class TrustRegion final : public Stepper {
  public:
   TrustRegion(Evaluator& evaluator, Need curvature) : evaluator_(evaluator), need_(curvature) {}
@@ -27,55 +45,74 @@ class TrustRegion final : public Stepper {
     if ((model_ && model_->is_empty()) || is_settled(point)) return StepOutcome::settled;
     if (radius_ == 0) radius_ = first_radius(point);
 
-    constexpr int kMostBlindTrials = 3;
-    for (int trials = 0, blind_trials = 0; trials < 80 && blind_trials < kMostBlindTrials;
-         ++trials) {
+    constexpr int kMostTrials = 80;  // Each at least halves the radius, so these cover 24 decades.
+    int within_rounding = 0;
+    for (int trials = 0; trials < kMostTrials && within_rounding < kRepeats; ++trials) {
       const Vector& step = propose(point);
       const double length = scaled_length(step);
-      const double predicted = -predicted_change(point, step);
       if (!(length > 0) || evaluator_.path().is_rounding(step, point.x)) break;
-
-      Point trial = evaluator_.evaluate(point.x + step, need_);
-      if (!trial.usable()) {
+      Point end = evaluator_.evaluate(point.x + step, need_);
+      if (!end.usable()) {
         radius_ = std::min(radius_, length) / 8;
         continue;
       }
-      // Once values differ only by rounding, the trapezoid rule on the slopes takes their place.
-      const double slope_before = point.gradient.dot(step);
-      const double slope_after = trial.gradient.dot(step);
-      const double fall = point.value - trial.value;
-      const bool blind = std::max(predicted, std::abs(fall)) <= resolution(point, trial);
-      const double gain = (blind ? -(slope_before + slope_after) / 2 : fall) / predicted;
-      const bool interior = length < 0.99 * radius_;
-      blind_trials += blind ? 1 : 0;
+      Trial trial = assess(point, step, length, std::move(end));
+      within_rounding += trial.is_within_rounding ? 1 : 0;
+      const bool was_short = fell_short(trial);
+      update_radius(trial);
+      if (!(trial.gain > kAcceptedGain && trial.predicted > 0)) continue;
 
-      if (!(gain > 0.25 && predicted > 0)) {
-        radius_ = std::min(radius_, length) * (gain > -1 ? 0.5 : 0.25);
-      } else if (gain > 0.75) {
-        radius_ = std::max(radius_, 2 * length);
-      }
-      if (!(gain > 1e-4 && predicted > 0)) continue;
-
-      // Newton's steps stay short by a constant factor on x^4 or exp(x).
-      const bool fell_short = need_ == Need::hessian && slope_after < 0.2 * slope_before && !blind;
-      short_steps_ = fell_short && (interior || gain > 0.99) ? short_steps_ + 1 : 0;
-      if (short_steps_ >= 3) trial = evaluator_.extend(point.x, std::move(trial), need_);
-      last_step_blind_ = blind;
-      const bool unguided = model_ && model_->first_positive() > 0;
-      const bool tiny =
-          unguided &&
-          (step.array().abs() <= 1e-9 * evaluator_.path().lengths(point.x).array()).all();
-      tiny_steps_ = tiny ? tiny_steps_ + 1 : 0;
-      point = std::move(trial);
+      short_steps_ = was_short ? short_steps_ + 1 : 0;
+      if (short_steps_ >= kRepeats)
+        trial.point = evaluator_.extend(point.x, std::move(trial.point), need_);
+      last_step_within_rounding_ = trial.is_within_rounding;
+      tiny_steps_ = is_tiny_and_unguided(point, step) ? tiny_steps_ + 1 : 0;
+      point = std::move(trial.point);
       return StepOutcome::moved;
     }
     return StepOutcome::settled;
   }
 
  private:
+  /// Once values differ only by rounding, the trapezoid rule on the slopes takes their place.
+  static Trial assess(const Point& from, const Vector& step, double length, Point end) {
+    const double predicted = -predicted_change(from, step);
+    const double slope_before = from.gradient.dot(step);
+    const double slope_after = end.gradient.dot(step);
+    const double fall = from.value - end.value;
+    const bool is_within_rounding = std::max(predicted, std::abs(fall)) <= resolution(from, end);
+    const double gain = (is_within_rounding ? -(slope_before + slope_after) / 2 : fall) / predicted;
+    return {std::move(end), length, predicted, gain, slope_before, slope_after, is_within_rounding};
+  }
+
+  void update_radius(const Trial& trial) {
+    if (!(trial.gain > kPoorGain && trial.predicted > 0)) {
+      radius_ = std::min(radius_, trial.length) / (trial.gain > -1 ? 2 : 4);
+    } else if (trial.gain > kGoodGain) {
+      radius_ = std::max(radius_, 2 * trial.length);
+    }
+  }
+
+  /// Newton's steps stay short by a constant factor on x^4 or exp(x). They leave 0.30 and 0.37 of
+  /// the slope there, where near an ordinary minimum they leave next to none.
+  [[nodiscard]] bool fell_short(const Trial& trial) const {
+    constexpr double kSlopeLeft = 0.2;
+    constexpr double kNearlyAll = 0.99;
+    const bool radius_is_no_cause = trial.length < kNearlyAll * radius_ || trial.gain > kNearlyAll;
+    return need_ == Need::hessian && !trial.is_within_rounding && radius_is_no_cause &&
+           trial.slope_after < kSlopeLeft * trial.slope_before;
+  }
+
+  /// Unguided means that some direction has no positive curvature.
+  [[nodiscard]] bool is_tiny_and_unguided(const Point& point, const Vector& step) const {
+    return model_ && model_->first_positive() > 0 &&
+           (step.array().abs() <= kNoMove * evaluator_.path().lengths(point.x).array()).all();
+  }
+
   /// The scale follows growth at once and shrinks slowly, which keeps a parameter that loses its
-  /// influence from running off.
+  /// influence from running off (Transtrum and Sethna, 2012). Moré's never shrinks.
   void update_scale(const Point& point) {
+    constexpr double kScaleMemory = 0.7;
     Vector now = natural_scale(evaluator_, point);
     if (scale_.size() > 0) now = now.cwiseMax(kScaleMemory * scale_);
     scale_ = std::move(now);
@@ -84,8 +121,9 @@ class TrustRegion final : public Stepper {
   /// Most steps of a fit are plain Gauss-Newton steps, which need no decomposition.
   [[nodiscard]] bool is_plain_triangle(const Point& point) const {
     if (need_ != Need::factor || std::ssize(free_) < point.x.size()) return false;
+    constexpr double kLeastPivot = 1e-3;  // A smaller one may hide a rank deficiency.
     const Vector pivots = point.factor.pivots();
-    return pivots.size() > 0 && (pivots.array().abs() > 1e-3 * scale_.array()).all();
+    return pivots.size() > 0 && (pivots.array().abs() > kLeastPivot * scale_.array()).all();
   }
 
   const QuadraticModel& model(const Point& point) {
@@ -95,10 +133,13 @@ class TrustRegion final : public Stepper {
 
   bool is_settled(const Point& point) {
     const double decrement = -point.gradient.dot(newton_) / 2;
-    constexpr int kMostIdleSteps = 3;
-    idle_steps_ = last_step_blind_ && decrement >= 0.95 * least_decrement_ ? idle_steps_ + 1 : 0;
-    least_decrement_ = last_step_blind_ ? std::min(least_decrement_, decrement) : decrement;
-    if (std::max(idle_steps_, tiny_steps_) >= kMostIdleSteps) return true;
+    // Steps that values cannot check go on only while the decrement shrinks by more than chance.
+    constexpr double kShrinking = 0.95;
+    const bool is_idle = last_step_within_rounding_ && decrement >= kShrinking * least_decrement_;
+    idle_steps_ = is_idle ? idle_steps_ + 1 : 0;
+    least_decrement_ =
+        last_step_within_rounding_ ? std::min(least_decrement_, decrement) : decrement;
+    if (std::max(idle_steps_, tiny_steps_) >= kRepeats) return true;
 
     const bool convex = need_ == Need::factor || model(point).first_positive() == 0;
     return convex && (decrement <= evaluator_.objective().negligible_decrease(point) ||
@@ -121,18 +162,20 @@ class TrustRegion final : public Stepper {
 
   [[nodiscard]] Vector unbounded_step(const QuadraticModel& model, const Point& point) const {
     // A direction whose curvature is only rounding error is followed if its slope is measurable.
+    constexpr double kMeasurableSlope = 100;  // Times the noise, over the radius.
+    constexpr double kSaddleSlope = 1e-3;     // Of what the curvature adds over the radius.
     Vector curvatures = model.curvatures;
     Vector slopes = model.slopes;
     for (Index k = 0; k < curvatures.size(); ++k) {
       if (std::abs(curvatures(k)) > model.resolution) {
         // Rushing down negative curvature to the edge of the region tends to leave the basin.
         const bool on_saddle =
-            model.slopes.stableNorm() < 1e-3 * radius_ * std::abs(model.curvatures(0));
+            model.slopes.stableNorm() < kSaddleSlope * radius_ * std::abs(model.curvatures(0));
         if (!on_saddle) curvatures(k) = std::abs(curvatures(k));
         continue;
       }
       curvatures(k) = 0;
-      if (need_ == Need::factor || std::abs(slopes(k)) * radius_ <= 100 * point.noise)
+      if (need_ == Need::factor || std::abs(slopes(k)) * radius_ <= kMeasurableSlope * point.noise)
         slopes(k) = 0;
     }
     return damped_step(model, curvatures, slopes, point.gradient, radius_);
@@ -163,12 +206,10 @@ class TrustRegion final : public Stepper {
     const double room = box.room(point.x, step);
     if (room >= 1) return projected;
     // Slightly too far, so that the variable lands exactly on its bound.
-    Vector shortened = box.project(point.x + room * (1 + 1e-9) * step) - point.x;
+    Vector shortened = box.project(point.x + room * (1 + kNoMove) * step) - point.x;
     const bool shorten = predicted_change(point, shortened) < predicted_change(point, projected);
     return shorten ? shortened : projected;
   }
-
-  static constexpr double kScaleMemory = 0.7;
 
   Evaluator& evaluator_;
   Need need_;
@@ -179,9 +220,9 @@ class TrustRegion final : public Stepper {
   Vector step_;
   double radius_ = 0;
   int short_steps_ = 0;
-  bool last_step_blind_ = false;
+  bool last_step_within_rounding_ = false;
   int idle_steps_ = 0;
-  int tiny_steps_ = 0;  ///< In a row, while some direction has no curvature to guide them.
+  int tiny_steps_ = 0;
   double least_decrement_ = kInfinity;
 };
 

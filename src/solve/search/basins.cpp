@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "solve/short_descents.hpp"
+
 namespace talweg {
 
 bool Basins::coincide(const Vector& a, const Vector& b) const {
-  return ((a - b).array().abs() <= 1e-4 * widths_.array()).all();
+  constexpr double kSamePlace = 1e-4;  // About the root of kSmallGain.
+  return ((a - b).array().abs() <= kSamePlace * widths_.array()).all();
 }
 
 bool Basins::add(const Point& point) {
-  constexpr std::size_t kMostKept = 400;
+  constexpr std::size_t kMostKept = 400;  // New starts are made from the best 160 at most.
   if (!point.usable()) return false;
   Basin basin{point.x, point.value, point.noise};
   const auto same = std::find_if(ranked_.begin(), ranked_.end(),
@@ -18,7 +21,7 @@ bool Basins::add(const Point& point) {
       ranked_.empty() ||
       (same != ranked_.begin() &&
        point.value < ranked_[0].value -
-                         1e-7 * (ranked_[ranked_.size() / 2].value - ranked_[0].value) -
+                         kSmallGain * (ranked_[ranked_.size() / 2].value - ranked_[0].value) -
                          2 * point.noise);
   if (same != ranked_.end()) {
     if (same->value <= basin.value) basin = *same;

@@ -34,12 +34,13 @@ double central_rate(Objective& objective, const Vector& start, const Setting& se
   const Point point = evaluator.evaluate(start, Need::gradient);
   if (!point.usable()) return 1;
 
-  constexpr int kPowerIterations = 8;
+  constexpr int kPowerIterations = 8;  // The decade is all that is needed.
   Vector direction = point.gradient.isZero(0) ? Vector::Ones(start.size()) : point.gradient;
   double curvature = 0;
   for (int i = 0; i < kPowerIterations && !direction.isZero(0); ++i) {
-    direction = evaluator.curvature_along(point, 1e-7 * size * direction.stableNormalized());
-    curvature = direction.stableNorm() / (1e-7 * size);
+    direction = evaluator.curvature_along(
+        point, kStepForExactGradient * size * direction.stableNormalized());
+    curvature = direction.stableNorm() / (kStepForExactGradient * size);
   }
   const double rate = curvature > 0 ? 1 / curvature : size / point.gradient.stableNorm();
   return std::isnormal(rate) ? rate : 1;
@@ -77,14 +78,17 @@ bool ranks_above(const Run& a, const Run& b) {
     return run.status == Status::diverged || !std::isfinite(run.objective);
   };
   if (failed(a) != failed(b)) return failed(b);
-  // Runs that reached the same minimum differ in their last digits only.
+  // Runs that reached the same minimum differ in their last digits only. A report shows six.
+  constexpr double kSameDigits = 1e-6;
+  constexpr double kSameZero = 1e-9;
+  constexpr double kSameObjective = 1e-13;
   const double gap = std::abs(a.objective - b.objective);
   bool same_place = true;
   for (std::size_t i = 0; i < a.parameters.size(); ++i) {
-    same_place &=
-        std::abs(a.parameters[i] - b.parameters[i]) <= 1e-6 * std::abs(a.parameters[i]) + 1e-9;
+    same_place &= std::abs(a.parameters[i] - b.parameters[i]) <=
+                  kSameDigits * std::abs(a.parameters[i]) + kSameZero;
   }
-  if (same_place || gap <= 1e-13 * std::abs(a.objective)) {
+  if (same_place || gap <= kSameObjective * std::abs(a.objective)) {
     if (a.converged() != b.converged()) return a.converged();
     if (a.converged()) return a.work.evaluations < b.work.evaluations;
   }

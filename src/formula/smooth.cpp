@@ -1,17 +1,17 @@
-#include "formula/soften.hpp"
+#include "formula/smooth.hpp"
 
 #include "formula/expr.hpp"
 
 namespace talweg {
 
-Softened soften(Graph& graph, NodeId root, std::size_t first_width) {
+Smoothed smooth(Graph& graph, NodeId root, std::size_t first_width) {
   std::vector<NodeId> gaps;
   const auto rounded_root = [&](Expr square, NodeId gap) {
     const Expr width{&graph, graph.parameter(first_width + gaps.size())};
     gaps.push_back(gap);
     return apply(Op::sqrt, square + width * width);
   };
-  const NodeId softened =
+  const NodeId smoothed =
       graph.rewrite(root, [&](NodeId id, const Node& node) -> std::optional<NodeId> {
         const Expr a{&graph, node.arguments[0]};
         const Expr b{&graph, node.arguments[1]};
@@ -24,7 +24,7 @@ Softened soften(Graph& graph, NodeId root, std::size_t first_width) {
                          graph.apply(Op::subtract, original.arguments[0], original.arguments[1]));
         return ((node.op == Op::max ? a + b + distance : a + b - distance) / 2).id;
       });
-  return {softened, std::move(gaps)};
+  return {smoothed, std::move(gaps)};
 }
 
 }  // namespace talweg

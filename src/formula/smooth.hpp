@@ -7,7 +7,7 @@
 
 namespace talweg {
 
-struct Softened {
+struct Smoothed {
   NodeId root;
   /// For each kink, the original expression that is zero on it. The width over which kink k is
   /// rounded is the new parameter `first_width` + k.
@@ -15,6 +15,6 @@ struct Softened {
 };
 
 /// Replaces |u| by sqrt(u^2 + width^2), and min, max and sqrt likewise.
-Softened soften(Graph& graph, NodeId root, std::size_t first_width);
+Smoothed smooth(Graph& graph, NodeId root, std::size_t first_width);
 
 }  // namespace talweg

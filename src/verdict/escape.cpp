@@ -1,0 +1,64 @@
+#include "verdict/escape.hpp"
+
+namespace talweg {
+namespace {
+
+/// A variable takes part in a direction if it has this share of it, in scaled units. Less may be
+/// only the error of an eigenvector.
+constexpr double kLeastShare = 0.1;
+
+/// So far out, rounding makes an asymptote level both ways: 1/x has lost nine of its digits.
+std::optional<Index> runaway_variable(const LocalModel& local, const Vector& direction) {
+  constexpr double kFarGrowth = 1e9;
+  const Path& path = local.evaluator.path();
+  const auto [variable, growth] = path.largest_growth(local.point.x);
+  const bool takes_part = std::abs(direction(variable)) * local.model.scale(variable) > kLeastShare;
+  const bool has_run = growth > kFarGrowth && path.start()(variable) != 0;
+  if (has_run && takes_part && !local.evaluator.traits().quadratic) return variable;
+  return std::nullopt;
+}
+
+}  // namespace
+
+Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
+  using enum Verdict::Kind;
+  const auto& [evaluator, point, model] = local;
+  const bool is_fit = evaluator.traits().has_factor;
+  const bool is_saturated = level.is_insensitive && evaluator.objective().saturates_at(point.x);
+  Index variable = 0;
+  model.scale.cwiseProduct(level.direction).cwiseAbs().maxCoeff(&variable);
+
+  if (level.is_level_both_ways) {
+    if (const auto runaway = runaway_variable(local, level.direction))
+      return {levels_off, *runaway};
+    return {is_saturated ? plateau : not_unique, variable};
+  }
+
+  // The floor of a hinge, such as max(x, 0), is a true minimum. But a model whose parameter no
+  // longer reaches the data has not been fitted.
+  const bool is_hinge = !is_saturated && (level.is_insensitive || level.met_kink);
+  if (is_hinge && !is_fit) return {not_unique, variable};
+  if (!is_hinge && evaluator.path().travel()(variable) > 0) return {levels_off, variable};
+  // A start that fits exactly is a minimum, even if its level set ends at a pole.
+  const bool fits_exactly =
+      is_fit && !level.is_insensitive && point.value <= least_measurable(point);
+  return {fits_exactly ? not_unique : plateau, variable};
+}
+
+std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction) {
+  // From a start of zero any size is growth, so such a variable goes before most others.
+  constexpr double kGrowthFromZero = 1000;
+  const Path& path = local.evaluator.path();
+  const Eigen::ArrayXd share = local.model.scale.cwiseProduct(direction).array().abs();
+  const Eigen::ArrayXd size = local.point.x.array().abs();
+  const Eigen::ArrayXd growth =
+      (path.start().array() != 0).select(size / path.start().array().abs(), kGrowthFromZero);
+  // Only a variable that is about as large as it has ever been can be on its way out.
+  const auto is_outbound =
+      share > kLeastShare * share.maxCoeff() && size > path.travel().array() / 4;
+  Index variable = 0;
+  if (is_outbound.select(growth, 0).maxCoeff(&variable) > 0) return variable;
+  return std::nullopt;
+}
+
+}  // namespace talweg

@@ -1,0 +1,23 @@
+// What it means that the objective does not rise along some direction: equal minima, a plateau, or
+// a variable on its way to infinity.
+#pragma once
+
+#include "verdict/local_model.hpp"
+#include "verdict/verdict.hpp"
+
+namespace talweg {
+
+struct LevelDirection {
+  const Vector& direction;
+  bool is_level_both_ways;
+  bool is_insensitive;  ///< It is the axis of a variable with no slope or curvature.
+  bool met_kink;
+};
+
+/// `not_unique`, `plateau` or `levels_off`, with the variable to blame.
+Verdict interpret_level(const LocalModel& local, const LevelDirection& level);
+
+/// Of the variables that the direction moves, the one most likely to be on its way to infinity.
+std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction);
+
+}  // namespace talweg

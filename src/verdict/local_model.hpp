@@ -1,0 +1,20 @@
+// The point that a verdict is about, with a quadratic model of the objective around it.
+#pragma once
+
+#include "solve/quadratic_model.hpp"
+
+namespace talweg {
+
+struct LocalModel {
+  /// From the factor of a fit, and otherwise from the Hessian.
+  LocalModel(Evaluator& of, Point at);
+
+  /// Where that curvature is too large to build or does not exist, Lanczos iteration stands in.
+  void rebuild(Need curvature);
+
+  Evaluator& evaluator;
+  Point point;
+  QuadraticModel model;
+};
+
+}  // namespace talweg

@@ -1,0 +1,80 @@
+#include "verdict/stationarity.hpp"
+
+#include "verdict/kinks.hpp"
+
+namespace talweg {
+namespace {
+
+using Kind = Verdict::Kind;
+
+/// Near a minimum, values tell points apart only to the root of epsilon: eight digits of the
+/// variables, and sixteen of the whole descent (Gill, Murray and Wright, 1981, section 8.2).
+bool is_within_eight_digits(const LocalModel& local, const Vector& step, double decrement) {
+  constexpr double kOfVariables = 1e-8;
+  constexpr double kOfDescent = 1e-16;
+  const Path& path = local.evaluator.path();
+  const bool gains_nothing = decrement <= least_measurable(local.point) ||
+                             decrement <= kOfDescent * path.drop_to(local.point);
+  return gains_nothing &&
+         (step.array().abs() <= kOfVariables * path.lengths(local.point.x).array()).all();
+}
+
+/// Backtracks along Newton's step for as long as the predicted gain could be measured.
+std::optional<Point> lower_along(const LocalModel& local, const Vector& step, double decrement) {
+  constexpr double kShortening = 0.25;
+  constexpr double kShortest = 1e-9;  // Anything nearer is left to the test for a kink.
+  const Point& point = local.point;
+  for (double t = kShortening; t > kShortest && t * decrement > point.noise; t *= kShortening) {
+    Point trial = local.evaluator.evaluate(point.x + t * step, Need::gradient);
+    if (clearly_lower(trial, point)) return trial;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Verdict test_newton_step(const LocalModel& local, Strictness strictness) {
+  const auto& [evaluator, point, model] = local;
+  const Vector step = model.newton_step(point.gradient);
+  const double decrement = -point.gradient.dot(step) / 2;
+  if (decrement <= evaluator.objective().negligible_decrease(point) ||
+      evaluator.path().is_rounding(step, point.x) ||
+      (strictness != Strictness::last_digit && is_within_eight_digits(local, step, decrement))) {
+    return {Kind::minimum};
+  }
+
+  // Where values cannot show a gain, a gradient of half the length still does.
+  Point trial = evaluator.evaluate(point.x + step, Need::gradient);
+  const bool is_flatter = trial.usable() && !clearly_lower(point, trial) &&
+                          model.decrement(trial.gradient) < decrement / 4;
+  if (is_flatter || clearly_lower(trial, point)) return {.lower = std::move(trial)};
+  if (decrement <= least_measurable(point)) return {Kind::minimum};
+  if (strictness == Strictness::brief) return {Kind::sloping};
+  return {.kind = Kind::sloping, .lower = lower_along(local, step, decrement)};
+}
+
+Verdict test_nearby_gradients(const LocalModel& local, Strictness strictness) {
+  const auto& [evaluator, point, model] = local;
+  const bool may_have_kinks = evaluator.traits().may_have_kinks;
+  if (may_have_kinks && model.first_positive() == 0 && !model.has_blocks() &&
+      model.curvatures.size() > 0) {
+    KinkTest test = test_kink_with_curvature(evaluator, point, model);
+    if (test.lower) return {.lower = std::move(test.lower)};
+    if (test.stationary) return {Kind::on_kink};
+  }
+
+  // As in gradient sampling (Burke, Lewis and Overton, 2005), but outward: a descent ends some way
+  // from its kink, and the smallest radius that reaches across leaves the least doubt.
+  constexpr std::array kRadii{1e-12, 1e-9, 1e-7};
+  bool met_edge = false;
+  for (const double radius :
+       std::span(kRadii).subspan(strictness == Strictness::last_digit ? 0 : 1)) {
+    KinkTest test = test_kink(evaluator, point, radius);
+    if (test.lower) return {.lower = std::move(test.lower)};
+    if (test.stationary) return {may_have_kinks ? Kind::on_kink : Kind::minimum};
+    met_edge |= test.met_edge;
+  }
+  return {met_edge ? Kind::edge : Kind::sloping};
+}
+
+}  // namespace talweg

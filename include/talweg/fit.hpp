@@ -45,8 +45,8 @@ struct Policy {
   double standard_errors_left = 0;
   /// The verdict probes only directions of weak curvature.
   bool spares_probes = false;
-  std::size_t search_rows =
-      0;  ///< The most on which starting values are searched for; 0 for no search.
+  /// The most on which starting values are searched for; 0 for no search.
+  std::size_t search_rows = 0;
   std::size_t early_rows = 0;  ///< Of the sample on which the early steps are taken; 0 for none.
 };
 

@@ -89,7 +89,7 @@ Penalty::Penalty(const Problem& problem, const Joint& joint)
 Result solve_penalised(const ObjectiveFactory& make_objective, const Vector& start,
                        const Setting& setting, const Options& options, History least,
                        const Penalty& penalty) {
-  // Each round lowers the objective, so no set of signs comes twice; a handful of rounds is usual.
+  // Each round lowers the objective, so no set of signs comes twice.
   constexpr int kMostRounds = 200;
   const auto loss = make_objective();
   Vector x = setting.box.project(start);

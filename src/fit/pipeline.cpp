@@ -26,7 +26,7 @@ double efficient_scale(const Problem& problem, const Joint& joint, const Vector&
 /// Goes on from a least-squares result, with the scale and the fit each taken from the other in
 /// turn. Returns the scale, which is 0 if most residuals are.
 double refit_with_robust_scale(const Problem& problem, const Joint& joint, Result& result) {
-  // The scale usually gains a digit a round, and seven of them leave none in doubt in a report.
+  // Seven digits of the scale leave none in doubt in a report. The rounds only bound a cycle.
   constexpr int kMostRounds = 50;
   constexpr double kSettled = 1e-7;
   double scale = 0;

@@ -13,6 +13,7 @@
 #include "infer/distributions.hpp"
 #include "kernel/block_runner.hpp"
 #include "model/loss.hpp"
+#include "support/diagnostics.hpp"
 #include "support/linear_algebra.hpp"
 #include "support/text.hpp"
 #include "table/dates.hpp"
@@ -51,6 +52,7 @@ NodeId rebuild_prediction(Formula& formula, const FittedModel& model) {
 class Predictor {
  public:
   explicit Predictor(const FittedModel& model) : model_(model) {
+    refuse_if(model.formula.empty(), "this model has no formula; call your function instead");
     Formula formula = parse_model(model.formula);
     const NodeId prediction = rebuild_prediction(formula, model);
     const auto linked = linked_predictor(formula.graph, prediction, model.loss);

@@ -61,7 +61,7 @@ std::shared_ptr<const Curvature> factor_at(const Problem& problem, const Joint& 
 /// Two terms that have merged, such as equal rates, leave J singular but for the last digits. A
 /// parameter of theirs has an error far beyond its value, nearly all of it from correlation.
 bool is_in_merged_terms(double value, double error, double inflation) {
-  constexpr double kLeastInflation = 1e5;  // NIST's hardest problem, Bennett5, has 3e4.
+  constexpr double kLeastInflation = 1e5;  // NIST's Bennett5, which is determined, has 2.5e4.
   constexpr double kLeastRelativeError = 1e3;
   return inflation > kLeastInflation && error > kLeastRelativeError * std::abs(value);
 }

@@ -11,8 +11,8 @@ namespace talweg {
 /// are zero outside that block.
 struct InverseRoot {
   Matrix common;
-  Matrix
-      own;  ///< The blocks' columns one above the other, with a row for each variable in a block.
+  /// The blocks' columns one above the other, with a row for each variable in a block.
+  Matrix own;
 
   [[nodiscard]] bool empty() const { return common.size() + own.size() == 0; }
   InverseRoot& operator*=(double factor);

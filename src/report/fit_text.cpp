@@ -125,7 +125,8 @@ std::ostream& operator<<(std::ostream& out, const FitResult& result) {
   std::string formula = result.model.formula.substr(0, kLongestFormula);
   std::replace_if(
       formula.begin(), formula.end(), [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
-  out << printable(formula) << (result.model.formula.size() > kLongestFormula ? "...\n" : "\n");
+  if (result.model.formula.size() > kLongestFormula) formula += "...";
+  if (!formula.empty()) out << printable(formula) << '\n';
   const Loss loss = result.model.loss;
   out << fmt::format("{} rows{}; columns {}; parameters {}\n\n", result.rows_used,
                      loss == Loss::squared ? "" : fmt::format(", {} loss", to_string(loss)),

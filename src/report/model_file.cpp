@@ -69,6 +69,7 @@ FittedModel read_model(const nlohmann::json& json) {
 }  // namespace
 
 std::string to_json(const FittedModel& model) {
+  if (model.formula.empty()) throw InputError("this model has no formula, so it cannot be saved");
   Json curves = Json::array();
   for (const Curve& curve : model.curves) {
     curves.push_back(

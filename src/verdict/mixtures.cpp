@@ -51,9 +51,8 @@ std::vector<Vector> mixed_directions(Evaluator& evaluator, const Point& point, M
   constexpr Index kMostPaired = 5;
   constexpr int kBalancingRounds = 3;  // The power of a rise changes with the length of the step.
 
-  const Objective::Traits& traits = evaluator.traits();
-  const bool needs_diagonals = !traits.has_factor && !traits.expensive &&
-                               (traits.may_have_kinks || !evaluator.path().has_left_start(point.x));
+  const bool needs_diagonals =
+      evaluator.traits().may_have_kinks || !evaluator.path().has_left_start(point.x);
   std::vector<Vector> directions;
   if (needs_diagonals) {
     for (int round = 0; round < kBalancingRounds; ++round) axes = balanced(evaluator, point, axes);

@@ -114,14 +114,22 @@ class CurvatureTest {
   /// A variable that is zero, or has never moved, may hide a term such as abs(x*y) from the
   /// Hessian.
   void probe_between_kinks() {
-    const Objective::Traits& traits = evaluator_.traits();
+    if (!evaluator_.traits().may_have_kinks) return;
     const Path& path = evaluator_.path();
-    if (!traits.may_have_kinks || traits.has_factor || traits.size < 2 ||
-        !traits.has_few_variables())
-      return;
-    const bool is_at_zero = (point_.x.array().abs() <= kNoMove * path.travel().array()).any();
-    if (is_at_zero || !path.has_left_start(point_.x))
-      probe_mixtures(model_.scale.cwiseInverse().asDiagonal(), model_.curvatures.size());
+    const auto is_at_zero = point_.x.array().abs() <= kNoMove * path.travel().array();
+    if (!is_at_zero.any() && path.has_left_start(point_.x)) return;
+
+    // Of many variables, only those are mixed.
+    std::vector<Index> mixed;
+    for (Index i = 0; i < evaluator_.traits().border_size(); ++i) {
+      const bool is_unmoved = path.travel()(i) <= kNoMove * std::abs(point_.x(i));
+      if (evaluator_.traits().has_few_variables() || is_at_zero(i) || is_unmoved)
+        mixed.push_back(i);
+    }
+    if (mixed.size() < 2 || std::ssize(mixed) > kFewUnknowns) return;
+    Matrix axes = Matrix::Zero(point_.x.size(), std::ssize(mixed));
+    for (Index k = 0; k < axes.cols(); ++k) axes(mixed[k], k) = 1 / model_.scale(mixed[k]);
+    probe_mixtures(std::move(axes), model_.curvatures.size());
   }
 
   void probe_negative(const Vector& direction) {
@@ -147,9 +155,10 @@ class CurvatureTest {
       return probe_weak(direction, k + 1, /*is_insensitive=*/false);
 
     const Objective::Traits& traits = evaluator_.traits();
-    if (traits.expensive && evaluator_.path().has_left_start(point_.x)) return;
-    record(prober_.confirm_rise(direction, curvature));
-    if (!found_.lower) record(prober_.confirm_rise(-direction, curvature));
+    if (!traits.expensive || !evaluator_.path().has_left_start(point_.x)) {
+      record(prober_.confirm_rise(direction, curvature));
+      if (!found_.lower) record(prober_.confirm_rise(-direction, curvature));
+    }
     if (traits.has_hessian && may_be_flat(curvature)) check_valley(direction);
   }
 

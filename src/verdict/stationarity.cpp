@@ -56,8 +56,10 @@ Verdict test_newton_step(const LocalModel& local, Strictness strictness) {
 Verdict test_nearby_gradients(const LocalModel& local, Strictness strictness) {
   const auto& [evaluator, point, model] = local;
   const bool may_have_kinks = evaluator.traits().may_have_kinks;
-  if (may_have_kinks && model.first_positive() == 0 && !model.has_blocks() &&
-      model.curvatures.size() > 0) {
+  // Exactly on a kink, a variable that acts only through it has neither slope nor curvature.
+  const bool is_all_positive = model.first_positive() == 0 && model.insensitive.empty() &&
+                               !model.has_blocks() && model.curvatures.size() > 0;
+  if (may_have_kinks && is_all_positive) {
     KinkTest test = test_kink_with_curvature(evaluator, point, model);
     if (test.lower) return {.lower = std::move(test.lower)};
     if (test.stationary) return {Kind::on_kink};

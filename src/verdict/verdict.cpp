@@ -17,8 +17,7 @@ Verdict first_order_verdict(LocalModel& local, Strictness strictness) {
   };
   Verdict verdict = test_newton_step(local, strictness);
   // Gauss-Newton misses curvature that comes from large residuals.
-  const Objective::Traits& traits = local.evaluator.traits();
-  if (is_unexplained(verdict) && traits.has_factor && traits.can_afford_hessian()) {
+  if (is_unexplained(verdict) && local.evaluator.traits().has_factor) {
     local.rebuild(Need::hessian);
     verdict = test_newton_step(local, strictness);
   }

@@ -33,5 +33,61 @@ TEST(Groups, ShareParametersAsAModelWithIndicatorsWould) {
   EXPECT_NEAR(shared.aic, spelt_out.aic, 1e-11);
 }
 
+/// Each group is `curve(x, g)` on the same x, with a little noise.
+Data curves_in_groups(std::size_t groups, const std::vector<double>& x,
+                      const std::function<double(double, double)>& curve) {
+  Data all;
+  for (std::size_t index = 0; index < groups; ++index) {
+    const auto g = static_cast<double>(index);
+    const Data one = Data::from(
+        x, [&](double at) { return curve(at, g); }, 0.01, index + 1);
+    for (const char* name : {"x", "y"})
+      all[name].insert(all[name].end(), one.at(name).begin(), one.at(name).end());
+    all["g"].resize(all["x"].size(), g);
+  }
+  return all;
+}
+
+TEST(Groups, ShareARateBeyondTheLimitOfADenseMatrix) {
+  const Data data = curves_in_groups(1500, evenly(0, 4, 8), [](double x, double g) {
+    return (2 + std::sin(g)) * std::exp(-0.7 * x) + std::cos(g);
+  });
+  const FitResult result =
+      fit("y ~ a*exp(-b*x) + c", data.columns(), {.by = "g", .shared = {"b"}, .profile = true});
+  ASSERT_TRUE(result.converged()) << result.message;
+  EXPECT_NEAR(result["b"], 0.7, 4 * result.standard_errors[0]);
+  EXPECT_NEAR(result.profile_intervals[0].high, result.intervals[0].high, 1e-6);
+  EXPECT_NEAR(result.groups[1499]["c"], std::cos(1499), 0.03);
+  EXPECT_EQ(result.degrees_of_freedom, 1500 * 6 - 1);
+}
+
+TEST(Groups, ShareTheRightOneOfTwoRatesThatCanTradePlaces) {
+  const Data data = curves_in_groups(6, evenly(0.25, 12, 24), [](double x, double g) {
+    return (5 + g) * (std::exp(-0.2 * x) - std::exp(-(1 + g / 2) * x));
+  });
+  for (const char* shared : {"k", "m"}) {
+    const FitResult result =
+        fit("y ~ a*(exp(-k*x) - exp(-m*x))", data.columns(), {.by = "g", .shared = {shared}});
+    EXPECT_NEAR(result[shared], 0.2, 0.002) << result;
+  }
+}
+
+TEST(Groups, ThatShareASlopeAreUnboundedIfOneIsAllOfAClass) {
+  const Data data{{"g", {1, 1, 1, 1, 2, 2, 2, 2}},
+                  {"x", {1, 2, 3, 4, 1, 2, 3, 4}},
+                  {"y", {0, 1, 0, 1, 1, 1, 1, 1}}};
+  const FitResult result = fit("y ~ sigmoid(a + b*x)", data.columns(),
+                               {.loss = Loss::logistic, .by = "g", .shared = {"b"}});
+  EXPECT_EQ(result.status, Status::unbounded) << result;
+}
+
+TEST(Groups, ThatShareParametersCompareMethods) {
+  const FitResult result =
+      fit("y ~ a + b*x", three_groups().columns(),
+          {.by = "g", .shared = {"b"}, .solver = {.compare = {{Method::gd, Method::lbfgs}}}});
+  ASSERT_EQ(result.runs.size(), 2);
+  for (const talweg::Run& run : result.runs) EXPECT_NEAR(run.parameters[0], 2, 1e-7);
+}
+
 }  // namespace
 }  // namespace talweg::test

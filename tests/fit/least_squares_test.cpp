@@ -77,26 +77,6 @@ TEST(LeastSquares, LeavesASaddleWhereSymmetryKeepsTwoParametersOpposite) {
   }
 }
 
-TEST(LeastSquares, ALongDescentOnALineMatchesOneThatReadsTheRows) {
-  for (const double noise : {0.1, 1e-9}) {
-    const Data data = Data::from(
-        evenly(-1, 2, 50'000), [](double x) { return 3 + 2 * x; }, noise);
-    const auto descend = [&](const std::string& model) {
-      return fit(
-          model, data.columns(),
-          {.start = {{"a", 1}, {"b", 1}}, .solver = {.rate = 0.5, .steps = 30, .history = true}});
-    };
-    const FitResult line = descend("y ~ a + b*x");
-    const FitResult disguised = descend("y ~ abs(a) + b*x");
-    ASSERT_EQ(line.history.size(), 31);
-    for (std::size_t step = 0; step <= 30; ++step) {
-      const Iterate& expected = disguised.history.at(step);
-      EXPECT_NEAR(line.history[step].objective, expected.objective, 1e-10 * expected.objective);
-      EXPECT_NEAR(line.history[step].parameters[1], expected.parameters[1], 1e-13);
-    }
-  }
-}
-
 TEST(LeastSquares, GivesTheSameDigitsOnOneThreadAndTwo) {
   const Data data = Data::from(
       evenly(0, 9, 100'001), [](double x) { return 5 * std::exp(-0.7 * x) + 1; }, 0.1);

@@ -1,3 +1,5 @@
+#include <boost/math/distributions/normal.hpp>
+
 #include "support/helpers.hpp"
 
 namespace talweg::test {
@@ -25,6 +27,18 @@ TEST(Loss, RobustFitsChooseAScaleInAnyUnits) {
       EXPECT_NEAR(result["b"], 0.5, 0.01);
       EXPECT_NEAR(result.loss_scale / unit / (loss == Loss::huber ? 1.345 : 2.385), 0.025, 0.012);
     }
+  }
+}
+
+TEST(Loss, RobustScalesAre95PercentEfficient) {
+  // Evenly spread quantiles stand for a large normal sample.
+  Data data;
+  for (const double share : evenly(0.00005, 0.99995, 10'000))
+    data["y"].push_back(quantile(boost::math::normal(), share));
+  const double of_the_mean = fit("y ~ m", data.columns()).covariance[0][0];
+  for (const Loss loss : {Loss::huber, Loss::cauchy, Loss::soft_l1, Loss::arctan}) {
+    const FitResult robust = fit("y ~ m", data.columns(), {.start = {{"m", 0.1}}, .loss = loss});
+    EXPECT_NEAR(of_the_mean / robust.covariance[0][0], 0.95, 0.001) << to_string(loss);
   }
 }
 

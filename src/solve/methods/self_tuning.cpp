@@ -91,7 +91,7 @@ class SpectralDescent final : public SelfTuning {
   }
 
   void choose_rate(const Point& before, const Point& after) {
-    // The rule ABBmin, with the values of di Serafino, Ruggiero, Toraldo and Zanni (2018).
+    // Their rule ABBmin. The two rates agree where the gradient is nearly an eigenvector.
     constexpr std::size_t kRateMemory = 5;
     constexpr double kAligned = 0.8;
     const Vector step = after.x - before.x;

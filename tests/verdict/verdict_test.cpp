@@ -5,71 +5,13 @@
 
 #include "support/helpers.hpp"
 #include "support/property.hpp"
+#include "verdict/cases.hpp"
 
 namespace talweg::test {
 namespace {
 
-struct Case {
-  std::string formula;
-  Values start;
-  Status status;
-  double objective = 0;  ///< Checked if converged.
-  Bounds bounds;
-};
-
-const std::vector<Case>& verdict_cases() {
-  using enum Status;
-  static const std::vector<Case> kCases{
-      // Smooth minima, some with no curvature or on a curve.
-      {"100*(y - x^2)^2 + (1 - x)^2", {{"x", -1.2}, {"y", 1}}, converged},
-      {"(x - 1)^4 + (y + 2)^2", {{"x", 3}, {"y", 1}}, converged},
-      {"(x*y - 1)^2", {{"x", 3}, {"y", 2}}, converged},
-      {"exp(x) - x", {{"x", 300}}, converged, 1},
-      {"1 - exp(-(x - 10)^2)", {{"x", 1}}, converged},
-      {"sqrt(1 + (x - 1.7e9)^2)", {{"x", 1}}, converged, 1},
-      // Starts on saddles and maxima.
-      {"x^2 + (y^2 - 4)^2", {{"x", 0}, {"y", 0}}, converged},
-      {"(x^2 + y^2 - 1)^2", {{"x", 0}, {"y", 0}}, converged},
-      {"x^2 - abs(x)", {{"x", 0}}, converged, -0.25},
-      {"x^6 - x^4", {{"x", 0}}, converged, -4.0 / 27},
-      // Saddles that fall only between the axes.
-      {"x^4 + y^4 - 3*x^2*y^2 + (x^2 + y^2)^3", {{"x", 0}, {"y", 0}}, converged, -1.0 / 432},
-      {"x^2 + y^2 - 3*abs(x*y)", {{"x", 1}, {"y", 0}}, unbounded},
-      {"abs(x) + abs(y) - 3*min(abs(x), abs(y))", {{"x", 0}, {"y", 0}}, unbounded},
-      {"-x*y*z",
-       {{"x", 0}, {"y", 0}, {"z", 0}},
-       converged,
-       -1,
-       {{"x", {0, 1}}, {"y", {0, 1}}, {"z", {0, 1}}}},
-      // Kinks.
-      {"abs(x - 1) + 2*abs(y + 2) + 0.1*(x - y)^2", {{"x", 5}, {"y", 3}}, converged, 0.9},
-      {"10*abs(y - x^2) + abs(1 - x)", {{"x", -1.2}, {"y", 1}}, converged},
-      {"sqrt((x - 1)^2 + (y - 2)^2)", {{"x", 3}, {"y", 7}}, converged},
-      {"max(x + y, x - y, 0.1*y - x)", {{"x", 5}, {"y", 6}}, converged},
-      {"max(x, 0)", {{"x", 3}}, converged},
-      {"(x - 1)^2/2 + (y - 3)^2/2 + abs(x) + abs(y)", {{"x", 1}, {"y", 1}}, converged, 3},
-      {"100*abs(y - x^2) + (1 - x)^2", {{"x", -1.2}, {"y", 1}}, converged},
-      // Bounds.
-      {"20 - 2*x + y", {{"x", 1}, {"y", 1}}, converged, 9, {{"x", {0, 4}}, {"y", {-3, 5}}}},
-      {"sqrt(x)", {{"x", 1}}, converged, 0, {{"x", {.low = 0}}}},
-      {"x*y", {{"x", 0}, {"y", 0}}, converged, -6, {{"x", {0, 2}}, {"y", {-3, 0}}}},
-      {"10*abs(x - y) + x + y", {{"x", 1}, {"y", 1}}, converged, 0, {{"x", {.low = 0}}}},
-      // No minimum.
-      {"x^3", {{"x", 1}}, unbounded},
-      {"x*y*z", {{"x", 0}, {"y", 0}, {"z", 0}}, unbounded},
-      {"(x - 1)^2 + 1e-6*y", {{"x", 0}, {"y", 0}}, unbounded},
-      {"exp(-x)", {{"x", 1}}, unbounded},
-      {"-exp(x)", {{"x", 1}}, unbounded},
-      {"log(abs(x^2 - 2))", {{"x", 1}}, unbounded},
-      {"(x*y - 1)^2 + x^2", {{"x", 1}, {"y", 1}}, unbounded},
-      {"sqrt(x)", {{"x", 1}}, stalled},
-      {"-exp(-(x - 1000)^2)", {{"x", 1}}, stalled},
-  };
-  return kCases;
-}
-
 TEST(Verdict, IsRightOnEachKindOfEnding) {
-  for (const Case& c : verdict_cases()) {
+  for (const VerdictCase& c : verdict_cases()) {
     const Result result = minimize(c.formula, c.start, {.bounds = c.bounds});
     EXPECT_EQ(result.status, c.status) << c.formula << '\n' << result;
     if (c.status == Status::converged) {
@@ -120,7 +62,7 @@ TEST(Verdict, TellsTermsThatMergeFarOutFromEqualMinima) {
 }
 
 /// The case with each variable, and then the objective, in other units.
-Case rescaled(Case c, const std::vector<double>& units, double objective_unit) {
+VerdictCase rescaled(VerdictCase c, const std::vector<double>& units, double objective_unit) {
   std::size_t i = 0;
   for (auto& [name, value] : c.start) {
     const double unit = units[i++];
@@ -136,11 +78,11 @@ Case rescaled(Case c, const std::vector<double>& units, double objective_unit) {
 
 TEST(Verdict, DoesNotDependOnUnits) {
   check_property(300, [] {
-    const Case c = *rc::gen::elementOf(verdict_cases());
+    const VerdictCase c = *rc::gen::elementOf(verdict_cases());
     const auto unit = rc::gen::element(1e-9, 1e-4, 1.0, 1e5, 1e9);
     const auto units = *rc::gen::container<std::vector<double>>(c.start.size(), unit);
     const double objective_unit = *unit;
-    const Case scaled = rescaled(c, units, objective_unit);
+    const VerdictCase scaled = rescaled(c, units, objective_unit);
     RC_LOG() << scaled.formula;
     const Result result = minimize(scaled.formula, scaled.start, {.bounds = scaled.bounds});
     RC_ASSERT(to_string(result.status) == to_string(c.status));
@@ -154,9 +96,9 @@ TEST(Verdict, FindsTheSameMinimumInAnyUnitsAndUnderAnyConstant) {
     const auto unit = rc::gen::element(1e-9, 1.0, 1e9);
     const std::vector<double> units{*unit, *unit};
     const double constant = *rc::gen::element(0.0, -1e3, 1e9);
-    const Case valley{fmt::format("100*(y - x^2)^2 + (2 - x)^2 + {}", constant),
-                      {{"x", -1.2}, {"y", 1}}};
-    const Case scaled = rescaled(valley, units, *unit);
+    const VerdictCase valley{fmt::format("100*(y - x^2)^2 + (2 - x)^2 + {}", constant),
+                             {{"x", -1.2}, {"y", 1}}};
+    const VerdictCase scaled = rescaled(valley, units, *unit);
     const Method method = *rc::gen::element(Method::automatic, Method::lbfgs, Method::gd);
     const Result result = minimize(scaled.formula, scaled.start, {.method = method});
     RC_ASSERT(result.converged());

@@ -56,7 +56,7 @@ def run() -> Iterator[Row]:
         shared = time_groups(many, start, share=True)
         fewer = time_groups(few, start, share=True)
         yield within_row(task, shared, f"{power_of_ten(FEW)} groups", fewer, goal=12)
-        # Without a start, groups that are fitted apart each get a whole search, which takes minutes.
+        # Apart and without a start, each group gets a whole search, which takes minutes.
         if start:
             apart = time_groups(many, start, share=False)
             yield within_row(task, shared, "fitting them apart", apart, goal=2)

@@ -55,7 +55,7 @@ struct FitResult : Result {
   static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 
   std::vector<std::string> columns;  ///< The names in the formula that were taken as data.
-  std::vector<std::string> fixed;    ///< These come last in `names`.
+  std::vector<std::string> fixed;    ///< For a formula, these come last in `names`.
   std::vector<std::string> undetermined;
   std::vector<double> standard_errors;
   std::vector<Interval> intervals;          ///< 95%, from the standard errors.

@@ -1,6 +1,7 @@
 """Fits of formulas and of Python functions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from talweg import _core
@@ -50,11 +51,12 @@ def fit(
         if isinstance(name, str) and name and name not in available:
             raise ValueError(f"'{name}' is not a column; the data has {available}")
     columns = columns_of(data, quoted([*function.predictors, response]), sigma, by)
-    return function.fit(columns, options, options.get("start", {}), _solve, _ends)
+    solve = partial(_solve, order=function.parameters)
+    return function.fit(columns, options, options.get("start", {}), solve, _ends)
 
 
-def _solve(problem: Problem, derivatives: str) -> FitResult:
-    return FitResult(_core.fit(problem), derivatives, problem)
+def _solve(problem: Problem, derivatives: str, order: Sequence[str] = ()) -> FitResult:
+    return FitResult(_core.fit(problem), derivatives, problem, order)
 
 
 def _ends(result: FitResult) -> list[dict[str, float]]:

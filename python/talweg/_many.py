@@ -1,7 +1,7 @@
 """One model fitted to each of many series."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,12 +71,13 @@ def fit_many(
     """
     table, y, sigma = as_table(x, "x"), data_floats(y, "y"), options.get("sigma")
     options = checked(FIT, options)
+    order: Sequence[str] = ()
     if isinstance(model, str):
         # Only the right side names columns; the left names y.
         response, _, mentions = re.sub("[~=]", "~", model, count=1).partition("~")
     else:
         function = ModelFunction(model, column_names(table), "y")
-        response, mentions = "y", quoted(function.predictors)
+        response, mentions, order = "y", quoted(function.predictors), function.parameters
     response = response.strip(" `")
     columns = [column for column in columns_of(table, mentions, sigma) if column.name != response]
     # The core takes the length of a series from the first column.
@@ -89,7 +90,8 @@ def fit_many(
     }
 
     def solve(problem: Problem, derivatives: str) -> ManyFits:
-        return _in_shape(_core.fit_many(problem, response, y, starts), y.shape[:-1], derivatives)
+        fits = _core.fit_many(problem, response, y, starts)
+        return _in_shape(fits, y.shape[:-1], derivatives, order)
 
     if isinstance(model, str):
         return solve(Problem(model, columns, [], options), "exact")
@@ -97,12 +99,18 @@ def fit_many(
     return function.fit(columns, options, first, solve, _some_ends)
 
 
-def _in_shape(fits: dict[str, Any], shape: tuple[int, ...], derivatives: str) -> ManyFits:
+def _in_shape(
+    fits: dict[str, Any], shape: tuple[int, ...], derivatives: str, order: Sequence[str]
+) -> ManyFits:
     names = fits["names"]
+    places = [names.index(name) for name in order or names if name in names]
+    covariance = fits["covariance"].reshape(*shape, len(names), len(names))
+    if places != sorted(places):
+        covariance = covariance[..., places, :][..., places]
 
     def by_name(values: NDArray[Any], *entry: int) -> dict[str, Any]:
         arrays = np.moveaxis(values.reshape(*shape, len(names), *entry), len(shape), 0)
-        return dict(zip(names, arrays, strict=True))
+        return {names[place]: arrays[place] for place in places}
 
     def spelt(words: list[str], codes: NDArray[Any]) -> NDArray[np.str_]:
         return np.array(words, str).take(codes).reshape(shape)
@@ -117,7 +125,7 @@ def _in_shape(fits: dict[str, Any], shape: tuple[int, ...], derivatives: str) ->
         status=spelt(*fits["status"]),
         reason=spelt(*fits["reason"]),
         message=message,
-        covariance=fits["covariance"].reshape(*shape, len(names), len(names)),
+        covariance=covariance,
         undetermined=by_name(fits["undetermined"].astype(bool)),
         profile_intervals=by_name(profiles, 2) if profiles.size else {},
         derivatives=derivatives,

@@ -138,14 +138,21 @@ class FitResult(Result):
     groups: list[dict[str, Any]]
     policy: dict[str, Any]
 
-    def __init__(self, solved: _core.FitResult, derivatives: str, problem: Problem) -> None:
+    def __init__(
+        self, solved: _core.FitResult, derivatives: str, problem: Problem, order: Sequence[str] = ()
+    ) -> None:
+        """`order` is that of a function's parameters, which its trace may use in another."""
         figure = partial(_core.fit_figure, solved, problem)
         rows = partial(_core.fitted_and_residuals, solved, problem)
         super().__init__(solved, derivatives, problem.options, {"figure": figure, "rows": rows})
         if problem.can_predict:
             self._makers["model"] = solved.model
-        cells = [list(row.values()) for row in self.__dict__["covariance"].values()]
-        self.covariance = np.array(cells, float).reshape(self.x.size, self.x.size)
+        names = [name for name in order or self.parameters if name in self.parameters]
+        self.parameters = {name: self.parameters[name] for name in names}
+        self.stderr = {name: self.stderr[name] for name in names}
+        self.x = np.array(list(self.parameters.values()), float)
+        cells = [[self.__dict__["covariance"][row][column] for column in names] for row in names]
+        self.covariance = np.array(cells, float).reshape(len(names), len(names))
 
     @property
     def fitted(self) -> Array:

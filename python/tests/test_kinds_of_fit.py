@@ -243,3 +243,28 @@ def test_a_function_gets_whole_columns_or_else_one_group():
     lengths.clear()
     talweg.fit(line, data | {"y": NOISY}, by="g")
     assert lengths == {10, 30}
+
+
+def test_many_series_refuse_the_response_as_a_predictor():
+    with pytest.raises(ValueError, match="only left of"):
+        talweg.fit_many("y ~ a*x + b*log(y)", X, [MEAN, 2 * MEAN])
+
+
+def test_many_series_ignore_the_start_of_a_fixed_parameter():
+    fits = talweg.fit_many(DECAY[0], X, [MEAN], {"a": 2, "b": [1]}, fix={"b": 1.3})
+    assert fits["a"] == pytest.approx([2.5])
+
+
+@pytest.mark.parametrize("convert", [lambda value: value, float], ids=["traced", "untraced"])
+def test_a_functions_parameters_keep_the_order_of_its_signature(convert):
+    def decay(x, base, height, rate):
+        return convert(height) * np.exp(-rate * x) + base
+
+    start = {"base": 0.1, "height": 2, "rate": 1}
+    for fix in ({}, {"base": 0}):
+        result = talweg.fit(decay, {"x": X, "y": NOISY}, start, fix=fix)
+        assert decay(X, *result.x) == pytest.approx(result.fitted)
+        assert result.covariance[1, 1] == pytest.approx(result.stderr["height"] ** 2)
+    fits = talweg.fit_many(decay, X, [NOISY], start)
+    assert list(fits.parameters) == list(start)
+    assert fits.covariance[0, 0, 0] == pytest.approx(fits.stderr["base"][0] ** 2)

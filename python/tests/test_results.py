@@ -31,8 +31,8 @@ def test_the_covariance_is_a_matrix_in_the_order_of_the_parameters(model):
     assert result.reason == "minimum"
     assert result.policy
     held = talweg.fit(model, {"x": X, "y": Y}, fix={"a": 1})
-    assert list(held.parameters) == ["b", "a"]
-    expected = np.array([[held.stderr["b"] ** 2, np.nan], [np.nan, np.nan]])
+    is_free = np.array([name == "b" for name in held.parameters])
+    expected = np.where(np.outer(is_free, is_free), held.stderr["b"] ** 2, np.nan)
     assert held.covariance == pytest.approx(expected, nan_ok=True)
 
 

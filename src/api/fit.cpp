@@ -46,6 +46,8 @@ FitResult fit_here(const ModelInput& model, const Data& input, const FitOptions&
 template <class Data, class Use>
 void with_data_of(const FitResult& result, const ModelInput& model, const Data& input,
                   const FitOptions& options, const Use& use) {
+  refuse_if(model.function == nullptr && model.formula.empty(),
+            "this result has no formula; ask for its residuals and figure in the fit's options");
   with_threads(threads_for(model, options), [&] {
     const Dataset data = load_dataset(model, input, options);
     const AllRows rows = local_rows(data, {});

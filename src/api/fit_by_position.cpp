@@ -9,6 +9,39 @@
 #include "talweg/detail/curve_function.hpp"
 
 namespace talweg::detail {
+namespace {
+
+/// A result lists its fixed parameters last, but here a parameter is known by its place.
+void restore_places(FitResult& result, const std::vector<std::string>& parameters) {
+  std::vector<std::size_t> sources;
+  for (const std::string& name : parameters) {
+    const auto found = std::find(result.names.begin(), result.names.end(), name);
+    if (found != result.names.end()) sources.push_back(found - result.names.begin());
+  }
+  const auto permute = [&](auto& list) {
+    if (list.size() != sources.size()) return;
+    const auto old = list;
+    for (std::size_t i = 0; i < sources.size(); ++i) list[i] = old[sources[i]];
+  };
+  const auto permute_run = [&](Run& run) {
+    permute(run.parameters);
+    for (Iterate& iterate : run.history) permute(iterate.parameters);
+  };
+  permute(result.names);
+  permute(result.standard_errors);
+  permute(result.intervals);
+  permute(result.profile_intervals);
+  for (auto* matrix : {&result.covariance, &result.correlations}) {
+    permute(*matrix);
+    std::for_each(matrix->begin(), matrix->end(), permute);
+  }
+  permute_run(result);
+  std::for_each(result.runs.begin(), result.runs.end(), permute_run);
+  for (Minimum& minimum : result.minima) permute(minimum.parameters);
+  for (FitResult& group : result.groups) restore_places(group, parameters);
+}
+
+}  // namespace
 
 FitResult fit_by_position(CurveFunction function, std::span<double> x, const Columns& data,
                           FitOptions options) {
@@ -26,6 +59,7 @@ FitResult fit_by_position(CurveFunction function, std::span<double> x, const Col
   }
 
   FitResult result = fit_function(function, data, options);
+  if (!options.fix.empty()) restore_places(result, function.parameters);
   // A parameter that differs from group to group has no one value.
   for (std::size_t i = 0; i < x.size(); ++i) {
     const auto found = std::find(result.names.begin(), result.names.end(), function.parameters[i]);

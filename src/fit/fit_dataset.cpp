@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "fit/residuals.hpp"
 #include "objective/function_rows.hpp"
 #include "support/diagnostics.hpp"
@@ -41,7 +43,11 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
 }
 
 [[noreturn]] void refuse_start(const Problem& problem, const AllRows& all, const FitResult& whole) {
-  const auto [result, rows] = results_with_rows(whole, all.groups).front();
+  auto fitted = results_with_rows(whole, all.groups);
+  std::stable_partition(fitted.begin(), fitted.end(), [](const auto& entry) {
+    return entry.first->reason != Reason::too_few_rows;
+  });
+  const auto [result, rows] = fitted.front();
   const std::span<const double> start = std::span(result->parameters).first(problem.size());
   refuse_if(!to_vector(start).allFinite(), "{}; check the formula, or give a {}", result->message,
             Option::start);

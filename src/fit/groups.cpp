@@ -12,6 +12,7 @@
 #include "solve/search/runs.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
+#include "verdict/separation.hpp"
 
 namespace talweg {
 namespace {
@@ -153,35 +154,48 @@ FitResult fit_members(const Problem& problem, const ResponseProgram& response,
   return total;
 }
 
-/// A group that has too few rows, or on whose rows the model is not finite, spoils no other.
+/// Why one group has spoilt a joint fit, if it has. A group that is predicted with certainty, such
+/// as one whose counts are all zero, says nothing about the shared parameters.
+std::optional<Result> fault_of(const Problem& problem, const FitResult& total,
+                               const FitResult& group, const RowSet& rows) {
+  if (std::isnan(total.objective) && !std::isfinite(group.objective))
+    return unfitted(problem, Reason::unusable_start, "the model is not finite on its rows");
+  if (total.reason != Reason::separable ||
+      !is_certain_on(problem, rows, to_vector(group.parameters)))
+    return std::nullopt;
+  Result separable = unfitted(problem, Reason::separable, problem.loss().likelihood->if_separable);
+  separable.status = Status::unbounded;
+  return separable;
+}
+
+/// A group that cannot be fitted is left out, and so spoils no other.
 FitResult fit_together(const Problem& problem, const ResponseProgram& response,
                        const std::vector<Group>& groups) {
   const std::size_t least =
       least_rows(problem.model, problem.options,
                  std::count(problem.is_shared.begin(), problem.is_shared.end(), false));
-  std::vector<std::size_t> members(groups.size());
-  std::iota(members.begin(), members.end(), 0);
-  std::erase_if(members, [&](std::size_t g) { return groups[g].rows->count() < least; });
+  std::map<std::size_t, Result> left_out;
+  std::vector<std::size_t> members;
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    const std::size_t rows = groups[g].rows->count();
+    if (rows >= least) members.push_back(g);
+    if (rows < least) left_out.emplace(g, too_few_rows(problem, rows));
+  }
   if (members.empty()) throw InputError("no group has as many rows as parameters of its own");
 
   FitResult total = fit_members(problem, response, groups, members);
-  const auto is_not_finite = [&](std::size_t g) {
-    return !std::isfinite(total.groups[g].objective);
-  };
-  if (std::isnan(total.objective) && !std::all_of(members.begin(), members.end(), is_not_finite) &&
-      std::erase_if(members, is_not_finite) > 0) {
+  std::map<std::size_t, Result> faulty;
+  for (const std::size_t g : members) {
+    if (auto fault = fault_of(problem, total, total.groups[g], *groups[g].rows))
+      faulty.emplace(g, std::move(*fault));
+  }
+  if (!faulty.empty() && faulty.size() < members.size()) {
+    std::erase_if(members, [&](std::size_t g) { return faulty.contains(g); });
+    left_out.merge(faulty);
     total = fit_members(problem, response, groups, members);
   }
-
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    if (was_begun(total.groups[g])) continue;
-    const RowSet& rows = *groups[g].rows;
-    total.groups[g] = without_estimates(
-        problem, rows,
-        rows.count() < least
-            ? too_few_rows(problem, rows.count())
-            : unfitted(problem, Reason::unusable_start, "the model is not finite on its rows"));
-  }
+  for (auto& [g, why] : left_out)
+    total.groups[g] = without_estimates(problem, *groups[g].rows, std::move(why));
   return total;
 }
 

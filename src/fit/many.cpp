@@ -31,6 +31,9 @@ Dataset load_predictors(const ModelInput& model, Columns columns, const ManySeri
             quoted_text(series.name));
   columns.push_back({series.name, stand_in});
   Dataset data = load_dataset(model, columns, options);
+  const std::vector<std::string>& used = data.model.predictors;
+  refuse_if(std::find(used.begin(), used.end(), series.name) != used.end(),
+            "for many series, {} may stand only left of '~'", quoted_text(series.name));
   if (data.skipped.count > 0)
     throw InputError(fmt::format("a predictor has no value at {}", data.skipped.first_places[0]));
   return data;
@@ -137,6 +140,7 @@ ManyFits fit_each_series(const ModelInput& model, const Columns& predictors,
   common.is_one_of_many = true;
   std::vector<std::pair<std::size_t, std::span<const double>>> starts;
   for (const auto& [name, values] : series.starts) {
+    if (options.fix.contains(name)) continue;
     refuse_if(values.size() != count, "there are {} starts for {}, but {} series", values.size(),
               quoted_text(name), count);
     starts.emplace_back(NameIndex(data.model.parameters).at(name, Option::start), values);

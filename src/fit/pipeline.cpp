@@ -11,7 +11,10 @@ namespace {
 /// From the median size of the residuals, as an estimate of their standard deviation.
 double efficient_scale(const Problem& problem, const Joint& joint, const Vector& x) {
   constexpr double kMedianOfNormal = 0.6744897501960817;
-  const double median = median_by_tallies(joint.row_count(), [&](const Bins& bins) {
+  // Each further group's own parameters can make as many residuals zero, so those are left out.
+  const std::size_t absorbed =
+      std::min(joint.own().size() * (joint.parts().size() - 1), joint.row_count() - 1);
+  const auto tally = [&](const Bins& bins) {
     Tally all(bins.count);
     for (std::size_t g = 0; g < joint.parts().size(); ++g) {
       const Vector parameters = joint.parameters_of(g, x);
@@ -19,7 +22,8 @@ double efficient_scale(const Problem& problem, const Joint& joint, const Vector&
                     joint.parts()[g].rows.tally(problem.residual(), as_span(parameters), bins));
     }
     return all;
-  });
+  };
+  const double median = median_by_tallies(joint.row_count(), tally, absorbed);
   return problem.loss().robust->efficient_scale * median / kMedianOfNormal;
 }
 

@@ -68,7 +68,8 @@ void refuse_other_data(const FitResult& result, const Dataset& data,
   const auto pairs = results_with_rows(result, groups);
   refuse_if(
       pairs.size() < result.groups.size() || !std::all_of(pairs.begin(), pairs.end(), is_unchanged),
-      "the data, the model or the options have changed since the fit");
+      "the data, the model or the options have changed since the fit, or its options were not "
+      "given");
 }
 
 }  // namespace talweg

@@ -7,11 +7,25 @@
 namespace talweg {
 namespace {
 
+/// Aims just past the end, so as to bracket it. The strides grow while it stays out of reach.
+double outward_factor(double root, int refit) {
+  constexpr double kJustPast = 1.02;
+  constexpr double kLeastGrowth = 0.05;
+  constexpr double kFirstLimit = 4;
+  return std::clamp(kJustPast / root, kJustPast + kLeastGrowth * refit, kFirstLimit + refit);
+}
+
 /// The root of the rise is nearly linear in the distance, so the secant method finds where it is 1.
 double profile_end(const Profile& profile, Objective& objective, Index parameter,
                    const Vector& reach) {
+  // Distances are in half widths of the usual interval, so the end is near 1 unless the model
+  // bends.
+  constexpr double kFirstDistance = 0.5;
+  constexpr double kFarthest = 1e6;        // An end beyond this is reported as infinite.
+  constexpr double kRootTolerance = 1e-7;  // A digit more than a report shows.
+  constexpr double kSuspectRise = 4;  // Twice the wanted root: the refit may have left the valley.
+  constexpr int kBisectEvery = 4;     // The secant method alone can stall at one end.
   constexpr int kMostRefits = 60;
-  constexpr double kFarthest = 1e6;
   const Box& box = profile.joint.box();
   Box held = box.bounded() ? box : Box::everywhere(reach.size());
   const auto value_at = [&](double distance) {
@@ -31,18 +45,18 @@ double profile_end(const Profile& profile, Objective& objective, Index parameter
   double outside_root = kInfinity;
   Vector x = profile.best;
   Vector slope = reach;
-  double distance = 0.5;
+  double distance = kFirstDistance;
   for (int refit = 0; refit < kMostRefits && distance < kFarthest; ++refit) {
     held.low(parameter) = held.high(parameter) = value_at(distance);
     Point point = refit_from(x + (distance - inside) * slope);
-    if (!(point.value - profile.least < 4 * profile.rise)) {
+    if (!(point.value - profile.least < kSuspectRise * profile.rise)) {
       Point cautious = refit_from(x);
       if (!(point.value <= cautious.value)) point = std::move(cautious);
     }
     const double root = point.usable()
                             ? std::sqrt(std::max(0.0, point.value - profile.least) / profile.rise)
                             : kInfinity;
-    if (std::abs(root - 1) < 1e-7) return value_at(distance);
+    if (std::abs(root - 1) < kRootTolerance) return value_at(distance);
     if (root < 1) {
       if (box.touches(point.x, parameter)) return value_at(distance);
       slope = (point.x - x) / (distance - inside);
@@ -54,10 +68,11 @@ double profile_end(const Profile& profile, Objective& objective, Index parameter
       outside_root = root;
     }
     if (std::isinf(outside)) {
-      distance *= std::clamp(1.02 / root, 1.02 + 0.05 * refit, 4.0 + refit);
+      distance *= outward_factor(root, refit);
     } else {
       const double fraction = (1 - inside_root) / (outside_root - inside_root);
-      distance = std::lerp(inside, outside, fraction > 0 && refit % 4 != 3 ? fraction : 0.5);
+      distance = std::lerp(inside, outside,
+                           fraction > 0 && (refit + 1) % kBisectEvery != 0 ? fraction : 0.5);
     }
   }
   return std::isinf(outside) ? std::copysign(kInfinity, reach(parameter)) : value_at(distance);

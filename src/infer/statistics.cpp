@@ -5,15 +5,14 @@
 namespace talweg {
 namespace {
 
-enum Term : Index {
-  kWeight,
-  kShifted,
-  kShiftedSquare,
-  kLogSigma,
-  kSaturated,
-  kOmitted,
-  kTermCount
-};
+// The places of the sums.
+constexpr Index kWeight = 0;
+constexpr Index kShifted = 1;
+constexpr Index kShiftedSquare = 2;
+constexpr Index kLogSigma = 3;
+constexpr Index kSaturated = 4;
+constexpr Index kOmitted = 5;
+constexpr Index kTermCount = 6;
 
 /// Its one parameter is subtracted from the response.
 Program compile_response_terms(const Problem& problem) {

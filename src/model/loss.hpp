@@ -1,4 +1,4 @@
-// All that a fit needs to know of a loss. To add one, add an entry to the table in loss.cpp.
+// All that fitting needs to know of a loss. docs/architecture.md says how to add one.
 #pragma once
 
 #include <optional>

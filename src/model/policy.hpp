@@ -28,6 +28,9 @@ inline constexpr std::size_t kSearchRows = 1500;
 /// sample, and the last ones, which change no digit with a meaning, are left out.
 inline constexpr std::size_t kManyRows = 50'000;
 
+/// Up to this many operations in a pass, one in long double takes only milliseconds.
+inline constexpr std::size_t kMostPreciseOperations = 1'000'000;
+
 struct PolicyInputs {
   std::size_t rows;
   std::size_t parameters;

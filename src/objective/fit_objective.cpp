@@ -134,12 +134,11 @@ double FitObjective::working_epsilon() const {
 }
 
 bool FitObjective::raise_precision(const Point& point) {
-  constexpr std::size_t kMostOperations = 1'000'000;  // A pass in long double is then still quick.
-  constexpr double kWantedAccuracy = 1e-11;           // NIST certifies eleven digits.
+  constexpr double kWantedAccuracy = 1e-11;  // NIST certifies eleven digits.
   if (is_precise_ || data_.policy.standard_errors_left > 0 || !point.has(Need::factor))
     return false;
   const Program& program = model_.pass(Order::first, caller_.form).program;
-  if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostOperations)
+  if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostPreciseOperations)
     return false;
 
   // Rounding in the residuals reaches the parameters as noise in the data would.

@@ -42,6 +42,7 @@ std::vector<Index> Joint::places(std::size_t group) const {
   return places;
 }
 
+// As x(places(group)), without the list, since every pass does this for every group.
 Vector Joint::parameters_of(std::size_t group, const Vector& x) const {
   Vector parameters(problem_.size());
   Index place = 0;

@@ -39,8 +39,8 @@ struct Point {
     switch (need) {
       case Need::value: return true;
       case Need::gradient: return gradient.size() > 0;
-      case Need::factor: return factor.size() > 0;
-      case Need::hessian: return hessian.size() > 0;
+      case Need::factor: return !factor.empty();
+      case Need::hessian: return !hessian.empty();
     }
     return false;
   }

@@ -75,8 +75,10 @@ void print_groups(std::ostream& out, const FitResult& result) {
       row.push_back(cell);
     }
     row.push_back(std::isnan(group.rss) ? "" : fmt::format("{:.5g}", group.rss));
+    // The message of a joint fit follows the table, once.
+    const bool has_own_message = !group.converged() && group.message != result.message;
     row.push_back(std::string(to_string(group.status)) +
-                  (group.converged() ? "" : ": " + group.message));
+                  (has_own_message ? ": " + group.message : ""));
   }
   print_table(out, rows);
   out << '\n';

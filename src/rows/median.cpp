@@ -12,11 +12,12 @@ double median_of(std::vector<double> values) {
                                 : std::midpoint(*middle, *std::max_element(values.begin(), middle));
 }
 
-double median_by_tallies(std::size_t count, const std::function<Tally(const Bins&)>& tally) {
+double median_by_tallies(std::size_t count, const std::function<Tally(const Bins&)>& tally,
+                         std::size_t skipped) {
   Bins bins{0, kInfinity, std::clamp<std::size_t>(count, 64, 2048)};
   // The places of the two middle sizes, which are the same if the count is odd, within the bins.
-  std::size_t lower = (count - 1) / 2;
-  const std::size_t gap = count / 2 - lower;
+  std::size_t lower = (count + skipped - 1) / 2;
+  const std::size_t gap = (count + skipped) / 2 - lower;
   for (std::size_t expected = count; bins.low < bins.high;) {
     const Tally found = tally(bins);
     const auto add = [](std::size_t sum, const Bin& bin) { return sum + bin.count; };

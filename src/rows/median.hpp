@@ -10,7 +10,9 @@ namespace talweg {
 double median_of(std::vector<double> values);
 
 /// The exact median of `count` sizes, of which `tally` tells how many fall in given bins. Each pass
-/// narrows the range, so a handful suffice and no size is stored. NaN if some size is.
-double median_by_tallies(std::size_t count, const std::function<Tally(const Bins&)>& tally);
+/// narrows the range, so a handful suffice and no size is stored. NaN if some size is. The
+/// `skipped` smallest, which must be fewer than all, do not count.
+double median_by_tallies(std::size_t count, const std::function<Tally(const Bins&)>& tally,
+                         std::size_t skipped = 0);
 
 }  // namespace talweg

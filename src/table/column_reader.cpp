@@ -237,7 +237,8 @@ DateOrder ColumnReader::date_order(DateOrder asked, Team* team) const {
                         path_length(column_.values, date_numbers_, year_last, team)) {
     refuse(Clue::numbers_in_date,
            "in {} the year may be first or last, and no date in the column shows which; add " +
-               fmt::format("{}, {} or {}", set_to(Option::date_order, "ymd"), set_to(Option::date_order, "dmy"), set_to(Option::date_order, "mdy")));
+               fmt::format("{}, {} or {}", set_to(Option::date_order, "ymd"),
+                           set_to(Option::date_order, "dmy"), set_to(Option::date_order, "mdy")));
   }
   if (day_first && month_first) {
     refuse(Clue::day_or_month_first,

@@ -101,10 +101,13 @@ Ending Explainer::diverged(std::int64_t steps) const {
                       steps, advice)};
 }
 
-Ending Explainer::separable(std::string_view why) {
+Ending Explainer::separable(std::string_view why) const {
+  // Only a formula, which has a Hessian, takes a penalty.
+  const std::string penalty =
+      evaluator_.traits().has_hessian ? fmt::format("{}, ", Option::l2) : "";
   return {Reason::separable,
-          fmt::format("{}, so no finite parameters are best; add {}, {} or more data", why,
-                      Option::l2, Option::bounds)};
+          fmt::format("{}, so no finite parameters are best; add {}{} or more data", why, penalty,
+                      Option::bounds)};
 }
 
 Status status_of(Reason reason) {

@@ -30,7 +30,7 @@ class Explainer {
   [[nodiscard]] Ending ran_away(const Point& point) const;
   [[nodiscard]] Ending diverged(std::int64_t steps) const;
   /// `why` is as from Setting::why_unbounded.
-  static Ending separable(std::string_view why);
+  [[nodiscard]] Ending separable(std::string_view why) const;
 
  private:
   [[nodiscard]] std::string name(Index variable) const;

@@ -27,7 +27,11 @@ double Prober::unit_length(const Vector& direction) const {
 }
 
 bool Prober::predicts_fall(const Vector& x) const {
-  return origin_.gradient.dot(x - origin_.x) < -kWellAboveNoise * origin_.noise;
+  // A fit may stop a negligible way short of its minimum, and the slope that is left is no kink.
+  const Vector step = x - origin_.x;
+  const double bend = origin_.has(Need::factor) ? origin_.factor.quadratic_form(step) / 2 : 0;
+  return origin_.gradient.dot(step) + bend <
+         -kWellAboveNoise * origin_.noise - evaluator_.objective().negligible_decrease(origin_);
 }
 
 Point Prober::valley_floor(const Vector& x, Index first_minimized) {

@@ -1,7 +1,5 @@
 #include "verdict/separation.hpp"
 
-#include <numeric>
-
 #include "linalg/decomposition.hpp"
 
 namespace talweg {
@@ -35,8 +33,9 @@ std::size_t count_doubtful(const Problem& problem, const Joint& joint, const Vec
   return static_cast<std::size_t>(joint.sum_terms(graph, {doubt(graph, problem)}, x)(0));
 }
 
-/// Whether some combination of parameters acts only on rows that are certain.
-bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vector& x) {
+/// Whether some combination of these variables acts only on rows that are certain.
+bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vector& x,
+                           const std::vector<Index>& variables) {
   Graph graph = problem.model.graph;
   const auto linked = linked_predictor(graph, problem.model.prediction, problem.options.loss);
   const NodeId predictor = linked.value_or(problem.model.prediction);
@@ -53,27 +52,32 @@ bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vec
   const Curvature all = factor_with(graph.constant(1));
   const Vector lengths = all.root_diagonal();
   const Vector units = (lengths.array() > kUnderflow).select(lengths.cwiseInverse(), 0);
-  std::vector<Index> variables(x.size());
-  std::iota(variables.begin(), variables.end(), 0);
   const auto rank_of = [&](const Curvature& factor) {
     // Seven digits of a column's length are well clear of rounding.
     constexpr Resolution kSevenDigits{.relative = 1e-14, .least_largest = 1};
     return Decomposition(factor, units, variables, kSevenDigits).rank();
   };
   // Without a link, the certain rows have no slope left to count.
-  return rank_of(factor_with(doubt(graph, problem))) < (linked ? rank_of(all) : x.size());
+  return rank_of(factor_with(doubt(graph, problem))) <
+         (linked ? rank_of(all) : std::ssize(variables));
 }
 
 }  // namespace
 
 const char* find_separation(const Problem& problem, const Joint& joint, const Vector& x) {
   const std::optional<Likelihood>& likelihood = problem.loss().likelihood;
-  if (!likelihood || problem.is_penalised() || std::ssize(joint.box().untouched(x)) < x.size())
-    return nullptr;
+  if (!likelihood || problem.is_penalised()) return nullptr;
+  // A variable on its bound has been stopped, as the user meant it to be.
+  const std::vector<Index> free = joint.box().untouched(x);
   const std::size_t doubtful = count_doubtful(problem, joint, x);
-  if (doubtful == 0) return likelihood->if_separable;
-  const bool in_part = doubtful < joint.row_count() && rests_on_certain_rows(problem, joint, x);
+  if (doubtful == 0) return std::ssize(free) == x.size() ? likelihood->if_separable : nullptr;
+  const bool in_part = doubtful < joint.row_count() && !free.empty() &&
+                       rests_on_certain_rows(problem, joint, x, free);
   return in_part ? likelihood->if_partly_separable : nullptr;
+}
+
+bool is_certain_on(const Problem& problem, const RowSet& rows, const Vector& x) {
+  return count_doubtful(problem, Joint(problem, rows), x) == 0;
 }
 
 }  // namespace talweg

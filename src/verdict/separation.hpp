@@ -9,4 +9,7 @@ namespace talweg {
 /// null.
 const char* find_separation(const Problem& problem, const Joint& joint, const Vector& x);
 
+/// Whether the model, with parameters x, predicts every one of these rows with certainty.
+bool is_certain_on(const Problem& problem, const RowSet& rows, const Vector& x);
+
 }  // namespace talweg

@@ -154,7 +154,7 @@ class UntilVerified final : public StoppingRule {
     const bool is_cut_short = status == Status::interrupted || status == Status::diverged ||
                               ending.reason == Reason::unusable_start;
     if (setting_.why_unbounded && !is_cut_short) {
-      if (const char* why = setting_.why_unbounded(point_.x)) ending = Explainer::separable(why);
+      if (const char* why = setting_.why_unbounded(point_.x)) ending = explain_.separable(why);
     }
     run_.status = status_of(ending.reason);
     run_.reason = ending.reason;

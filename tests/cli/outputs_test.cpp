@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/helpers.hpp"
 
 namespace talweg::test {
@@ -17,7 +19,7 @@ TEST(Outputs, AddToALogUnderAnyOfItsNames) {
         "/dev/stderr >>log 2>&1", "/dev/fd/3 3>>log >&3"}) {
     const Workspace workspace;
     workspace.write("log", "earlier\n");
-    workspace.run("ln -s log link; " + kShortDescent + "--history " + output);
+    workspace.run(fmt::format("ln -s log link; {}--history {}", kShortDescent, output));
     EXPECT_THAT(workspace.read("log"),
                 AllOf(StartsWith("earlier\n" + kShortHistory), HasSubstr("step_limit: ")))
         << output;
@@ -27,8 +29,8 @@ TEST(Outputs, AddToALogUnderAnyOfItsNames) {
 TEST(Outputs, KeepTheirPlaceInAFileThatTheShellHasOpen) {
   for (const std::string output : {"/dev/fd/3", "log 2>&3"}) {
     const Workspace workspace;
-    workspace.run("exec 3>log; echo before >&3; " + kShortDescent + "--history " + output +
-                  "; echo after >&3");
+    workspace.run(fmt::format("exec 3>log; echo before >&3; {}--history {}; echo after >&3",
+                              kShortDescent, output));
     EXPECT_EQ(workspace.read("log"), "before\n" + kShortHistory + "after\n") << output;
   }
 }
@@ -96,7 +98,8 @@ TEST(Outputs, OutliveTheFailureOfAnother) {
   for (const std::string failing :
        {"--history nowhere/h.csv", "--history /dev/full", "--history .", "--plot nowhere/p.svg"}) {
     const Workspace workspace;
-    const Outcome outcome = workspace.run(kFitLine + "--json --save m.json " + failing);
+    const Outcome outcome =
+        workspace.run(fmt::format("{}--json --save m.json {}", kFitLine, failing));
     EXPECT_EQ(outcome.exit_code, 2) << failing;
     EXPECT_EQ(outcome.json()["status"], "converged") << failing;
     EXPECT_THAT(outcome.err, HasSubstr("cannot write")) << failing;

@@ -81,6 +81,45 @@ TEST(Groups, ThatShareASlopeAreUnboundedIfOneIsAllOfAClass) {
   EXPECT_EQ(result.status, Status::unbounded) << result;
 }
 
+TEST(Groups, WhoseCountsAreAllZeroSpoilNoSharedRate) {
+  const Data data{{"g", {1, 1, 1, 2, 2, 2, 3, 3, 3}},
+                  {"x", {0, 1, 2, 0, 1, 2, 0, 1, 2}},
+                  {"y", {40, 20, 10, 16, 8, 4, 0, 0, 0}}};
+  for (const char* model : {"y ~ a*exp(-b*x)", "y ~ exp(a - b*x)"}) {
+    const FitResult result =
+        fit(model, data.columns(), {.loss = Loss::poisson, .by = "g", .shared = {"b"}});
+    EXPECT_NEAR(result["b"], std::log(2), 1e-9) << result;
+    EXPECT_TRUE(result.groups[0].converged());
+    EXPECT_EQ(result.groups[2].reason, Reason::separable);
+    EXPECT_EQ(result.status, Status::unbounded);
+  }
+  // Another group's bound does not hide it.
+  const FitResult bounded = fit("y ~ exp(a - b*x)", data.columns(),
+                                {.loss = Loss::poisson,
+                                 .by = "g",
+                                 .shared = {"b"},
+                                 .solver = {.bounds = {{"a", {.high = 3}}}}});
+  EXPECT_EQ(bounded.groups[2].reason, Reason::separable) << bounded;
+}
+
+TEST(Groups, OfOneRowDoNotShrinkARobustScale) {
+  Data data = curves_in_groups(4, evenly(1, 20, 8),
+                               [](double x, double g) { return (3 + g) * x / (6 + x); });
+  const auto robust = [&] {
+    return fit("y ~ v*x/(k + x)", data.columns(),
+               {.loss = Loss::cauchy, .by = "g", .shared = {"k"}});
+  };
+  const FitResult before = robust();
+  for (const double g : evenly(10, 59, 50)) {
+    data["g"].push_back(g);
+    data["x"].push_back(g / 5);
+    data["y"].push_back(2);
+  }
+  const FitResult after = robust();
+  EXPECT_NEAR(after.loss_scale, before.loss_scale, 1e-6);
+  EXPECT_NEAR(after["k"], before["k"], 1e-4);
+}
+
 TEST(Groups, ThatShareParametersCompareMethods) {
   const FitResult result =
       fit("y ~ a + b*x", three_groups().columns(),

@@ -102,6 +102,15 @@ TEST(KindsOfFit, ResidualsGiveWhatTheirFormulaGives) {
                   fit_as_formula(data, {.solver = {.bounds = {{"x[1]", {0, 0.6}}}}}));
 }
 
+TEST(KindsOfFit, AFixedParameterKeepsItsPlace) {
+  const Data data = falling_shares();
+  const auto line = [&](const auto& p, std::size_t row) { return p[0] + p[1] * data.at("x")[row]; };
+  const auto result = fit(line, {0.0, 0.0}, data.columns(), {.fix = {{"x[0]", 0.8}}});
+  EXPECT_EQ(result.parameters, result.x);
+  EXPECT_TRUE(std::isnan(result.standard_errors[0]));
+  EXPECT_NEAR(result.covariance[1][1], std::pow(result.standard_errors[1], 2), 1e-15);
+}
+
 TEST(KindsOfFit, AFunctionLeavesNoModelToPredictWithOrSave) {
   const Data data = falling_shares();
   const FitResult result =

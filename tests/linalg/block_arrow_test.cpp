@@ -28,8 +28,7 @@ Curvature random_arrow(Random& random) {
           fill(Matrix(kBlocks * kBlockSize, kBlockSize + kBorder), kBlockSize)};
 }
 
-class BlockArrow : public testing::Test {
- protected:
+struct BlockArrow : testing::Test {
   BlockArrow() {
     std::iota(all.begin(), all.end(), 0);
     for (double& slope : gradient) slope = random.normal();

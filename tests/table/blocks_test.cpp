@@ -43,7 +43,7 @@ TEST(Blocks, BelowTheTableAreLeftOut) {
   for (const std::string below :
        {">>>End<<<\n", "Gain,3\nOffset,4\n", "\n[Log]\n2024-03-01\n7,8,9\n", "\x1a", "(5 rows)\n",
         "Total,19\n", "-----,-----\n"}) {
-    expect_clean("x,y\n" + kPlain + below);
+    expect_clean(fmt::format("x,y\n{}{}", kPlain, below));
     expect_clean(kPlain + below);
   }
   expect_clean("x,y\n" + kPlain + "\nPeaks\nPlace,Height\n4,5\n6,7\n");

@@ -8,7 +8,7 @@
 namespace talweg {
 namespace {
 
-struct Sample {
+struct LinePoint {
   double length;
   double value;
   double slope;
@@ -16,7 +16,7 @@ struct Sample {
 
 /// The minimum of the cubic through two samples (Nocedal and Wright, equation 3.59), kept away
 /// from both.
-double interpolate(const Sample& low, const Sample& high, double noise) {
+double interpolate(const LinePoint& low, const LinePoint& high, double noise) {
   // The usual safeguard (Dennis and Schnabel, 1983). A first guess may be far too long, though.
   constexpr double kMargin = 0.1;
   constexpr double kMarginFromStart = 0.01;
@@ -50,13 +50,13 @@ std::optional<LineStep> line_search(Evaluator& evaluator, const Point& from,
   const double first_slope = slope_along(box, from, direction);
   if (!(first_slope < 0)) return std::nullopt;
 
-  Sample low{0, from.value, first_slope};
-  std::optional<Sample> high;
+  LinePoint low{0, from.value, first_slope};
+  std::optional<LinePoint> high;
   std::optional<LineStep> best;
   double length = first_length;
   for (int trials = 0; trials < kMostTrials; ++trials) {
     Point trial = evaluator.evaluate(from.x + length * direction, Need::gradient);
-    Sample sample{length, kInfinity, kNaN};
+    LinePoint sample{length, kInfinity, kNaN};
     const bool usable = trial.usable();
     if (usable) sample = {length, trial.value, slope_along(box, trial, direction)};
 

@@ -1,121 +1,97 @@
-"""Random fits with no starting values, against fits that begin at the true parameters.
+"""Random fits with no, partial and rough starts, against fits that begin at the true parameters.
 
 BENCH_KEEP=FOLDER keeps each miss there, with a script that repeats it. BENCH_SEED=N draws
-other problems.
+other problems, and BENCH_PROBLEMS=N another number of them.
 """
 
 import os
-import shlex
 import statistics
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from curves import solvers
-from curves.families import FAMILIES
-from curves.problem import Problem, generate
-from curves.solvers import Attempt
+from curves.problem import generate
+from curves.trials import TOLERANCE, Trial, Trials
+from goals import verdict
 from harness import Row
 
-PROBLEMS = 1000
-TOLERANCE = 1e-6
 PEER = "curve_fit, default call"
+GOAL = 0.995
+# One problem in so many is also fitted in groups, if it is small, or replaced by one with no best fit.
+SHARED_EVERY, UNBOUNDED_EVERY = 5, 7
+MOST_ROWS_IN_A_GROUP = 1000
 
 
-@dataclass(frozen=True)
-class Outcome:
-    name: str
-    family: str
-    target: float
-    ours: Attempt
-    theirs: Attempt
-
-    def solved_by(self, attempt: Attempt) -> bool:
-        return attempt.rss <= self.target * (1 + TOLERANCE)
-
-
-def keep(folder: Path, problem: Problem, outcome: Outcome) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    csv = folder.resolve() / f"{problem.name}.csv"
-    problem.write_csv(csv)
-    csv.with_suffix(".sh").write_text(
-        f"# {outcome.ours.status} with RSS {outcome.ours.rss:.9g}; the target is "
-        f"{outcome.target:.9g}\n# {shlex.join(solvers.start_option(problem))}\n"
-        f'{shlex.join([str(solvers.COMMAND), "fit", str(csv), problem.formula])} "$@"\n'
-    )
-
-
-def attempt(number: int) -> Outcome:
-    problem = generate(int(os.environ.get("BENCH_SEED", "0")), number)
+def attempt(number: int) -> list[Trial]:
+    seed = int(os.environ.get("BENCH_SEED", "0"))
+    problem = generate(seed, number)
+    kept = os.environ.get("BENCH_KEEP")
     with tempfile.TemporaryDirectory() as folder:
-        csv = Path(folder, "data.csv")
-        problem.write_csv(csv)
-        unaided = solvers.talweg(problem, csv, [])
-        from_truth = solvers.talweg(problem, csv, solvers.start_option(problem))
-    target = min(from_truth.rss, solvers.scipy_rss_from_truth(problem))
-    theirs = solvers.default_curve_fit(problem)
-    outcome = Outcome(problem.name, problem.family.name, target, unaided, theirs)
-    if not outcome.solved_by(unaided) and (kept := os.environ.get("BENCH_KEEP")):
-        keep(Path(kept), problem, outcome)
-    return outcome
+        rng = np.random.default_rng([seed, number, 1])
+        trials = Trials(problem, rng, Path(folder), Path(kept) if kept else None)
+        done = trials.with_each_start()
+        if number % SHARED_EVERY == 0 and len(problem.x) <= MOST_ROWS_IN_A_GROUP:
+            done.append(trials.shared())
+        if number % UNBOUNDED_EVERY == 0:
+            done.append(trials.without_best_fit(number))
+    theirs, target = solvers.default_curve_fit(problem), done[0].target
+    return [*done, Trial(PEER, problem.name, theirs, theirs.rss <= target * (1 + TOLERANCE), target)]
 
 
-def print_misses(outcomes: list[Outcome]) -> None:
-    misses = [outcome for outcome in outcomes if not outcome.solved_by(outcome.ours)]
-    for family, count in Counter(miss.family for miss in misses).most_common():
-        details = (
-            f"{miss.name[:4]} {miss.ours.status} {miss.ours.rss / miss.target:.6g}x"
-            for miss in misses
-            if miss.family == family
-        )
-        print(f"  missed {count} of {family}: {', '.join(details)}", file=sys.stderr)
-    doubted = [
-        f"{outcome.name} {outcome.ours.status}"
-        for outcome in outcomes
-        if outcome.solved_by(outcome.ours) and outcome.ours.status != "converged"
-    ]
-    print(f"  solved but not converged: {', '.join(doubted) or 'none'}", file=sys.stderr)
-    slowest = sorted(outcomes, key=lambda outcome: -outcome.ours.seconds)[:5]
-    times = (f"{outcome.name} {outcome.ours.seconds:.2f} s" for outcome in slowest)
+def print_misses(trials: list[Trial]) -> None:
+    for trial in trials:
+        if not trial.solved:
+            ratio = f", {trial.attempt.rss / trial.target:.6g}x the RSS" if trial.target else ""
+            print(f"  {trial.kind}: {trial.name} {trial.attempt.status}{ratio}", file=sys.stderr)
+    doubted = [t for t in trials if t.solved and t.target and t.attempt.status != "converged"]
+    names = (f"{trial.name} {trial.attempt.status}" for trial in doubted if trial.kind == "No start")
+    print(f"  solved but not converged: {', '.join(names) or 'none'}", file=sys.stderr)
+    slowest = sorted(trials, key=lambda trial: -trial.attempt.seconds)[:5]
+    times = (f"{trial.name} ({trial.kind}) {trial.attempt.seconds:.2f} s" for trial in slowest)
     print(f"  slowest: {', '.join(times)}", file=sys.stderr)
 
 
-def tally(outcomes: list[Outcome], attempts: list[Attempt]) -> tuple[int, int, str]:
-    """How many were solved, how many were missed but called converged, and the times."""
-    missed = [a for outcome, a in zip(outcomes, attempts, strict=True) if not outcome.solved_by(a)]
-    seconds = [a.seconds for a in attempts]
+def share_solved(trials: list[Trial]) -> float:
+    return sum(trial.solved for trial in trials) / len(trials)
+
+
+def summary(trials: list[Trial]) -> str:
+    false = sum(not trial.solved and trial.attempt.status == "converged" for trial in trials)
+    seconds = [trial.attempt.seconds for trial in trials]
     return (
-        len(attempts) - len(missed),
-        sum(a.status == "converged" for a in missed),
-        f"{statistics.median(seconds) * 1e3:,.1f} ms; {max(seconds) * 1e3:,.0f} ms",
+        f"{share_solved(trials):.1%} of {len(trials):,}; {false} missed but converged; "
+        f"median {statistics.median(seconds) * 1e3:,.1f} ms, worst {max(seconds):.1f} s"
     )
 
 
 def run() -> Iterator[Row]:
+    numbers = range(int(os.environ.get("BENCH_PROBLEMS", "1000")))
     with ProcessPoolExecutor(2, initializer=threadpool_limits, initargs=(1,)) as pool:
-        outcomes = list(pool.map(attempt, range(PROBLEMS), chunksize=5))
-    print_misses(outcomes)
+        by_problem = list(pool.map(attempt, numbers, chunksize=2))
+    by_kind: dict[str, list[Trial]] = {}
+    for trials in by_problem:
+        for trial in trials:
+            by_kind.setdefault(trial.kind, []).append(trial)
+    theirs = by_kind.pop(PEER)
+    mine = [trial for trials in by_kind.values() for trial in trials]
+    print_misses(mine)
 
-    solved, false, times = tally(outcomes, [outcome.ours for outcome in outcomes])
-    peer_solved, peer_false, peer_times = tally(outcomes, [outcome.theirs for outcome in outcomes])
-    yield Row(
-        f"No start, {PROBLEMS:,} fits from {len(FAMILIES)} families, solved",
-        f"{solved / PROBLEMS:.1%}",
-        PEER,
-        f"{peer_solved / PROBLEMS:.1%}",
-        f"{solved - peer_solved:+}",
-    )
-    yield Row(
-        "No start, missed but called converged",
-        str(false),
-        PEER,
-        str(peer_false),
-        f"{false - peer_false:+}",
-    )
-    yield Row("No start, median and worst time", times, PEER, peer_times, "")
+    for kind, trials in by_kind.items():
+        against = (PEER, summary(theirs)) if kind == "No start" else ("", "")
+        yield Row(kind, summary(trials), *against, "")
+    share = share_solved(mine)
+    yield Row("All of those", f"{share:.2%}", "", "", "", f"{GOAL:.1%}", verdict(share >= GOAL))
+    higher = [
+        partial.name
+        for unaided, partial, *_ in by_problem
+        if partial.attempt.rss > unaided.attempt.rss * (1 + TOLERANCE)
+    ]
+    print(f"  higher with a partial start: {', '.join(higher) or 'none'}", file=sys.stderr)
+    task = "A partial start ends higher than no start"
+    yield Row(task, str(len(higher)), "", "", "", "0", verdict(not higher))

@@ -30,6 +30,10 @@ def from_zero(rng: Generator, rows: int) -> Array:
     return _unit(rng) * _fractions(rng, rows)
 
 
+def irregular(rng: Generator, rows: int) -> Array:
+    return _unit(rng) * np.sort(rng.random(rows))
+
+
 def positive(rng: Generator, rows: int) -> Array:
     return _unit(rng) * (_fractions(rng, rows) + log_uniform(rng, 0.005, 0.1))
 

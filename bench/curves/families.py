@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from curves import axes
 from curves.draw import Draw
@@ -22,6 +23,10 @@ class Family:
 
 def _peaks(shape: str, count: int) -> str:
     return " + ".join(shape.format(number) for number in range(1, count + 1)) + " + c"
+
+
+def _separate_peaks(count: int, d: Draw) -> dict[str, float]:
+    return {**d.peaks(count, 4, 9), "c": d.baseline()}
 
 
 FAMILIES = [
@@ -430,6 +435,28 @@ FAMILIES = [
             "a": d.signed_height(),
             "m": d.place(),
             "s": d.width(0.02, 0.2),
+        },
+    ),
+    *(
+        Family(
+            f"{count} Gaussians",
+            _peaks(GAUSSIAN, count),
+            axes.anywhere,
+            60 * count,
+            partial(_separate_peaks, count),
+        )
+        for count in (6, 12, 20)
+    ),
+    Family(
+        "wave at irregular times",
+        "a*sin(2*pi*x/period + phi) + c",
+        axes.irregular,
+        60,
+        lambda d: {
+            "a": d.height(),
+            "period": d.width(0.3, 3) / len(d.x),
+            "phi": d.phase(),
+            "c": d.baseline(),
         },
     ),
 ]

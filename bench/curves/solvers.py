@@ -5,7 +5,9 @@ import math
 import subprocess
 import time
 import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,13 +29,14 @@ class Attempt:
     seconds: float
 
 
-def start_option(problem: Problem) -> list[str]:
-    return ["--start", ",".join(f"{name}={value!r}" for name, value in problem.truth.items())]
+def start_option(start: Mapping[str, float]) -> list[str]:
+    values = ",".join(f"{name}={float(value)!r}" for name, value in start.items())
+    return ["--start", values] if start else []
 
 
-def talweg(problem: Problem, csv: Path, options: list[str]) -> Attempt:
+def run_fit(csv: Path, formula: str, options: list[str], score: Callable[[ours.Json], float]) -> Attempt:
     """A crash, a refusal or a run past the time limit is a miss, not an error."""
-    command = [str(COMMAND), "fit", str(csv), problem.formula, "--json", "--threads", "1"]
+    command = [str(COMMAND), "fit", str(csv), formula, "--json", "--threads", "1"]
     try:
         done = subprocess.run(
             [*command, *options], capture_output=True, text=True, check=False, timeout=TIME_LIMIT
@@ -43,9 +46,16 @@ def talweg(problem: Problem, csv: Path, options: list[str]) -> Attempt:
     if done.returncode not in (0, 1):
         return Attempt(math.inf, f"exit code {done.returncode}", 0.0)
     result = json.loads(done.stdout)
+    return Attempt(score(result), result["status"], result["seconds"]["solve"])
+
+
+def rss_of(problem: Problem, result: ours.Json) -> float:
     found = result["parameters"]
-    rss = math.inf if None in found.values() else problem.rss(found)
-    return Attempt(rss, result["status"], result["seconds"]["solve"])
+    return math.inf if None in found.values() else problem.rss(found)
+
+
+def talweg(problem: Problem, csv: Path, start: Mapping[str, float]) -> Attempt:
+    return run_fit(csv, problem.formula, start_option(start), partial(rss_of, problem))
 
 
 def default_curve_fit(problem: Problem) -> Attempt:
@@ -77,9 +87,9 @@ def scipy_rss_from_truth(problem: Problem) -> float:
     def residuals(values: Array) -> Array:
         return problem.residuals(named(values)) / spread
 
-    nudge = 1e-10
-    moves = [residuals(truth + step) - residuals(truth) for step in np.diag(nudge * truth)]
-    sensitivity = np.linalg.norm(moves, axis=1) / nudge
+    relative_step = 1e-10
+    moves = [residuals(truth + step) - residuals(truth) for step in np.diag(relative_step * truth)]
+    sensitivity = np.linalg.norm(moves, axis=1) / relative_step
     scales = np.abs(truth) / np.maximum(sensitivity, 1)
     with np.errstate(all="ignore"):
         found = least_squares(

@@ -24,6 +24,7 @@ enum class Reason {
   one_of_equal_minima,
   out_of_steps,
   no_progress,
+  saddle,  ///< Steps at a given rate have no slope to follow, though a lower point is near.
   plateau,
   domain_edge,
   unusable_start,

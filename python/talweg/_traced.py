@@ -59,8 +59,9 @@ def trace_model(
     """None if the function cannot be traced, or leaves a parameter unused."""
     trace = Trace(next(iter(predictors.values())).shape)
     columns = [Symbol(trace, f"`{name}`") for name in predictors]
-    # A parameter in backticks would be taken for a column.
-    parameters = [Symbol(trace, f" {name} ") for name in names]
+    # Brackets keep `e` from being Euler's number, and `ab` from looking like a slip for a*b.
+    plain = {name for name in names if len(name) == 1} - {"e"}
+    parameters = [Symbol(trace, f" {name} " if name in plain else f"({name})") for name in names]
     text = attempt(lambda: trace.text(call(columns, parameters)))
     if text is None or not all(parameter.text in text for parameter in parameters):
         return None

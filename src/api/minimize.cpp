@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "formula/parser.hpp"
+#include "formula/slips.hpp"
 #include "objective/formula_objective.hpp"
 #include "objective/function_objective.hpp"
 #include "plot/descent_figure.hpp"
@@ -30,6 +30,13 @@ Result minimize_objective(const ObjectiveFactory& make_objective, const Vector& 
   return result;
 }
 
+void refuse_comparison(const Formula& formula) {
+  const Op op = formula.graph[*formula.expression].op;
+  refuse_if(op == Op::equal || op == Op::not_equal || op == Op::less || op == Op::less_equal,
+            "the formula is a comparison, which is only ever 0 or 1; to solve left == right, "
+            "minimise (left - right)^2");
+}
+
 Figure formula_figure(const Result& result, std::string_view formula,
                       const CompiledFormula& compiled, const Options& options) {
   const Box box = make_box(options.bounds, result.names, PartialStart(result.names.size()));
@@ -42,7 +49,10 @@ Figure formula_figure(const Result& result, std::string_view formula,
 
 Result minimize(std::string_view formula, const Values& start, const Options& options) {
   const Stopwatch stopwatch;
-  Formula parsed = parse_expression(formula);
+  const IsDeclared is_declared = declared_in(start, options.bounds);
+  Formula parsed = parse_expression(formula, is_declared);
+  refuse_slips(parsed, is_declared);
+  refuse_comparison(parsed);
   const std::vector<std::string> names = parsed.name_texts();
   refuse_if(names.empty(), "the formula has no variable to minimise over");
   const CompiledFormula compiled(std::move(parsed.graph), *parsed.expression, names.size());
@@ -68,7 +78,7 @@ Result minimize(std::string_view formula, const Values& start, const Options& op
 }
 
 Figure figure_of(const Result& result, std::string_view formula, const Options& options) {
-  Formula parsed = parse_expression(formula);
+  Formula parsed = parse_expression(formula, declared_in(result.names));
   refuse_if(parsed.name_texts() != result.names, "the result is not that of this formula");
   return formula_figure(
       result, formula, {std::move(parsed.graph), *parsed.expression, result.names.size()}, options);

@@ -7,7 +7,8 @@
 #include <cmath>
 #include <limits>
 
-#include "formula/parser.hpp"
+#include "diff/hessian_at_kink.hpp"
+#include "formula/slips.hpp"
 #include "objective/formula_objective.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
@@ -55,7 +56,7 @@ class PointDifferentiator {
 
     const std::vector<double> hessian =
         options_.scheme == Scheme::exact
-            ? to_std(exact(x, Need::hessian).hessian.border().reshaped())
+            ? to_std(hessian_where_defined(compiled_, to_vector(x)).reshaped())
             : detail::hessian_of(f, x, options_);
     for (auto row = hessian.begin(); row != hessian.end(); row += std::ssize(x)) {
       result.hessian.emplace_back(row, row + std::ssize(x));
@@ -134,7 +135,8 @@ void store_point(std::vector<DerivativeTable::Series>& series, std::size_t point
 
 Derivatives diff(std::string_view formula, const Values& point, const DiffOptions& options,
                  DiffOrder order) {
-  Formula parsed = parse_expression(formula);
+  Formula parsed = parse_expression(formula, declared_in(point));
+  refuse_slips(parsed, declared_in(point));
   std::vector<std::string> names = parsed.name_texts();
   const std::vector<double> x = complete_point(names, NameIndex(names).arrange(point, Option::at));
   const PointDifferentiator differentiator(std::move(parsed), options, order);
@@ -149,7 +151,12 @@ Derivatives diff(std::string_view formula, const Values& point, const DiffOption
 
 DerivativeTable diff_over(std::string_view formula, const std::vector<Sweep>& over,
                           const Values& at, const DiffOptions& options, DiffOrder order) {
-  Formula parsed = parse_expression(formula);
+  std::vector<std::string> swept_names;
+  swept_names.reserve(over.size());
+  for (const Sweep& sweep : over) swept_names.push_back(sweep.name);
+  const IsDeclared is_declared = declared_in(at, swept_names);
+  Formula parsed = parse_expression(formula, is_declared);
+  refuse_slips(parsed, is_declared);
   DerivativeTable table{.formula = std::string(formula),
                         .names = parsed.name_texts(),
                         .at = at,

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "formula/expr.hpp"
-#include "formula/parser.hpp"
 #include "formula/print.hpp"
+#include "formula/slips.hpp"
 #include "talweg/diff.hpp"
 
 namespace talweg {
@@ -58,7 +58,8 @@ std::vector<NodeId> tangents_of(Graph& graph, std::span<const NodeId> roots,
 }  // namespace
 
 DerivativeFormulas diff_formulas(std::string_view formula, DiffOrder order) {
-  Formula parsed = parse_expression(formula);
+  Formula parsed = parse_expression(formula, declared_in());
+  refuse_slips(parsed, declared_in());
   Graph& graph = parsed.graph;
   DerivativeFormulas result{.names = parsed.name_texts()};
   const std::size_t count = result.names.size();

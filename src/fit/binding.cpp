@@ -76,8 +76,15 @@ void bind_in_other_case(const Formula& formula, const Header& header,
     columns[i] = match->index;
     doubtful.push_back(i);
   }
-  if (doubtful.empty() || header_in_other_case || (!exact_predictor && doubtful.size() == 1))
-    return;
+  if (!exact_predictor && doubtful.size() == 1) return;
+  if (header_in_other_case) {
+    // A lone letter is more often a parameter, as n beside a column N, unless it is an axis.
+    std::erase_if(doubtful, [&](std::size_t i) {
+      const std::string name = case_folded(formula.names[i].text);
+      return name.size() > 1 || std::string_view("xyzt").find(name) != std::string_view::npos;
+    });
+  }
+  if (doubtful.empty()) return;
   const std::string& name = formula.names[doubtful.front()].text;
   const std::string& column = header.names()[*columns[doubtful.front()]];
   throw InputError(fmt::format(

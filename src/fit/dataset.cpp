@@ -10,6 +10,7 @@
 #include "fit/classes.hpp"
 #include "fit/pipeline.hpp"
 #include "fit/prepare.hpp"
+#include "formula/slips.hpp"
 #include "support/diagnostics.hpp"
 #include "support/messages.hpp"
 #include "support/text.hpp"
@@ -34,7 +35,6 @@ class Loader {
         header_(source),
         parsed_(std::move(parsed)) {
     model_.formula = input.formula;
-    model_.graph = std::move(parsed_.graph);
   }
 
   Dataset load() {
@@ -95,7 +95,16 @@ class Loader {
   }
 
   void bind_formula() {
-    const auto bound = bind_names(parsed_, header_, names_claimed_by(options_));
+    const std::set<std::string> claimed = names_claimed_by(options_);
+    // Only the header shows whether `e` is a column, and the first reading took it for a name.
+    if (std::ranges::any_of(parsed_.names, [](const Name& name) { return name.text == "e"; }))
+      parsed_ = parse_model(model_.formula, declared_in(claimed, options_.shared, header_.names()));
+    const auto bound = bind_names(parsed_, header_, claimed);
+    refuse_slips(
+        parsed_,
+        [&](const std::string& name) { return claimed.contains(name) || header_.find(name); },
+        header_.names());
+    model_.graph = std::move(parsed_.graph);
     std::vector<NodeId> leaves;
     for (std::size_t i = 0; i < bound.size(); ++i) {
       leaves.push_back(bound[i] ? request(*bound[i]) : add_parameter(parsed_.names[i].text));

@@ -7,7 +7,11 @@
 #include "fit/local_fit.hpp"
 #include "solve/search/runs.hpp"
 #include "solve/short_descents.hpp"
+#include "start/pattern.hpp"
+#include "start/routes.hpp"
 #include "start/shared_search.hpp"
+#include "support/diagnostics.hpp"
+#include "support/text.hpp"
 
 namespace talweg {
 namespace {
@@ -56,12 +60,20 @@ class Estimator {
       if (std::isnan(local.objective)) return local;
       const bool by_chance =
           local.converged() && began_on_plateau(start, to_vector(local.parameters));
-      local_.restore_signs(start, local);
-      return search_if_needed(std::move(local), by_chance);
+      local_.restore_names(start, local);
+      if (!may_search_again() || local.status == Status::interrupted) return local;
+      if (!local.converged() || by_chance)
+        return against_free_search(std::move(local), Effort::normal, by_chance);
+      const bool is_in_doubt = !problem_.is_one_of_many &&
+                               (local.reason != Reason::minimum || leaves_any_pattern(local));
+      return is_in_doubt ? against_free_search(std::move(local), Effort::quick, false) : local;
     }
     Result found =
         search({.given = given, .effort = has_rate(options_) ? Effort::draw_only : Effort::normal});
-    return missing < std::ssize(given) ? search_if_needed(std::move(found), false) : found;
+    if (missing == std::ssize(given) || !may_search_again() ||
+        found.status == Status::interrupted || (problem_.is_one_of_many && found.converged()))
+      return found;
+    return against_free_search(std::move(found), Effort::normal, false);
   }
 
   Result descend_from(const Vector& start) { return local_.descend_from(start); }
@@ -91,16 +103,63 @@ class Estimator {
            (far && point.gradient.array().abs() * size < kEpsilon * point.value).any();
   }
 
-  /// If the user's start led to no minimum, or to one by chance, a free search gets a turn.
-  Result search_if_needed(Result first, bool by_chance) {
-    const bool is_final = (first.converged() && !by_chance) || first.status == Status::interrupted;
-    if (is_final || !may_search_again()) return first;
-    Result second = search({.given = PartialStart(problem_.size())});
-    if ((first.converged() && !second.converged()) || !beats(second, first)) return first;
-    second.notes.push_back(fmt::format(
-        "the descent from your start {}, so a search for starting values took over",
-        by_chance ? "began on a plateau" : fmt::format("ended as {}", to_string(first.status))));
-    return second;
+  /// Of many groups, a few stand for all.
+  [[nodiscard]] bool leaves_any_pattern(const Result& result) const {
+    constexpr std::size_t kMostGroups = 8;
+    const Vector x = to_vector(result.parameters);
+    const std::size_t groups = joint_.parts().size();
+    for (std::size_t g = 0; g < groups; g += 1 + groups / kMostGroups) {
+      if (leaves_pattern(problem_, joint_.parts()[g].rows, joint_.parameters_of(g, x))) return true;
+    }
+    return false;
+  }
+
+  /// A start must not make a fit worse, yet it may be there to choose a minimum, such as the
+  /// smaller of two peaks. So a lower fit wins only if the start led to no minimum, if that fit
+  /// leaves nothing to explain, or if the user's values lead to it too.
+  Result against_free_search(Result first, Effort effort, bool by_chance) {
+    Result second = search({.given = PartialStart(problem_.size()), .effort = effort});
+    if (second.status == Status::interrupted || !beats(second, first)) return first;
+    const auto with_note = [](Result result, std::string_view fault) {
+      result.notes.push_back(fmt::format(
+          "the descent from your start {}, so a search for starting values took over", fault));
+      return result;
+    };
+    if (!first.converged())
+      return with_note(std::move(second), fmt::format("ended as {}", to_string(first.status)));
+    if (by_chance && second.converged()) return with_note(std::move(second), "began on a plateau");
+    if (second.objective > first.objective * (1 - kSmallGain)) return first;
+    if (second.converged() && !leaves_any_pattern(second))
+      return with_note(std::move(second), "ended in a worse minimum");
+
+    Result third = local_.descend_from(with_given_values(to_vector(second.parameters)));
+    Result& kept = third.converged() && beats(third, first) ? third : first;
+    if (second.converged() && second.objective < kept.objective * (1 - kSameFit)) {
+      kept.notes.push_back(fmt::format(
+          "this is the minimum near your start; {} finds a lower one, of {:.6g} against {:.6g}",
+          Option::global, second.objective, kept.objective));
+    }
+    return std::move(kept);
+  }
+
+  /// A frequency has minima a cycle apart, far closer than anyone could give it. So it stays if it
+  /// is near the given one.
+  [[nodiscard]] Vector with_given_values(Vector x) const {
+    constexpr double kNear = 0.25;  // Half way to the next harmonic, and half again.
+    const Model& model = problem_.model;
+    std::vector<bool> is_frequency(problem_.size());
+    for (const ParameterRoutes& planned : plan_routes(model.graph, model.prediction, model.response,
+                                                      std::vector(problem_.size(), true)))
+      is_frequency[planned.parameter] = planned.routes.front().site == Route::Site::angle;
+    for (std::size_t g = 0; g < joint_.parts().size(); ++g) {
+      const std::vector<Index> places = joint_.places(g);
+      for (std::size_t i = 0; i < places.size(); ++i) {
+        double& value = x(places[i]);
+        const double given = problem_.given[i].value_or(value);
+        if (!is_frequency[i] || std::abs(value - given) > kNear * std::abs(given)) value = given;
+      }
+    }
+    return x;
   }
 
   Result search(const StartSearch& request) {
@@ -114,12 +173,21 @@ class Estimator {
            .objective = kNaN},
           local_.setting());
     }
-    return request.effort == Effort::thorough ? finish_all(found.minima) : finish_best(found);
+    Result best =
+        request.effort == Effort::thorough ? finish_all(found.minima) : finish_best(found);
+    if (found.twins && best.converged()) {
+      const std::vector<std::string>& names = problem_.model.parameters;
+      best.notes.push_back(fmt::format(
+          "{} and {} can trade values and give the same curve, so the data cannot tell which is "
+          "which; {} or {} chooses",
+          printable(names[found.twins->first]), printable(names[found.twins->second]),
+          Option::start, Option::bounds));
+    }
+    return best;
   }
 
   /// The search may have ranked near ties wrongly, and its best may not be a true minimum.
   Result finish_best(const FoundStart& found) {
-    constexpr std::size_t kMostFinished = 3;
     // An objective on kSearchRows rows is uncertain by sqrt(2/kSearchRows), which is about twice
     // the first. The second is what a rough descent may have left in a slow valley.
     constexpr double kTieOnSample = 0.02;

@@ -78,6 +78,24 @@ void note_undetermined(FitResult& result) {
                   labels.size() == 1 ? "" : "s", listed(labels), kMeaning));
 }
 
+/// The table of groups has no room for their notes, so the commonest few follow it.
+void repeat_notes_of_groups(FitResult& result) {
+  constexpr std::size_t kMostNotes = 3;
+  std::map<std::string, std::vector<std::string>> groups_of_note;
+  for (const FitResult& group : result.groups) {
+    for (const std::string& note : group.notes) groups_of_note[note].push_back(group.group);
+  }
+  std::vector<std::pair<std::string, std::vector<std::string>>> notes(groups_of_note.begin(),
+                                                                      groups_of_note.end());
+  std::stable_sort(notes.begin(), notes.end(),
+                   [](const auto& a, const auto& b) { return a.second.size() > b.second.size(); });
+  for (const auto& [note, labels] : std::span(notes).first(std::min(notes.size(), kMostNotes))) {
+    const bool is_of_all = labels.size() == result.groups.size();
+    result.notes.push_back(
+        fmt::format("in {}, {}", is_of_all ? "every group" : listed(labels), note));
+  }
+}
+
 void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
   result.notes.insert(result.notes.begin(), data.notes.begin(), data.notes.end());
   if (data.skipped.count > 0) {
@@ -87,6 +105,7 @@ void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
                     fmt::join(data.skipped.first_places, "; "),
                     data.skipped.count > data.skipped.first_places.size() ? "; ..." : ""));
   }
+  repeat_notes_of_groups(result);
   note_undetermined(result);
   if (problem.is_penalised())
     result.notes.emplace_back("a penalty biases the estimates, so no standard errors are given");

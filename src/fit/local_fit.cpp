@@ -2,6 +2,7 @@
 
 #include "fit/penalty.hpp"
 #include "rows/sample.hpp"
+#include "start/like_terms.hpp"
 #include "verdict/separation.hpp"
 #include "verdict/verified_descent.hpp"
 
@@ -19,6 +20,11 @@ Vector with_signs_of(const Vector& start, Vector x, Index count, Objective& obje
     if (!(std::abs(mirrored.value - value) <= resolution(mirrored, mirrored))) x(i) = -x(i);
   }
   return x;
+}
+
+/// Every term has a start, so which parameters are linear does not matter.
+Vector reordered(const Problem& problem, const Vector& x) {
+  return with_terms_in_order(problem.model, std::vector(problem.size(), false), problem.given, x);
 }
 
 bool any_sign_differs(const Vector& a, const Vector& b) {
@@ -84,14 +90,20 @@ Run LocalFit::descend_on_sample(const Vector& start) {
   return run;
 }
 
-void LocalFit::restore_signs(const Vector& start, Result& result) {
+void LocalFit::restore_names(const Vector& start, Result& result) {
+  if (!result.converged() || !is_automatic(options_) || options_.global) return;
   const Vector end = to_vector(result.parameters);
-  if (!any_sign_differs(start, end) || !result.converged() || !is_automatic(options_) ||
-      options_.global)
-    return;
+  const bool may_reorder =
+      joint_.is_plain() && !problem_.model.function && !problem_.is_one_of_many;
+  if (!any_sign_differs(start, end) && (!may_reorder || reordered(problem_, end) == end)) return;
   const auto objective = joint_.objective(*problem_.compiled);
   const Objective::Traits& traits = objective->traits();
   Vector x = with_signs_of(start, end, traits.border_size(), *objective);
+  if (may_reorder) {
+    const Point before = objective->evaluate(x, Need::value);
+    Point after = objective->evaluate(reordered(problem_, x), Need::value);
+    if (std::abs(after.value - before.value) <= resolution(before, after)) x = std::move(after.x);
+  }
   for (Index b = 0; b < traits.block_count; ++b) {
     const auto own = Eigen::seqN(traits.border_size() + b * traits.block_size, traits.block_size);
     if (any_sign_differs(start(own), x(own)))

@@ -15,8 +15,9 @@ class LocalFit {
   /// The objective is NaN if the model cannot be evaluated at the start.
   Result descend_from(const Vector& start);
 
-  /// A width that enters only squared may cross zero on the way; it gets its first sign back.
-  void restore_signs(const Vector& start, Result& result);
+  /// On the way, a width that enters only squared may cross zero, and two peaks may pass each
+  /// other. Each gets back the sign and the place that it started with.
+  void restore_names(const Vector& start, Result& result);
 
   [[nodiscard]] const Setting& setting() const { return setting_; }
   /// Of all the calls so far.

@@ -10,7 +10,6 @@ namespace {
 
 /// From the median size of the residuals, as an estimate of their standard deviation.
 double efficient_scale(const Problem& problem, const Joint& joint, const Vector& x) {
-  constexpr double kMedianOfNormal = 0.6744897501960817;
   // Each further group's own parameters can make as many residuals zero, so those are left out.
   const std::size_t absorbed =
       std::min(joint.own().size() * (joint.parts().size() - 1), joint.row_count() - 1);

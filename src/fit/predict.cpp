@@ -53,7 +53,7 @@ class Predictor {
  public:
   explicit Predictor(const FittedModel& model) : model_(model) {
     refuse_if(model.formula.empty(), "this model has no formula; call your function instead");
-    Formula formula = parse_model(model.formula);
+    Formula formula = parse_model(model.formula, declared_in(model.names, model.predictors));
     const NodeId prediction = rebuild_prediction(formula, model);
     const auto linked = linked_predictor(formula.graph, prediction, model.loss);
     linked_ = linked.has_value();

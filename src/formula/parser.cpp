@@ -44,7 +44,8 @@ std::optional<std::string> suggested_function(std::string_view name) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : lexer_(text) {
+  Parser(std::string_view text, const IsDeclared& is_declared)
+      : lexer_(text), e_is_declared_(!is_declared || is_declared("e")) {
     if (text.size() > kMostFormulaBytes) {
       throw InputError(
           fmt::format("the formula is longer than the limit of {} MiB", kMostFormulaBytes >> 20));
@@ -95,6 +96,11 @@ class Parser {
   void expect_end() const {
     if (token_.is(")")) fail("this ')' closes nothing");
     if (token_.kind != Token::Kind::end) fail_after_value("an operator");
+    if (euler_offset_ && index_of_name_.contains("e")) {
+      lexer_.fail(*euler_offset_,
+                  "'e' could be Euler's number here, but is a name elsewhere; write exp(...) for a "
+                  "power of the number, or (e) for the name");
+    }
   }
 
   void expect_close() {
@@ -141,6 +147,18 @@ class Parser {
     return total;
   }
 
+  /// Takes `e` and one of these symbols after it, if that is Euler's number.
+  bool accept_euler(std::initializer_list<std::string_view> symbols) {
+    if (e_is_declared_ || token_.kind != Token::Kind::name || token_.text != "e") return false;
+    const Token next = Lexer(lexer_).next();
+    if (std::none_of(symbols.begin(), symbols.end(), [&](auto symbol) { return next.is(symbol); }))
+      return false;
+    euler_offset_ = token_.offset;
+    advance();
+    advance();
+    return true;
+  }
+
   NodeId signed_power() {
     if (depth_++ > kDeepestNesting) {
       fail(fmt::format("the formula is nested deeper than the limit of {}", kDeepestNesting));
@@ -150,6 +168,8 @@ class Parser {
       value = formula_.graph.apply(Op::negate, signed_power());
     } else if (accept("+")) {
       value = signed_power();
+    } else if (accept_euler({"^", "**"})) {
+      value = formula_.graph.apply(Op::exp, signed_power());
     } else {
       value = atom();
       if (accept("^") || accept("**")) value = formula_.graph.apply(Op::pow, value, signed_power());
@@ -164,6 +184,8 @@ class Parser {
     if (accept("(")) {
       const NodeId inner = comparison();
       expect_close();
+      if (const Node node = formula_.graph[inner]; node.op == Op::parameter)
+        formula_.names[node.index].bracketed = true;
       return inner;
     }
     if (first.kind == Token::Kind::symbol) {
@@ -192,6 +214,11 @@ class Parser {
   NodeId call(const Token& name) {
     const std::optional<Op> op = function_named(name.text);
     if (!op) fail_unknown_function(name);
+    if (op == Op::pow && accept_euler({","})) {
+      const NodeId exponent = comparison();
+      expect_close();
+      return formula_.graph.apply(Op::exp, exponent);
+    }
     std::vector<NodeId> arguments{comparison()};
     while (accept(",")) arguments.push_back(comparison());
     expect_close();
@@ -220,6 +247,8 @@ class Parser {
   }
 
   Lexer lexer_;
+  bool e_is_declared_;
+  std::optional<std::size_t> euler_offset_;
   Token token_;
   Formula formula_;
   std::unordered_map<std::string, std::size_t> index_of_name_;
@@ -235,8 +264,12 @@ std::vector<std::string> Formula::name_texts() const {
   return texts;
 }
 
-Formula parse_expression(std::string_view text) { return Parser(text).expression(); }
+Formula parse_expression(std::string_view text, const IsDeclared& is_declared) {
+  return Parser(text, is_declared).expression();
+}
 
-Formula parse_model(std::string_view text) { return Parser(text).model(); }
+Formula parse_model(std::string_view text, const IsDeclared& is_declared) {
+  return Parser(text, is_declared).model();
+}
 
 }  // namespace talweg

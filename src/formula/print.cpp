@@ -124,7 +124,11 @@ class FormulaPrinter {
     return power_phrase({1, base}, {exponent});
   }
 
-  static Phrase power_phrase(Scaled base, Scaled exponent) {
+  [[nodiscard]] Phrase power_phrase(Scaled base, Scaled exponent) const {
+    const Term& term = terms_[base.term];
+    if (!base.is_number() && base.number == 1 && term.op == Op::parameter &&
+        names_[term.index] == "e")
+      return {Tightness::power, {"(e)^", Unwritten{exponent, Tightness::atom}}};  // Not Euler's.
     return {Tightness::power,
             {Unwritten{base, Tightness::atom}, "^", Unwritten{exponent, Tightness::atom}}};
   }

@@ -42,22 +42,35 @@ std::vector<bool> affine_parameters(const Graph& graph, NodeId root,
   return best;
 }
 
+std::vector<Summand> summands(const Graph& graph, NodeId root) {
+  std::vector<Summand> terms;
+  std::vector<Summand> open{{root, false}};
+  while (!open.empty()) {
+    Summand term = std::move(open.back());
+    open.pop_back();
+    const Node node = graph[term.node];
+    if (node.op == Op::add || node.op == Op::subtract) {
+      open.push_back({node.arguments[1], term.is_subtracted != (node.op == Op::subtract)});
+      open.push_back({node.arguments[0], term.is_subtracted});
+      continue;
+    }
+    for (const NodeId inner : graph.reachable(term.node)) {
+      term.operations.push_back(graph[inner].op);
+      if (graph[inner].op == Op::parameter) term.parameters.push_back(graph[inner].index);
+    }
+    std::sort(term.operations.begin(), term.operations.end());
+    std::sort(term.parameters.begin(), term.parameters.end());
+    terms.push_back(std::move(term));
+  }
+  return terms;
+}
+
 std::vector<std::vector<bool>> parameters_by_term(const Graph& graph, NodeId root,
                                                   std::size_t count) {
   std::vector<std::vector<bool>> terms;
-  std::vector<NodeId> open{root};
-  while (!open.empty()) {
-    const NodeId id = open.back();
-    open.pop_back();
-    const Node node = graph[id];
-    if (node.op == Op::add || node.op == Op::subtract) {
-      open.insert(open.end(), {node.arguments[1], node.arguments[0]});
-      continue;
-    }
+  for (const Summand& summand : summands(graph, root)) {
     std::vector<bool>& term = terms.emplace_back(count);
-    for (const NodeId inner : graph.reachable(id)) {
-      if (graph[inner].op == Op::parameter) term[graph[inner].index] = true;
-    }
+    for (const std::size_t i : summand.parameters) term[i] = true;
   }
   return terms;
 }

@@ -14,7 +14,17 @@ bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chos
 std::vector<bool> affine_parameters(const Graph& graph, NodeId root,
                                     const std::vector<bool>& candidates);
 
-/// For each term of the outermost sum, from left to right, which of `count` parameters are in it.
+struct Summand {
+  NodeId node;
+  bool is_subtracted;
+  std::vector<std::size_t> parameters;  ///< Ascending.
+  std::vector<Op> operations;           ///< Sorted, so that terms of one shape have the same.
+};
+
+/// The terms of the outermost sum, from left to right.
+std::vector<Summand> summands(const Graph& graph, NodeId root);
+
+/// For each of those, which of `count` parameters are in it.
 std::vector<std::vector<bool>> parameters_by_term(const Graph& graph, NodeId root,
                                                   std::size_t count);
 

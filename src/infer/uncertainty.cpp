@@ -7,6 +7,9 @@
 namespace talweg {
 namespace {
 
+/// A residual or an effect under this share of the data is rounding, with room for correlations.
+constexpr double kRounding = 1000 * kEpsilon;
+
 struct Dispersion {
   double variance = 1;  ///< Multiplies the inverse of J'J.
   double deviance = 1;  ///< Twice the summed loss rises by this much at one standard error.
@@ -58,6 +61,27 @@ std::shared_ptr<const Curvature> factor_at(const Problem& problem, const Joint& 
   return std::make_shared<const Curvature>(std::move(point.factor));
 }
 
+/// In an exact fit, an amplitude of zero comes out as rounding error, and so do the columns of the
+/// parameters that it multiplies. Those are the columns that vanish once it is truly zero.
+Curvature without_rounded_columns(const Problem& problem, const Joint& joint, const Vector& x,
+                                  Curvature factor, Work& work) {
+  const Vector effects = factor.root_diagonal().cwiseProduct(x.cwiseAbs());
+  const double least = kRounding * joint.parts().front().magnitude;
+  for (Index i = 0; i < x.size(); ++i) {
+    if (!(effects(i) <= least) || x(i) == 0) continue;
+    Vector zeroed = x;
+    zeroed(i) = 0;
+    const auto objective = joint.objective(*problem.squares);
+    const Point point = objective->evaluate(zeroed, Need::factor);
+    work += objective->work();
+    if (!point.usable() || std::sqrt(point.value) > least) continue;
+    for (Index j = 0; j < x.size(); ++j) {
+      if (j != i && effects(j) <= least && !point.factor.responds_to(j)) factor.clear_column(j);
+    }
+  }
+  return factor;
+}
+
 /// Two terms that have merged, such as equal rates, leave J singular but for the last digits. A
 /// parameter of theirs has an error far beyond its value, nearly all of it from correlation.
 bool is_in_merged_terms(double value, double error, double inflation) {
@@ -104,7 +128,12 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   Uncertainty result = no_uncertainty(problem, x.size());
   if (!run.converged() || problem.is_penalised()) return result;
 
-  const auto factor = factor_at(problem, joint, run, result.work);
+  auto factor = factor_at(problem, joint, run, result.work);
+  const bool is_exact = std::sqrt(run.objective) <= kRounding * joint.parts().front().magnitude;
+  if (is_exact && joint.is_plain() && !problem.compiled->is_linear()) {
+    factor = std::make_shared<const Curvature>(
+        without_rounded_columns(problem, joint, x, *factor, result.work));
+  }
   const std::vector<Index> free =
       (problem.options.errors_on_bounds ? Box{} : joint.box()).untouched(x);
   if (!factor->is_finite() && !factor->root_diagonal()(free).allFinite()) return result;

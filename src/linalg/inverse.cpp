@@ -25,10 +25,8 @@ std::optional<Inverse> invert_triangle(const Matrix& factor, const Vector& lengt
 bool is_in_null_space(double share, double inflation, double resolution) {
   // Rounding leaks about resolution * inflation of a well determined variable into the null space.
   constexpr double kMargin = 10;
-  // The share of a variable in a product that only the product determines may be this small.
-  constexpr double kLeastShare = 1e-9;
   constexpr double kSureShare = 1e-3;
-  return share > std::clamp(kMargin * resolution * inflation, kLeastShare, kSureShare);
+  return share > std::min(kMargin * resolution * std::max(inflation, 1.0), kSureShare);
 }
 
 }  // namespace

@@ -38,6 +38,14 @@ const CompiledModel::Pass& CompiledModel::pass(Order order, Program::Form form) 
   return lazy.get(graph_mutex_, [&] { return build(order, form); });
 }
 
+const Program& CompiledModel::rounding() const {
+  return rounding_.get(graph_mutex_, [this] {
+    const NodeId bound =
+        graph_.apply(Op::chain, terms_.weight, rounding_sensitivity(graph_, terms_.predictor));
+    return compile(graph_, {&bound, 1}, Program::Form::exact);
+  });
+}
+
 RowSums CompiledModel::sum(const RowSet& rows, const Vector& x, Order order,
                            SumRequest::Square square, Caller& caller) const {
   const auto run = [&](Program::Form form) {

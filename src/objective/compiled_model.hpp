@@ -45,6 +45,8 @@ class CompiledModel {
   }
 
   [[nodiscard]] const Program& magnitude() const { return magnitude_; }
+  /// Its output bounds the rounding error of a row's residual, in units of epsilon.
+  [[nodiscard]] const Program& rounding() const;
 
   [[nodiscard]] Index size() const { return std::ssize(partials_); }
   [[nodiscard]] bool is_least_squares() const { return !terms_.loss; }
@@ -64,6 +66,7 @@ class CompiledModel {
   bool linear_;
   bool kinks_;
   Program magnitude_;
+  Lazy<Program> rounding_;
   std::array<std::array<Lazy<Pass>, 2>, 3> passes_;
 };
 

@@ -109,6 +109,7 @@ void FitObjective::compute(Point& point, Need need) {
   // Each residual is off by about epsilon times the terms that cancel in it, and no point is
   // nearer to the minimum than the last bits of the parameters allow.
   point.terms = term_size(point);
+  if (bounds_noise_) point.terms = std::max(point.terms, bounded_term_size(point.x));
   const double typical_residual = std::sqrt(2 * std::abs(point.value));
   point.noise = 4 * kEpsilon * std::abs(point.value) +
                 working_epsilon() * point.terms * typical_residual +
@@ -127,6 +128,21 @@ double FitObjective::term_size(const Point& point) const {
     size += std::isfinite(term) ? term : 0;
   }
   return size;
+}
+
+double FitObjective::bounded_term_size(const Vector& x) {
+  count({.evaluations = 1});
+  const double squares = data_.rows.sum(model_.rounding(), as_span(x), {}).squares;
+  const double size = std::sqrt(squares / static_cast<double>(row_count())) / 2;
+  // A formula that keeps under four digits of the data shows no minimum, so its noise is no excuse.
+  constexpr double kLeastAccuracy = 1e-4;
+  return kEpsilon * size <= kLeastAccuracy * data_.magnitude ? size : 0;
+}
+
+bool FitObjective::bound_noise(const Point& point) {
+  if (bounds_noise_ || model_.slope_source() != SlopeSource::formula) return false;
+  bounds_noise_ = bounded_term_size(point.x) > kWellAboveNoise * point.terms;
+  return bounds_noise_;
 }
 
 double FitObjective::working_epsilon() const {

@@ -32,6 +32,7 @@ class FitObjective final : public Residuals {
   Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;
   void expect_sampling_noise() override { sampled_ = true; }
   bool raise_precision(const Point& point) override;
+  bool bound_noise(const Point& point) override;
   [[nodiscard]] double negligible_decrease(const Point& point) const override;
   bool saturates_at(const Vector& x) override;
 
@@ -46,6 +47,8 @@ class FitObjective final : public Residuals {
     return model_.summed_loss(sums) / static_cast<double>(row_count());
   }
   [[nodiscard]] double term_size(const Point& point) const;
+  /// As term_size, but from every intermediate value of the formula. It takes a pass.
+  double bounded_term_size(const Vector& x);
   [[nodiscard]] double working_epsilon() const;
 
   const CompiledModel& model_;
@@ -53,6 +56,7 @@ class FitObjective final : public Residuals {
   CompiledModel::Caller caller_;
   bool ill_conditioned_ = false;
   bool is_precise_ = false;
+  bool bounds_noise_ = false;
   bool sampled_ = false;
   Matrix constant_factor_;  ///< Of a linear least-squares model, once known.
 };

@@ -69,6 +69,11 @@ const CompiledFormula::Smoothing& CompiledFormula::smoothing() const {
   });
 }
 
+bool CompiledFormula::is_on_kink(const Vector& x) const {
+  if (!traits_.may_have_kinks || smoothing().gaps.outputs.empty()) return false;
+  return (to_vector(evaluate_scalar(smoothing().gaps, as_span(x))).array() == 0).any();
+}
+
 void FormulaObjective::compute(Point& point, Need need) {
   if (further_inputs_.size() == 0) return formula_.evaluate(point.x, need, point);
   Vector inputs(point.x.size() + further_inputs_.size());

@@ -20,6 +20,9 @@ class CompiledFormula {
   /// `inputs` are the variables and then any further parameters of the graph.
   void evaluate(const Vector& inputs, Need need, Point& point) const;
 
+  /// Whether some abs, sqrt, min or max is exactly at its kink.
+  [[nodiscard]] bool is_on_kink(const Vector& x) const;
+
   struct Smoothing {
     std::unique_ptr<CompiledFormula> formula;  ///< Its further parameters are the widths.
     Program gaps;

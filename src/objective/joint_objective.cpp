@@ -34,6 +34,9 @@ class GroupObjective final : public Residuals {
 
   [[nodiscard]] std::size_t row_count() const override { return whole_.row_count(); }
   void expect_sampling_noise() override { whole_.expect_sampling_noise(); }
+  bool bound_noise(const Point& point) override {
+    return whole_.bound_noise({.x = with_shared(point.x), .terms = point.terms});
+  }
   bool saturates_at(const Vector& x) override { return whole_.saturates_at(with_shared(x)); }
   [[nodiscard]] double negligible_decrease(const Point& point) const override {
     return whole_.negligible_decrease(point);
@@ -112,6 +115,13 @@ class JointObjective final : public Residuals {
           weight * parts_[g].batch_gradient(joint_.parameters_of(g, x), own);
     }
     return gradient;
+  }
+
+  bool bound_noise(const Point& point) override {
+    bool any = false;
+    for (std::size_t g = 0; g < parts_.size(); ++g)
+      any |= parts_[g].bound_noise({.x = joint_.parameters_of(g, point.x), .terms = point.terms});
+    return any;
   }
 
   bool saturates_at(const Vector& x) override {

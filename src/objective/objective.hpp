@@ -103,6 +103,9 @@ class Objective {
   /// Switches to slower and more precise arithmetic, if that would gain digits at this point.
   virtual bool raise_precision(const Point& /*point*/) { return false; }
 
+  /// Switches to a costlier bound on the noise, if that is far above the estimate at this point.
+  virtual bool bound_noise(const Point& /*point*/) { return false; }
+
   /// A further decrease that is of no statistical meaning, so that no pass need be spent on it.
   [[nodiscard]] virtual double negligible_decrease(const Point& /*point*/) const { return 0; }
 

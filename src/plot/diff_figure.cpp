@@ -18,7 +18,7 @@ namespace {
 class TabledFunction {
  public:
   explicit TabledFunction(const DerivativeTable& table)
-      : TabledFunction(table, parse_expression(table.formula)) {}
+      : TabledFunction(table, parse_expression(table.formula, declared_in(table.names))) {}
 
   [[nodiscard]] std::size_t variable(std::size_t axis) const { return axes_[axis]; }
 

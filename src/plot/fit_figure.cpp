@@ -54,10 +54,10 @@ class ShownGroups {
       if (const Rows* held = rows->in_memory()) {
         parts.push_back({*fit, *held, fitted_values(model, *fit, *rows)});
       } else {
-        const Rows& sample =
-            samples_
-                .emplace_back(sample_with_extremes(*rows, model.response_column(), each, random))
-                .rows();
+        const Rows& sample = samples_
+                                 .emplace_back(rows->take(sample_with_extremes(
+                                     *rows, model.response_column(), each, random)))
+                                 .rows();
         parts.push_back({*fit, sample, fitted_values(model, *fit, LocalRows(sample))});
       }
     }

@@ -6,6 +6,9 @@
 
 namespace talweg {
 
+/// The median size of a standard normal deviate.
+inline constexpr double kMedianOfNormal = 0.6744897501960817;
+
 /// Of at least one value.
 double median_of(std::vector<double> values);
 

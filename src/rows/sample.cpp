@@ -14,11 +14,11 @@ std::vector<std::size_t> stratified_sample(std::size_t total, std::size_t count,
   return rows;
 }
 
-RowSubset sample_with_extremes(const RowSet& rows, std::size_t column, std::size_t count,
-                               Random& random) {
+std::vector<std::size_t> sample_with_extremes(const RowSet& rows, std::size_t column,
+                                              std::size_t count, Random& random) {
   constexpr std::size_t kStretches = 16;
   std::vector<std::size_t> chosen = stratified_sample(rows.count(), count, random);
-  if (chosen.size() == rows.count()) return rows.take(chosen);
+  if (chosen.size() == rows.count()) return chosen;
   Graph graph;
   const NodeId values = graph.column(column);
   const Program program = compile(graph, {&values, 1}, Program::Form::exact);
@@ -27,7 +27,7 @@ RowSubset sample_with_extremes(const RowSet& rows, std::size_t column, std::size
                                          (k + 1) * rows.count() / kStretches);
     chosen.insert(chosen.end(), {found.least_row, found.greatest_row});
   }
-  return rows.take(chosen);
+  return chosen;
 }
 
 }  // namespace talweg

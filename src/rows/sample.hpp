@@ -14,7 +14,7 @@ std::vector<std::size_t> stratified_sample(std::size_t total, std::size_t count,
 
 /// Such a sample, with the rows of the most extreme values of a column added: a narrow peak may be
 /// all in those.
-RowSubset sample_with_extremes(const RowSet& rows, std::size_t column, std::size_t count,
-                               Random& random);
+std::vector<std::size_t> sample_with_extremes(const RowSet& rows, std::size_t column,
+                                              std::size_t count, Random& random);
 
 }  // namespace talweg

@@ -52,6 +52,15 @@ void Evaluator::estimate_hessian(Point& point) {
   point.hessian = {Curvature::Form::hessian, (columns + columns.transpose()) / 2};
 }
 
+bool Evaluator::is_rounding(const Vector& step, const Vector& x) const {
+  // A variable on its way to zero never runs out of bits, so its travel sets a floor. In a fit the
+  // data set one, and they may be far smaller than a start of 1.
+  constexpr double kFloor = 1e-8;
+  const double floor = traits().has_factor ? 0 : kFloor;
+  return (step.array().abs() <= kLastBits * x.array().abs().max(floor * path_.travel().array()))
+      .all();
+}
+
 std::vector<Index> Evaluator::free_variables(const Point& point) const {
   std::vector<Index> free;
   free.reserve(point.x.size());

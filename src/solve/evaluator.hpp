@@ -51,6 +51,9 @@ class Evaluator {
     met_minus_infinity_ = false;
   }
 
+  /// Whether the step changes nothing but the last bits of x.
+  [[nodiscard]] bool is_rounding(const Vector& step, const Vector& x) const;
+
   /// The variables that are not held against a bound by their gradient.
   [[nodiscard]] std::vector<Index> free_variables(const Point& point) const;
 

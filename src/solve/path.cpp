@@ -55,12 +55,6 @@ Vector Path::positive_lengths(const Vector& x) const {
   return (known.array() > 0).select(known, 1);
 }
 
-bool Path::is_rounding(const Vector& step, const Vector& x) const {
-  // A variable on its way to zero never runs out of bits, so its travel sets a floor.
-  constexpr double kFloor = 1e-8;
-  return (step.array().abs() <= kLastBits * x.array().abs().max(kFloor * travel_.array())).all();
-}
-
 Growth Path::largest_growth(const Vector& x) const {
   Index variable = 0;
   const auto first_sizes = (start_.array() != 0).select(start_.array().abs(), 1);

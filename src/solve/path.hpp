@@ -56,9 +56,6 @@ class Path {
   /// Whether every variable has moved by more than rounding error.
   [[nodiscard]] bool has_left_start(const Vector& x) const;
 
-  /// Whether the step changes nothing but the last bits of x.
-  [[nodiscard]] bool is_rounding(const Vector& step, const Vector& x) const;
-
   [[nodiscard]] Growth largest_growth(const Vector& x) const;
 
  private:

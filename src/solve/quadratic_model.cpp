@@ -1,5 +1,6 @@
 #include "solve/quadratic_model.hpp"
 
+#include "linalg/lowest_spectrum.hpp"
 #include "support/random.hpp"
 
 namespace talweg {
@@ -8,6 +9,24 @@ namespace {
 double largest_size(const Vector& values) {
   return values.size() > 0 ? values.cwiseAbs().maxCoeff() : 0;
 }
+
+/// The second list is as in QuadraticModel.
+std::pair<std::vector<Index>, std::vector<Index>> split_by_sensitivity(
+    const Point& point, const Curvature& curvature, const std::vector<Index>& free) {
+  std::vector<Index> sensitive;
+  std::vector<Index> insensitive;
+  for (const Index i : free) {
+    if (point.gradient(i) != 0 || curvature.responds_to(i)) {
+      sensitive.push_back(i);
+    } else if (i < curvature.border_size()) {
+      insensitive.push_back(i);
+    }
+  }
+  return {std::move(sensitive), std::move(insensitive)};
+}
+
+/// An eigenvalue's error is a modest multiple of the order times epsilon, of the largest.
+double eigenvalue_resolution(Index order) { return 8 * kEpsilon * static_cast<double>(order); }
 
 }  // namespace
 
@@ -42,29 +61,39 @@ QuadraticModel decomposed_model(const Evaluator& evaluator, const Point& point, 
                                 const std::vector<Index>& free) {
   const bool exact = point.has(Need::hessian);
   const Curvature& curvature = exact ? point.hessian : point.factor;
-  std::vector<Index> sensitive;
-  std::vector<Index> insensitive;
-  for (const Index i : free) {
-    if (point.gradient(i) != 0 || curvature.responds_to(i)) {
-      sensitive.push_back(i);
-    } else if (i < curvature.border_size()) {
-      insensitive.push_back(i);
-    }
-  }
+  auto [sensitive, insensitive] = split_by_sensitivity(point, curvature, free);
 
   const Objective::Traits& traits = evaluator.traits();
   double resolution =
       std::pow(traits.gradient_is_estimated ? kEstimatedResolution : kExactResolution, 2);
   if (exact) {
-    // An eigenvalue's error is a modest multiple of the order times epsilon, of the largest.
     const Index coupled = std::min(std::ssize(sensitive), traits.border_size() + traits.block_size);
-    resolution = traits.has_hessian ? 8 * kEpsilon * static_cast<double>(coupled)
-                                    : evaluator.difference_step();
+    resolution = traits.has_hessian ? eigenvalue_resolution(coupled) : evaluator.difference_step();
   }
   QuadraticModel model{{curvature, scale.cwiseInverse(), sensitive, {resolution}}};
   model.scale = std::move(scale);
   model.slopes = model.directions.transpose() * point.gradient;
   model.insensitive = std::move(insensitive);
+  return model;
+}
+
+QuadraticModel lowest_modes_model(const Evaluator& evaluator, const Point& point) {
+  auto [sensitive, insensitive] =
+      split_by_sensitivity(point, point.hessian, evaluator.free_variables(point));
+  QuadraticModel model;
+  model.scale = natural_scale(evaluator, point);
+  model.insensitive = std::move(insensitive);
+  const Vector units = model.scale(sensitive).cwiseInverse();
+  const Matrix scaled =
+      units.asDiagonal() * point.hessian.border()(sensitive, sensitive) * units.asDiagonal();
+  model.resolution =
+      eigenvalue_resolution(scaled.rows()) * largest_size(scaled.cwiseAbs().rowwise().sum());
+  Spectrum spectrum =
+      lowest_spectrum(scaled, units.cwiseProduct(point.gradient(sensitive)), model.resolution);
+  model.directions = Matrix::Zero(point.x.size(), spectrum.values.size());
+  model.directions(sensitive, Eigen::all) = units.asDiagonal() * spectrum.vectors;
+  model.curvatures = std::move(spectrum.values);
+  model.slopes = model.directions.transpose() * point.gradient;
   return model;
 }
 
@@ -113,6 +142,7 @@ QuadraticModel krylov_model(Evaluator& evaluator, const Point& point) {
   Spectrum spectrum =
       symmetric_spectrum(reduced.topLeftCorner(count, count).selfadjointView<Eigen::Lower>());
   QuadraticModel model;
+  model.is_estimated = true;
   model.scale = sizes.cwiseInverse();
   model.directions = units.asDiagonal() * (basis.leftCols(count) * spectrum.vectors);
   model.curvatures = std::move(spectrum.values);

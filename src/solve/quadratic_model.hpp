@@ -15,6 +15,7 @@ struct QuadraticModel : Decomposition {
   Vector slopes;
   /// Free variables of the border with no slope or curvature, and so no direction.
   std::vector<Index> insensitive;
+  bool is_estimated = false;  ///< Directions of lower curvature may have been missed.
 };
 
 /// The root of each variable's own curvature, from the point's Hessian or else its factor.
@@ -24,6 +25,10 @@ Vector natural_scale(const Evaluator& evaluator, const Point& point);
 /// The model of the `free` variables, from the point's Hessian or else its factor.
 QuadraticModel decomposed_model(const Evaluator& evaluator, const Point& point, Vector scale,
                                 const std::vector<Index>& free);
+
+/// The model on Newton's step and the directions of lowest curvature, from the point's Hessian. It
+/// takes a few Cholesky factorisations, which are far quicker than all the eigenvectors.
+QuadraticModel lowest_modes_model(const Evaluator& evaluator, const Point& point);
 
 /// The model on a few directions that Lanczos iteration finds, in memory linear in the variables.
 QuadraticModel krylov_model(Evaluator& evaluator, const Point& point);

@@ -6,6 +6,8 @@
 #include "formula/differentiate.hpp"
 #include "formula/structure.hpp"
 #include "kernel/block_runner.hpp"
+#include "solve/short_descents.hpp"
+#include "start/like_terms.hpp"
 
 namespace talweg {
 namespace {
@@ -30,12 +32,16 @@ Vector phase_periods(Graph& graph, NodeId prediction, const Vector& x) {
 
 class Symmetries {
  public:
-  Symmetries(const Model& model, const SeparableModel& separable, const Rows& rows,
-             const std::vector<bool>& kept, Vector x)
-      : graph_(model.graph), separable_(separable), rows_(rows), kept_(kept), best_(std::move(x)) {
+  Symmetries(const Problem& problem, const SeparableModel& separable, const Rows& rows, Vector x)
+      : problem_(problem),
+        given_(problem.given),
+        graph_(problem.model.graph),
+        separable_(separable),
+        rows_(rows),
+        best_(std::move(x)) {
+    const Model& model = problem.model;
     program_ = compile(graph_, {&model.prediction, 1}, Program::Form::exact);
     periods_ = phase_periods(graph_, model.prediction, best_);
-    terms_ = parameters_by_term(graph_, model.prediction, best_.size());
     curve_ = curve_at(best_);
 
     // The linear parameters are fitted to the curve itself, so that any loss is served.
@@ -44,7 +50,7 @@ class Symmetries {
     target_.columns[response] = curve_.data();
   }
 
-  Vector find() {
+  NaturalFit find() {
     const LocalRows target_rows(target_);
     const FitRows target(separable_.whole, target_rows, {});
     ProjectedObjective projection(separable_, target);
@@ -58,51 +64,94 @@ class Symmetries {
     constexpr std::size_t kMostForPairs = 24;  // The cost grows with the square.
     const std::vector<Index>& nonlinear = separable_.nonlinear;
     for (const Index i : nonlinear) {
-      if (best_(i) >= 0 || periods_(i) > 0 || attempt(flipped(best_, i))) continue;
+      if (best_(i) * given_[i].value_or(1) >= 0 || periods_(i) > 0 || attempt(flipped(best_, i)))
+        continue;
       for (const Index j : nonlinear) {
         if (j != i && nonlinear.size() <= kMostForPairs && attempt(flipped(flipped(best_, i), j)))
           break;
       }
     }
     for (const Index i : nonlinear) {
-      if (periods_(i) == 0 || kept_[i]) continue;
+      if (periods_(i) == 0) continue;
       Vector x = best_;
       x(i) += periods_(i) / 2;
       attempt(x);
       x = best_;
-      x(i) = std::remainder(x(i), periods_(i));
+      const double centre = given_[i].value_or(0);
+      x(i) = centre + std::remainder(x(i) - centre, periods_(i));
       if (gives_same_curve(x)) best_ = x;
     }
-    order_terms(projection);
-    return best_;
+    Vector ordered = with_terms_in_order(problem_.model, separable_.is_linear, given_, best_);
+    if (ordered != best_ && std::isfinite(projection.solve_linear(ordered)) &&
+        gives_same_curve(ordered))
+      best_ = ordered;
+    const std::optional<Twins> twins = choose_twin(projection);
+    return {best_, twins};
   }
 
  private:
-  /// The nonlinear parameters that are in term `own` and not in term `other`.
-  [[nodiscard]] std::vector<Index> only_in(std::size_t own, std::size_t other) const {
-    std::vector<Index> parameters = separable_.nonlinear;
-    std::erase_if(parameters, [&](Index i) { return !terms_[own][i] || terms_[other][i]; });
-    return parameters;
-  }
-
-  /// Terms that can trade places, such as peaks, are sorted by their first nonlinear parameter.
-  void order_terms(ProjectedObjective& projection) {
-    const auto any_kept = [this](const std::vector<Index>& parameters) {
-      return std::any_of(parameters.begin(), parameters.end(),
-                         [this](Index i) { return kept_[i]; });
-    };
-    for (std::size_t first = 0; first < terms_.size(); ++first) {
-      for (std::size_t second = first + 1; second < terms_.size(); ++second) {
-        const std::vector<Index> a = only_in(first, second);
-        const std::vector<Index> b = only_in(second, first);
-        if (a.empty() || a.size() != b.size() || best_(a[0]) <= best_(b[0]) || any_kept(a) ||
-            any_kept(b))
-          continue;
-        Vector x = best_;
-        for (std::size_t k = 0; k < a.size(); ++k) std::swap(x(a[k]), x(b[k]));
-        if (std::isfinite(projection.solve_linear(x)) && gives_same_curve(x)) best_ = x;
+  std::optional<Twins> choose_twin(ProjectedObjective& projection) {
+    constexpr std::size_t kMostParameters = 6;  // Each pair costs a short descent.
+    if (separable_.nonlinear.size() > kMostParameters) return std::nullopt;
+    for (const Summand& term : summands(graph_, problem_.model.prediction)) {
+      std::vector<Index> candidates(term.parameters.begin(), term.parameters.end());
+      std::erase_if(candidates,
+                    [&](Index i) { return separable_.is_linear[i] || periods_(i) > 0; });
+      for (const Index second : candidates) {
+        for (const Index first : candidates) {
+          if (first >= second) break;
+          const Twins pair{first, second};
+          const std::optional<Vector> twin = exchanged(pair, projection);
+          if (!twin) continue;
+          if (is_preferred(*twin, pair)) best_ = *twin;
+          return pair;
+        }
       }
     }
+    return std::nullopt;
+  }
+
+  /// The same curve with the two values exchanged, if the other parameters can make up for that.
+  std::optional<Vector> exchanged(Twins pair, ProjectedObjective& projection) const {
+    constexpr double kDistinct = 1e-3;  // Nearer values are one fit, for any purpose.
+    const auto [i, j] = pair;
+    Vector x = best_;
+    std::swap(x(i), x(j));
+    if (std::abs(x(i) - x(j)) <= kDistinct * std::abs(x(i)) || separable_.box.project(x) != x)
+      return std::nullopt;
+    Box held = separable_.box.bounded() ? separable_.box : Box::everywhere(x.size());
+    for (const Index k : {i, j}) held.low(k) = held.high(k) = x(k);
+    const std::vector<Index>& nonlinear = separable_.nonlinear;
+    const Box box{held.low(nonlinear), held.high(nonlinear)};
+    x = projection.expand(
+        descend_roughly(projection, x(nonlinear), {box, {}, problem_.monitor}, kRoughSteps).x);
+    const bool is_twin =
+        x.allFinite() && gives_same_curve(x) && sign_penalty(x) <= sign_penalty(best_);
+    return is_twin ? std::optional(x) : std::nullopt;
+  }
+
+  /// Without a start, the choice must depend on the formula alone, to be the same in every group.
+  /// The parameter that it uses more gets the larger value, as an oral dose's rate of absorption
+  /// does.
+  [[nodiscard]] bool is_preferred(const Vector& twin, Twins pair) const {
+    const auto [i, j] = pair;
+    if (sign_penalty(twin) < sign_penalty(best_)) return true;
+    const auto distance = [&](const Vector& x, Index k) {
+      return std::abs(x(k) - given_[k].value_or(x(k)));
+    };
+    if (given_[i] || given_[j])
+      return distance(twin, i) + distance(twin, j) < distance(best_, i) + distance(best_, j);
+    return uses_of(i) > uses_of(j) ? twin(i) > twin(j) : twin(i) < twin(j);
+  }
+
+  [[nodiscard]] int uses_of(Index parameter) const {
+    int uses = 0;
+    for (const NodeId id : graph_.reachable(problem_.model.prediction)) {
+      const Node node = graph_[id];
+      for (const NodeId operand : node.operands())
+        uses += graph_[operand].op == Op::parameter && graph_[operand].index == parameter ? 1 : 0;
+    }
+    return uses;
   }
 
   static Vector flipped(Vector x, Index i) {
@@ -131,19 +180,20 @@ class Symmetries {
     constexpr int kLinear = 1;
     int score = 0;
     for (Index i = 0; i < x.size(); ++i) {
-      if (kept_[i] && x(i) * best_(i) < 0) score += kAgainstStart;
-      if (x(i) < 0 && periods_(i) == 0) score += separable_.is_linear[i] ? kLinear : kNonlinear;
+      if (periods_(i) > 0 || x(i) * given_[i].value_or(1) >= 0) continue;
+      score += separable_.is_linear[i] ? kLinear : kNonlinear;
+      if (given_[i]) score += kAgainstStart;
     }
     return score;
   }
 
+  const Problem& problem_;
+  const PartialStart& given_;
   Graph graph_;
   const SeparableModel& separable_;
   const Rows& rows_;
-  const std::vector<bool>& kept_;
   Vector best_;
   Program program_;
-  std::vector<std::vector<bool>> terms_;
   Vector periods_;
   Vector curve_;
   Rows target_;
@@ -151,9 +201,9 @@ class Symmetries {
 
 }  // namespace
 
-Vector most_natural(const Model& model, const SeparableModel& separable, const Rows& rows,
-                    const std::vector<bool>& kept, Vector x) {
-  return Symmetries(model, separable, rows, kept, std::move(x)).find();
+NaturalFit most_natural(const Problem& problem, const SeparableModel& separable, const Rows& rows,
+                        Vector x) {
+  return Symmetries(problem, separable, rows, std::move(x)).find();
 }
 
 }  // namespace talweg

@@ -1,14 +1,22 @@
+// Among parameters that give the same curve, chooses those that a person would expect.
 #pragma once
 
-#include "model/model.hpp"
+#include "objective/problem.hpp"
 #include "start/projection.hpp"
 
 namespace talweg {
 
-/// Among parameters that give the same curve, picks those that a person would write: positive
-/// widths, rates and amplitudes, phases within half a turn of zero, and like terms in ascending
-/// order. Signs that are `kept` stay.
-Vector most_natural(const Model& model, const SeparableModel& separable, const Rows& rows,
-                    const std::vector<bool>& kept, Vector x);
+/// Two parameters that can trade values, though no sign or order of terms explains it.
+using Twins = std::pair<Index, Index>;
+
+struct NaturalFit {
+  Vector x;
+  std::optional<Twins> twins;
+};
+
+/// First, the signs and the order of terms that the user's starts have. Then positive widths and
+/// amplitudes, phases near zero, and like terms in ascending order.
+NaturalFit most_natural(const Problem& problem, const SeparableModel& separable, const Rows& rows,
+                        Vector x);
 
 }  // namespace talweg

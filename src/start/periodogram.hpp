@@ -1,3 +1,4 @@
+// Frequencies in unevenly spaced rows. All are in cycles over the range of the times.
 #pragma once
 
 #include <span>
@@ -5,12 +6,19 @@
 
 namespace talweg {
 
-/// The most cycles over the range of `times` that their spacing can show.
-double nyquist_cycles(std::vector<double> times);
+struct FrequencyLimits {
+  double nyquist = 1;  ///< At two rows a cycle, for the median gap.
+  /// Even gaps cannot tell a faster wave from its slower alias, but irregular ones can.
+  double highest = 1;
+};
 
-/// The strongest frequencies in `values`, as cycles over the range of `times`, strongest first.
-/// The times need be neither sorted nor evenly spaced.
+/// How many times the Nyquist frequency is looked at where the gaps are irregular.
+inline constexpr double kBeyondNyquist = 32;
+
+FrequencyLimits frequency_limits(std::vector<double> times);
+
+/// The few highest peaks of the periodogram, strongest first.
 std::vector<double> strongest_cycles(std::span<const double> times, std::span<const double> values,
-                                     double most_cycles);
+                                     const FrequencyLimits& limits);
 
 }  // namespace talweg

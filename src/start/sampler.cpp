@@ -9,7 +9,6 @@
 #include "kernel/block_runner.hpp"
 #include "rows/median.hpp"
 #include "rows/sample.hpp"
-#include "start/periodogram.hpp"
 
 namespace talweg {
 namespace {
@@ -137,12 +136,12 @@ double Sampler::draw_size(const Way& way, const Matrix& siblings, const Vector& 
                           Random& random) const {
   const double range = range_of(shape);
   // Features may be as narrow as the gaps between all the rows, not only between the probes.
-  const double finer = std::max(10.0, static_cast<double>(rows_.count) / 10);
+  const double finer = std::max(10.0, static_cast<double>(many_rows_.count) / 10);
   switch (way.route.site) {
     case Site::angle: {
       if (!(range > 0)) return random.uniform(0, kTurn);
-      double cycles = random.chance(0.7) ? random.log_uniform(0.1, way.most_cycles)
-                                         : random.uniform(0, way.most_cycles);
+      double cycles = random.chance(0.7) ? random.log_uniform(0.1, way.limits.nyquist)
+                                         : random.uniform(0, way.limits.nyquist);
       if (!way.cycles.empty() && random.chance(0.5)) {
         const double rank = random.log_uniform(1, static_cast<double>(way.cycles.size() + 1)) - 1;
         cycles = way.cycles.at(std::min(static_cast<std::size_t>(rank), way.cycles.size() - 1)) +
@@ -238,9 +237,12 @@ void Sampler::focus(const Vector& x, bool fitted) {
       if (way.route.site != Site::angle) continue;
       if (unexplained.empty()) unexplained = residuals(many_rows_, x, fitted);
       const Vector times = profile(way, siblings_on(way, many_rows_, x));
-      if (!fitted) way.most_cycles = std::max(1.0, nyquist_cycles(to_std(times)));
+      if (!fitted) way.limits = frequency_limits(to_std(times));
       // The response's own frequencies stay on offer, behind the new ones.
-      std::vector<double> cycles = strongest_cycles(as_span(times), unexplained, way.most_cycles);
+      std::vector<double> cycles = strongest_cycles(as_span(times), unexplained, way.limits);
+      const double covered =
+          range_of(profile(way, siblings_on(way, probe_.rows(), x))) / range_of(times);
+      for (double& count : cycles) count *= covered;
       const auto old = std::span(way.cycles).last(std::min<std::size_t>(way.cycles.size(), 6));
       cycles.insert(cycles.end(), old.begin(), old.end());
       way.cycles = std::move(cycles);
@@ -257,7 +259,7 @@ bool Sampler::is_aliased(const Vector& x) const {
     Index row = 0;
     shape.cwiseAbs().maxCoeff(&row);
     // The parameter may be a frequency or a period, so its limit is compared with a lower one.
-    const double angle = shape(row) * kTurn * way.most_cycles / range_of(shape);
+    const double angle = shape(row) * kTurn * way.limits.nyquist / range_of(shape);
     const double limit = std::abs(undo(way, siblings.row(row), angle));
     const double lower = std::abs(undo(way, siblings.row(row), angle / 2));
     if ((std::abs(x(static_cast<Index>(unknown.parameter))) - limit) * (limit - lower) > 0)

@@ -7,6 +7,7 @@
 #include "kernel/program.hpp"
 #include "model/model.hpp"
 #include "objective/box.hpp"
+#include "start/periodogram.hpp"
 #include "start/routes.hpp"
 #include "support/random.hpp"
 
@@ -25,15 +26,17 @@ class Sampler {
   /// model is not `fitted` there, all of the response is.
   void focus(const Vector& x, bool fitted);
 
-  /// Whether x has a frequency beyond what the spacing of the rows can show.
+  /// Whether x has a frequency beyond the Nyquist limit.
   [[nodiscard]] bool is_aliased(const Vector& x) const;
 
  private:
   struct Way {
     Route route;
     Program siblings;  ///< The sibling of each link, or 1, and then `beside`.
-    double most_cycles = 0;
-    std::vector<double> cycles;  ///< Promising frequencies.
+    FrequencyLimits limits;
+    /// In cycles over the range of the few rows in `probe_`, which may lack the first and last
+    /// times.
+    std::vector<double> cycles;
   };
   struct Unknown {
     std::size_t parameter;

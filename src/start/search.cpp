@@ -1,283 +1,136 @@
-// Rounds of short descents. Each begins at the best of a few dozen draws: fresh ones at first, and
-// then redraws of a part of the best fits so far. The search goes on while better fits turn up.
+// The search works on a sample of the rows, and then asks all of them what it has missed.
 #include "start/search.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "formula/structure.hpp"
 #include "rows/sample.hpp"
-#include "solve/short_descents.hpp"
-#include "start/natural.hpp"
-#include "start/sampler.hpp"
-#include "support/parallel.hpp"
+#include "start/mesh_search.hpp"
+#include "start/multistart.hpp"
+#include "start/pattern.hpp"
+#include "start/term_by_term.hpp"
 
 namespace talweg {
 namespace {
 
-// Odds and counts of draws change only how soon a fit is found. The no-start benchmark measures
-// them together; docs/benchmarks.md has the result.
+using Effort = StartSearch::Effort;
 
 /// Enough rows to show a high frequency, within 32 MB.
 std::size_t wide_sample_size(const Problem& problem) {
   return std::min<std::size_t>(100'000, 4'000'000 / problem.model.columns.size());
 }
 
-struct Candidate {
-  Vector x;
-  double value = kInfinity;
-  double rank = kInfinity;  ///< The value, with a slight penalty on aliased frequencies.
-  std::int64_t times_reached = 1;
-  Work work;
-};
-
 class Search {
  public:
   Search(const Problem& problem, const RowSet& rows, const StartSearch& request)
       : problem_(problem),
+        rows_(rows),
         request_(request),
         random_(problem.options.solver.seed),
-        sample_(sample_with_extremes(rows, problem.model.response_column(),
+        chosen_(sample_with_extremes(rows, problem.model.response_column(),
                                      problem.policy_for(rows.count()).search_rows, random_)),
+        sample_(rows.take(chosen_)),
         wide_sample_(
             rows.take(stratified_sample(rows.count(), wide_sample_size(problem), random_))),
-        sample_rows_(sample_.rows()),
-        squares_data_(*problem.squares, sample_rows_, sample_policy()),
-        loss_data_(*problem.compiled, sample_rows_, sample_policy()),
-        separable_(problem.model, *problem.squares, problem.box),
-        sampler_(problem.model, complement(separable_.is_linear), sample_.rows(),
-                 wide_sample_.rows(), problem.box),
-        open_(problem.size()),
-        base_(Vector::Ones(problem.size())) {
-    for (Index i = 0; i < base_.size(); ++i) {
-      open_[i] = !separable_.is_linear[i] && !request.given[i];
-      base_(i) = request.given[i].value_or(1);
-      if (open_[i]) open_indices_.push_back(i);
-    }
-    for (std::vector<bool>& term :
-         parameters_by_term(problem.model.graph, problem.model.prediction, problem.size())) {
-      std::transform(term.begin(), term.end(), open_.begin(), term.begin(), std::logical_and());
-      if (std::count(term.begin(), term.end(), true) > 0) terms_.push_back(std::move(term));
-    }
-  }
+        separable_(problem.model, *problem.squares, problem.box) {}
 
   FoundStart run() {
-    Vector any = base_;
-    sampler_.focus(any, false);
-    if (!open_indices_.empty()) {
-      // The times in an angle may depend on other parameters, which need plausible values first.
-      sampler_.redraw(any, open_, random_);
-      sampler_.focus(any, false);
+    FoundStart found = search_sample(request_);
+    if (request_.effort > Effort::draw_only) {
+      // Each look may find many features, so a second is seldom needed.
+      constexpr int kMostLooks = 2;
+      for (int look = 0; look < kMostLooks && look_at_outliers(found);) ++look;
+      refine_edges(found);
     }
-    int idle_rounds = 0;
-    do {
-      idle_rounds = run_round() ? 0 : idle_rounds + 1;
-    } while (has_rounds_left(idle_rounds) && !is_decided());
-    return result();
-  }
-
- private:
-  /// The patience is how many rounds in a row may bring nothing better.
-  [[nodiscard]] bool has_rounds_left(int idle_rounds) const {
-    constexpr std::size_t kRoundsPerParameter = 2;
-    constexpr std::size_t kMostPatience = 16;
-    constexpr int kTimesIfThorough = 3;
-    constexpr int kTimesBeforeAnyFit = 4;
-    constexpr int kTimesInAll = 6;
-    auto patience =
-        static_cast<int>(std::min(kRoundsPerParameter * open_indices_.size(), kMostPatience));
-    if (request_.effort == StartSearch::Effort::thorough) patience *= kTimesIfThorough;
-    return idle_rounds < (pool_.empty() ? kTimesBeforeAnyFit : 1) * patience &&
-           rounds_ < kTimesInAll * patience;
-  }
-
-  [[nodiscard]] Policy sample_policy() const {
-    return choose_policy({.rows = sample_rows_.count(), .parameters = problem_.size()});
-  }
-
-  static std::vector<bool> complement(std::vector<bool> flags) {
-    flags.flip();
-    return flags;
-  }
-
-  /// Below this, differences between fits are rounding error.
-  [[nodiscard]] double floor() const {
-    constexpr double kElevenDigitsSquared = 1e-22;
-    return kElevenDigitsSquared * loss_data_.magnitude * loss_data_.magnitude;
-  }
-
-  [[nodiscard]] bool is_decided() const {
-    if (problem_.monitor.stopped()) return true;
-    if (pool_.empty() || request_.effort == StartSearch::Effort::thorough) return false;
-    // With few parameters, a basin that most fresh descents reach seldom hides a better one.
-    constexpr std::size_t kFewParameters = 3;
-    constexpr double kMajority = 0.6;
-    const bool most_agree = rounds_ >= 2 && open_indices_.size() <= kFewParameters &&
-                            fresh_hits_ >= kMajority * fresh_descents_;
-    return request_.effort == StartSearch::Effort::draw_only || pool_[0].rank <= 2 * floor() ||
-           most_agree;
-  }
-
-  /// Says whether the round found a clearly better fit.
-  bool run_round() {
-    constexpr std::size_t kDescents = 12;
-    const std::size_t count = open_indices_.empty() ? 1 : kDescents;
-    const std::size_t fresh = pool_.empty() ? count : count / 3;
-    const std::size_t known = rounds_ == 0 ? request_.known.size() : 0;
-    problem_.monitor.while_searching(pool_.empty() ? kNaN : pool_[0].value);
-    std::vector<Random> streams;
-    for (std::size_t i = 0; i < count + known; ++i) streams.push_back(random_.fork());
-    std::vector<Candidate> ends(streams.size());
-    parallel_for(ends.size(), [&](std::size_t i) {
-      // The first goes on in any case, so that there is a point to report.
-      if (i > 0 && problem_.monitor.stopped()) return;
-      ProjectedObjective projection(separable_, squares_data_);
-      FitObjective loss(*problem_.compiled, loss_data_);
-      const Vector from =
-          i >= count ? request_.known[i - count] : propose(projection, loss, i < fresh, streams[i]);
-      ends[i] = improve(projection, loss, from, streams[i]);
-      ends[i].work += projection.work();
-      ends[i].work += loss.work();
-    });
-
-    ++rounds_;
-    const double record = pool_.empty() ? kInfinity : pool_[0].rank;
-    for (const Candidate& end : ends) admit(end);
-    if (pool_.empty() || problem_.monitor.stopped()) return false;
-    const bool improved = pool_[0].rank < record * (1 - kSameFit);
-    if (improved) {
-      sampler_.focus(pool_[0].x, true);
-      fresh_hits_ = 0;
-    }
-    for (std::size_t i = 0; i < fresh; ++i) fresh_hits_ += is_same_fit(ends[i], pool_[0]) ? 1 : 0;
-    fresh_descents_ += static_cast<double>(fresh);
-    return improved;
-  }
-
-  [[nodiscard]] static bool is_same_fit(const Candidate& a, const Candidate& b) {
-    return std::abs(a.rank - b.rank) <= kSameFit * std::min(a.rank, b.rank);
-  }
-
-  void admit(Candidate end) {
-    constexpr std::size_t kPoolSize = 10;
-    work_ += end.work;
-    if (!std::isfinite(end.rank)) return;
-    const auto same = std::find_if(pool_.begin(), pool_.end(),
-                                   [&](const Candidate& c) { return is_same_fit(c, end); });
-    if (same == pool_.end()) {
-      pool_.push_back(std::move(end));
-    } else {
-      end.times_reached = ++same->times_reached;
-      if (end.rank < same->rank * (1 - kSmallGain)) *same = std::move(end);
-    }
-    std::stable_sort(pool_.begin(), pool_.end(),
-                     [](const Candidate& a, const Candidate& b) { return a.rank < b.rank; });
-    if (pool_.size() > kPoolSize) pool_.pop_back();
-  }
-
-  /// One or two terms of the sum, or a few single parameters.
-  std::vector<bool> choose_part(Random& random) const {
-    std::vector<bool> part(open_.size());
-    constexpr double kOddsOfTerms = 0.7;
-    constexpr double kOddsOfOneMore = 0.35;
-    const bool by_term = terms_.size() > 1 && random.chance(kOddsOfTerms);
-    do {
-      if (by_term) {
-        const std::vector<bool>& term = terms_[random.below(terms_.size())];
-        std::transform(term.begin(), term.end(), part.begin(), part.begin(), std::logical_or());
-      } else {
-        part[open_indices_[random.below(open_indices_.size())]] = true;
-      }
-    } while (random.chance(kOddsOfOneMore));
-    return part;
-  }
-
-  Vector propose(ProjectedObjective& projection, FitObjective& loss, bool fresh,
-                 Random& random) const {
-    if (open_indices_.empty()) return base_;
-    const auto rank =
-        static_cast<std::size_t>(std::pow(random.uniform(), 3) * static_cast<double>(pool_.size()));
-    const Vector& parent = fresh ? base_ : pool_[rank].x;
-    const std::vector<bool> part = fresh ? open_ : choose_part(random);
-    // Short moves refine what has no slope to follow, such as the place of a step.
-    constexpr double kOddsOfShortMove = 0.3;
-    const bool is_short_move =
-        !fresh && problem_.compiled->may_have_kinks() && random.chance(kOddsOfShortMove);
-    // Many draws find narrow basins; few keep the variety, since the best draws resemble each
-    // other.
-    const auto draws = static_cast<int>(random.log_uniform(fresh ? 10 : 3, fresh ? 120 : 60));
-
-    Candidate best{parent};
-    for (int k = 0; k < draws; ++k) {
-      Vector x = parent;
-      sampler_.redraw(x, part, random);
-      if (is_short_move) x = parent + random.log_uniform(1e-3, 0.3) * (x - parent);
-      double value = projection.solve_linear(x);
-      if (!problem_.compiled->is_least_squares() && std::isfinite(value))
-        value = loss.evaluate(x, Need::value).value;
-      if (value < best.value) best = {std::move(x), value};
-      if (!problem_.monitor.between_evaluations(k + 1, loss.traits().expensive)) break;
-    }
-    return best.x;
-  }
-
-  Candidate improve(ProjectedObjective& projection, FitObjective& loss, Vector x,
-                    Random& random) const {
-    const std::int64_t steps = request_.effort == StartSearch::Effort::draw_only ? 0 : kRoughSteps;
-    const bool least_squares = problem_.compiled->is_least_squares();
-    const Setting whole{problem_.box, {}, problem_.monitor};
-    Candidate end;
-    if (least_squares || open_indices_.empty() || random.chance(0.5)) {
-      const Setting reduced{separable_.nonlinear_box, {}, whole.monitor};
-      const Vector from = x(separable_.nonlinear);
-      const Vector to = projection.expand(
-          from.size() == 0 ? from : descend_roughly(projection, from, reduced, steps).x);
-      if (loss.evaluate(to, Need::value).usable()) x = to;
-    }
-    const Point point = descend_roughly(loss, x, whole, least_squares ? 0 : steps);
-    if (!point.usable()) return end;
-    end.x = point.x;
-    end.value = point.value;
-    // On evenly spaced rows an alias fits exactly as well, and any penalty above kSameFit tells.
-    constexpr double kAliasPenalty = 1.01;
-    end.rank =
-        (point.value + floor() + point.noise) * (sampler_.is_aliased(point.x) ? kAliasPenalty : 1);
-    return end;
-  }
-
-  FoundStart result() {
-    std::vector<bool> kept;
-    for (const auto& value : request_.given) kept.push_back(value.has_value());
-    FoundStart found{.rows_searched = sample_.rows().count, .work = work_};
-    for (const Candidate& candidate : pool_) {
-      const Vector x =
-          problem_.monitor.between_evaluations(work_.evaluations, /*expensive=*/true)
-              ? most_natural(problem_.model, separable_, sample_.rows(), kept, candidate.x)
-              : candidate.x;
-      found.minima.push_back({to_std(x), candidate.value, candidate.times_reached});
-    }
+    make_natural(found);
+    found.work = work_;
     return found;
   }
 
+ private:
+  /// A round of descents on a sum takes time with the cube of its terms, and the rounds that it
+  /// needs grow too. So a long sum is built up term by term, and is then left if it leaves only
+  /// noise.
+  FoundStart search_sample(StartSearch request) {
+    constexpr std::size_t kManyTerms = 4;
+    constexpr std::size_t kTermsToTrust = 6;
+    constexpr std::size_t kTooManyTerms = 13;
+    const std::size_t terms = count_nonlinear_terms(problem_.model, separable_.is_linear);
+    const SearchRows rows{sample_.rows(), wide_sample_.rows()};
+    bool draws = true;
+    if (terms >= kManyTerms && request.effort > Effort::draw_only) {
+      if (const auto built =
+              fit_term_by_term(problem_, separable_, rows.sample, request.given, random_, work_)) {
+        request.known.push_back(*built);
+        const bool is_enough =
+            request.effort == Effort::quick || terms >= kTooManyTerms ||
+            (terms >= kTermsToTrust && !leaves_pattern(problem_, LocalRows(rows.sample), *built));
+        draws = !is_enough || request.effort == Effort::thorough;
+      }
+    }
+    FoundStart found = multistart(problem_, separable_, rows, request, random_, draws);
+    work_ += found.work;
+    return found;
+  }
+
+  /// Searches again with the rows that the best fit explains worst. Says whether that led to a fit
+  /// that is better on all the rows.
+  bool look_at_outliers(FoundStart& found) {
+    if (found.minima.empty() || chosen_.size() >= rows_.count() || problem_.is_convex() ||
+        problem_.monitor.stopped())
+      return false;
+    const Vector best = to_vector(found.minima[0].parameters);
+    const std::vector<std::size_t> more =
+        rows_around_outliers(problem_, rows_, sample_.rows(), best);
+    if (more.empty()) return false;
+    chosen_.insert(chosen_.end(), more.begin(), more.end());
+    std::sort(chosen_.begin(), chosen_.end());
+    chosen_.erase(std::unique(chosen_.begin(), chosen_.end()), chosen_.end());
+    sample_ = rows_.take(chosen_);
+
+    StartSearch request = request_;
+    request.known = {best};
+    const FoundStart again = search_sample(request);
+    if (again.minima.empty()) return false;
+    // The new sample is biased, so only all the rows can rank the two. The loser stays as a tie.
+    const FitRows all(*problem_.compiled, rows_, problem_.policy_for(rows_.count()));
+    FitObjective loss(*problem_.compiled, all);
+    Minimum rival = again.minima[0];
+    const bool is_better = loss.evaluate(to_vector(rival.parameters), Need::value).value <
+                           loss.evaluate(best, Need::value).value;
+    work_ += loss.work();
+    rival.objective = found.minima[0].objective;
+    found.minima.insert(found.minima.begin() + (is_better ? 0 : 1), std::move(rival));
+    return is_better;
+  }
+
+  void refine_edges(FoundStart& found) {
+    if (!problem_.compiled->may_have_kinks() || found.minima.empty()) return;
+    const Vector best = to_vector(found.minima[0].parameters);
+    found.minima[0].parameters =
+        to_std(search_mesh(problem_, separable_, wide_sample_.rows(), best, random_, work_));
+  }
+
+  void make_natural(FoundStart& found) const {
+    const std::size_t count =
+        request_.effort == Effort::thorough ? found.minima.size() : kMostFinished;
+    for (std::size_t k = 0; k < std::min(count, found.minima.size()); ++k) {
+      if (!problem_.monitor.between_evaluations(work_.evaluations, /*expensive=*/true)) return;
+      std::vector<double>& parameters = found.minima[k].parameters;
+      const NaturalFit natural =
+          most_natural(problem_, separable_, sample_.rows(), to_vector(parameters));
+      parameters = to_std(natural.x);
+      if (k == 0) found.twins = natural.twins;
+    }
+  }
+
   const Problem& problem_;
+  const RowSet& rows_;
   const StartSearch& request_;
   Random random_;
+  std::vector<std::size_t> chosen_;
   RowSubset sample_;
   RowSubset wide_sample_;
-  LocalRows sample_rows_;
-  FitRows squares_data_;
-  FitRows loss_data_;
   SeparableModel separable_;
-  Sampler sampler_;
-  std::vector<bool> open_;  ///< The parameters that may be drawn.
-  std::vector<Index> open_indices_;
-  std::vector<std::vector<bool>> terms_;
-  Vector base_;
-
-  std::vector<Candidate> pool_;
-  int rounds_ = 0;
-  double fresh_descents_ = 0;
-  double fresh_hits_ = 0;  ///< Fresh descents that reached the best fit.
   Work work_;
 };
 

@@ -21,11 +21,11 @@ constexpr std::array kStatuses{"converged", "step_limit", "stalled",
                                "diverged",  "unbounded",  "interrupted"};
 constexpr std::array kLosses{"squared", "huber",   "cauchy", "logistic",
                              "poisson", "soft_l1", "arctan"};
-constexpr std::array kReasons{"minimum",      "minimum_on_kink", "one_of_equal_minima",
-                              "out_of_steps", "no_progress",     "plateau",
-                              "domain_edge",  "unusable_start",  "too_few_rows",
-                              "overshoot",    "runaway",         "asymptote",
-                              "pole",         "separable",       "interrupted"};
+constexpr std::array kReasons{
+    "minimum",    "minimum_on_kink", "one_of_equal_minima", "out_of_steps",   "no_progress",
+    "saddle",     "plateau",         "domain_edge",         "unusable_start", "too_few_rows",
+    "overshoot",  "runaway",         "asymptote",           "pole",           "separable",
+    "interrupted"};
 constexpr std::array kOptions{
     "start",    "bounds",         "global",  "method",     "rate",    "momentum",
     "schedule", "batch",          "steps",   "threads",    "history", "fix",

@@ -27,7 +27,24 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
   const double value = point.x(verdict.variable);
   switch (verdict.kind) {
     case Kind::minimum:
+      if (verdict.directions_tried > 0) {
+        return {Reason::minimum,
+                fmt::format("no step goes lower, and the objective rises in the {} directions that "
+                            "were tried, which were chosen for their low curvature",
+                            verdict.directions_tried)};
+      }
       return {Reason::minimum, "no step goes lower, and the objective rises in every direction"};
+    case Kind::saddle:
+      if (!plan_.rate) break;
+      return {Reason::saddle,
+              fmt::format("there is no slope to follow, but this is a maximum, a saddle or an "
+                          "inflection: a lower point is near; try another {}, or no {}",
+                          start, rate)};
+    case Kind::shrinks_away:
+      return {Reason::asymptote,
+              fmt::format("the objective levels off at {:.6g} as {} shrinks past {:.6g} towards 0, "
+                          "where the model breaks down; limit it with {} or try another {}",
+                          point.value, name(verdict.variable), value, bounds, start)};
     case Kind::on_kink:
       return {Reason::minimum_on_kink,
               "the minimum is on a kink, where the slopes on all sides cancel"};

@@ -7,10 +7,18 @@ LocalModel::LocalModel(Evaluator& of, Point at) : evaluator(of), point(std::move
 }
 
 void LocalModel::rebuild(Need curvature) {
-  const bool is_affordable = curvature != Need::hessian || evaluator.traits().can_afford_hessian();
+  const Objective::Traits& traits = evaluator.traits();
+  const bool is_large = curvature == Need::hessian && !traits.can_afford_hessian();
+  // A fit's Hessian takes a sum over the rows for every pair of parameters.
+  const bool is_affordable =
+      !is_large || (traits.has_hessian && !traits.has_factor && traits.size <= kMostDenseUnknowns);
   if (is_affordable) evaluator.complete(point, curvature);
   if (!is_affordable || !point.has(curvature)) {
     model = krylov_model(evaluator, point);
+    return;
+  }
+  if (is_large) {
+    model = lowest_modes_model(evaluator, point);
     return;
   }
   if (curvature == Need::factor) {

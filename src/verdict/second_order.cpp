@@ -92,12 +92,12 @@ class CurvatureTest {
   /// A direction with next to no curvature may be the tangent of a curved valley.
   void check_valley(const Vector& direction) {
     constexpr int kMostValleys = 2;  // Each takes several descents.
-    if (!found_.is_minimum() || !evaluator_.traits().has_few_coupled() ||
-        found_.kind == Kind::on_kink)
-      return;
+    if (!found_.is_minimum() || found_.kind == Kind::on_kink || model_.is_estimated) return;
     const std::optional<Index> variable = outbound_variable(local_, direction);
     if (!variable || valleys_++ >= kMostValleys) return;
-    Verdict valley = test_valley(evaluator_, point_, direction, *variable);
+    const Box box = box_along(evaluator_, point_, model_.scale.cwiseProduct(direction).cwiseAbs());
+    Evaluator along(evaluator_.objective(), box, evaluator_.monitor(), evaluator_.path());
+    Verdict valley = test_valley(along, point_, direction, *variable);
     if (valley.kind != Kind::minimum) found_ = std::move(valley);
   }
 
@@ -144,6 +144,23 @@ class CurvatureTest {
     if (evaluator_.traits().quadratic) return;
     const Index last = std::min(model_.curvatures.size(), model_.first_positive() + kMostProbed);
     for (Index k = model_.first_positive(); k < last && !found_.lower; ++k) probe_positive(k);
+    if (last < evaluator_.traits().border_size()) probe_single_variables();
+  }
+
+  /// Scaling makes an asymptote in one variable as curved as any direction, so it may be among
+  /// those that were not probed. Its own Newton step gives it away.
+  void probe_single_variables() {
+    constexpr int kMostProbed = 16;
+    const Vector lengths = evaluator_.path().lengths(point_.x);
+    int probed = 0;
+    for (const Index i : evaluator_.free_variables(point_)) {
+      if (i >= evaluator_.traits().border_size() || found_.lower || probed == kMostProbed) return;
+      const double newton_step = std::abs(point_.gradient(i)) / model_.scale(i) / model_.scale(i);
+      if (model_.is_estimated || newton_step <= kShortNewtonStep * lengths(i)) continue;
+      ++probed;
+      probe_weak(Vector::Unit(point_.x.size(), i) / model_.scale(i), model_.curvatures.size(),
+                 /*is_insensitive=*/false);
+    }
   }
 
   void probe_positive(Index k) {
@@ -175,12 +192,15 @@ class CurvatureTest {
   /// The Gauss-Newton model is never concave, so only the Hessian shows a saddle of a fit.
   void probe_residual_curvature() {
     const Objective::Traits& traits = evaluator_.traits();
-    if (!traits.has_factor || traits.quadratic || !traits.can_afford_hessian()) return;
-    if (rules_out_saddle(evaluator_, point_)) return;
-    const Point curved = evaluator_.evaluate(point_.x, Need::hessian);
-    if (!curved.usable()) return;
-    const QuadraticModel exact =
-        decomposed_model(evaluator_, curved, model_.scale, evaluator_.free_variables(curved));
+    if (!traits.has_factor || traits.quadratic || rules_out_saddle(evaluator_, point_)) return;
+    QuadraticModel exact;
+    if (traits.can_afford_hessian()) {
+      const Point curved = evaluator_.evaluate(point_.x, Need::hessian);
+      if (!curved.usable()) return;
+      exact = decomposed_model(evaluator_, curved, model_.scale, evaluator_.free_variables(curved));
+    } else {
+      exact = krylov_model(evaluator_, point_);
+    }
     if (exact.curvatures.size() == 0 || exact.curvatures(0) >= -exact.resolution) return;
     const Index none_minimized = model_.curvatures.size();
     record(prober_.scan(exact.directions.col(0), none_minimized));

@@ -13,10 +13,32 @@ bool is_within_eight_digits(const LocalModel& local, const Vector& step, double 
   constexpr double kOfVariables = 1e-8;
   constexpr double kOfDescent = 1e-16;
   const Path& path = local.evaluator.path();
-  const bool gains_nothing = decrement <= least_measurable(local.point) ||
-                             decrement <= kOfDescent * path.drop_to(local.point);
+  // A fit may have fallen from a start that is out of all proportion to its data.
+  const double drop = path.drop_to(local.point);
+  const double scale =
+      local.point.terms > 0 ? std::min(drop, std::pow(local.point.terms, 2)) : drop;
+  const bool gains_nothing =
+      decrement <= least_measurable(local.point) || decrement <= kOfDescent * scale;
   return gains_nothing &&
          (step.array().abs() <= kOfVariables * path.lengths(local.point.x).array()).all();
+}
+
+/// A step that is tiny beside the way that a variable has come may still matter, if the minimum is
+/// near zero but not at it. Newton's method then converges fast, which towards a flat zero, as that
+/// of x^4, it never does.
+std::optional<Point> lower_near_zero(const LocalModel& local, const Vector& step,
+                                     double decrement) {
+  constexpr double kAtZero = 1e-3;  // Of the variable's present size.
+  constexpr double kFastFall = 1e-2;
+  const Point& point = local.point;
+  const Eigen::ArrayXd size = point.x.array().abs();
+  const auto stops_short_of_zero =
+      step.array().abs() > kNoMove * size && (point.x + step).array().abs() > kAtZero * size;
+  if (decrement <= least_measurable(point) || !stops_short_of_zero.any()) return std::nullopt;
+  Point trial = local.evaluator.evaluate(point.x + step, Need::gradient);
+  if (clearly_lower(trial, point) && local.model.decrement(trial.gradient) < kFastFall * decrement)
+    return trial;
+  return std::nullopt;
 }
 
 /// Backtracks along Newton's step for as long as the predicted gain could be measured.
@@ -37,10 +59,12 @@ Verdict test_newton_step(const LocalModel& local, Strictness strictness) {
   const auto& [evaluator, point, model] = local;
   const Vector step = model.newton_step(point.gradient);
   const double decrement = -point.gradient.dot(step) / 2;
-  if (decrement <= evaluator.objective().negligible_decrease(point) ||
-      evaluator.path().is_rounding(step, point.x) ||
-      (strictness != Strictness::last_digit && is_within_eight_digits(local, step, decrement))) {
+  if (decrement <= evaluator.objective().negligible_decrease(point)) return {Kind::minimum};
+  if (strictness != Strictness::last_digit && is_within_eight_digits(local, step, decrement))
     return {Kind::minimum};
+  if (evaluator.is_rounding(step, point.x)) {
+    std::optional<Point> lower = lower_near_zero(local, step, decrement);
+    return {.kind = lower ? Kind::sloping : Kind::minimum, .lower = std::move(lower)};
   }
 
   // Where values cannot show a gain, a gradient of half the length still does.

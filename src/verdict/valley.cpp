@@ -1,19 +1,18 @@
 #include "verdict/valley.hpp"
 
+#include <algorithm>
 #include <utility>
-
-#include "solve/short_descents.hpp"
 
 namespace talweg {
 namespace {
 
 using Kind = Verdict::Kind;
 
-/// A long stride multiplies the variable by this, which changes a term such as 1/x by most of
-/// itself.
-constexpr double kLongStride = 4;
-/// A short one changes it by this share, over which the tangent still leads near the floor.
+/// A short stride changes a variable by this share, over which the tangent still leads near the
+/// floor.
 constexpr double kShortStride = 0.2;
+
+}  // namespace
 
 Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value) {
   constexpr int kMostSteps = 40;  // With the valley's variable held, the rest is well conditioned.
@@ -23,6 +22,20 @@ Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value) {
   held.low(variable) = held.high(variable) = x(variable);
   return descend_until_settled(evaluator.objective(), held, x, kMostSteps, evaluator.monitor());
 }
+
+Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shares) {
+  constexpr Index kMostMoved = 30;  // Their steps then cost little beside an evaluation.
+  if (evaluator.traits().has_few_coupled()) return evaluator.box();
+  Box box = evaluator.box().bounded() ? evaluator.box() : Box::everywhere(point.x.size());
+  Vector sorted = shares;
+  std::nth_element(sorted.begin(), sorted.begin() + kMostMoved, sorted.end(), std::greater());
+  for (Index i = 0; i < shares.size(); ++i) {
+    if (shares(i) <= sorted(kMostMoved)) box.low(i) = box.high(i) = point.x(i);
+  }
+  return box;
+}
+
+namespace {
 
 /// Far out, rounding can hide the floor, and then every stride seems to rise. It counts only if the
 /// way back down to `point` can be found, to within a tenth of the rise.

@@ -2,9 +2,20 @@
 // Straight probes cannot: they hit the valley's wall either way.
 #pragma once
 
+#include "solve/short_descents.hpp"
 #include "verdict/verdict.hpp"
 
 namespace talweg {
+
+/// A long stride multiplies a variable by this, which changes a term such as 1/x by most of itself.
+inline constexpr double kLongStride = 4;
+
+/// The least objective near x with `variable` held at `value`: a point of its profile.
+Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value);
+
+/// The box in which to follow a valley. Of many variables, it holds all but those with the largest
+/// `shares` in its direction.
+Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shares);
 
 /// Holds `variable` at larger and smaller sizes and minimises over the others. The verdict is
 /// `minimum`, `not_unique`, `levels_off`, or `sloping` with a lower point.

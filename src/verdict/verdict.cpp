@@ -1,9 +1,10 @@
 // A minimum must be stationary (stationarity.hpp), and the objective must not fall away from it in
-// any direction (second_order.hpp).
+// any direction (second_order.hpp), nor as a parameter runs off (singular_fit.hpp).
 #include "verdict/verdict.hpp"
 
 #include "verdict/evident.hpp"
 #include "verdict/second_order.hpp"
+#include "verdict/singular_fit.hpp"
 #include "verdict/stationarity.hpp"
 
 namespace talweg {
@@ -51,6 +52,10 @@ Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
 
   Verdict verdict = first_order_verdict(local, strictness);
   if (verdict.is_minimum()) verdict = second_order_verdict(local, verdict.kind, strictness);
+  if (verdict.is_minimum()) {
+    if (std::optional<Verdict> escape = test_singular_fit(local)) verdict = std::move(*escape);
+  }
+  if (model.is_estimated) verdict.directions_tried = model.curvatures.size();
   if (verdict.lower) verdict.lower = evaluator.extend(point.x, *verdict.lower, Need::gradient);
   verdict.remaining = remaining;
   return verdict;

@@ -10,20 +10,22 @@ namespace talweg {
 struct Verdict {
   enum class Kind {
     minimum,
-    on_kink,     ///< A minimum at which the gradient jumps.
-    not_unique,  ///< A minimum among others of equal value.
-    sloping,     ///< Not stationary.
-    saddle,      ///< Stationary, but a lower point is near.
-    plateau,     ///< The objective has stopped responding to `variable`.
-    levels_off,  ///< It falls ever more gently as `variable` runs off.
-    pole,        ///< It falls without limit towards the point.
-    edge,        ///< It falls towards points where it cannot be evaluated.
+    on_kink,       ///< A minimum at which the gradient jumps.
+    not_unique,    ///< A minimum among others of equal value.
+    sloping,       ///< Not stationary.
+    saddle,        ///< Stationary, but a lower point is near.
+    plateau,       ///< The objective has stopped responding to `variable`.
+    levels_off,    ///< It falls ever more gently as `variable` runs off.
+    shrinks_away,  ///< The same, as `variable` nears a zero that the model cannot have.
+    pole,          ///< It falls without limit towards the point.
+    edge,          ///< It falls towards points where it cannot be evaluated.
   };
 
   Kind kind = Kind::sloping;
   Index variable = 0;
   std::optional<Point> lower;  ///< A better point to go on from.
   double remaining = kNaN;     ///< The decrease that the local model still predicts.
+  Index directions_tried = 0;  ///< Where the curvature is known only in a subspace.
 
   [[nodiscard]] bool is_minimum() const {
     return kind == Kind::minimum || kind == Kind::on_kink || kind == Kind::not_unique;

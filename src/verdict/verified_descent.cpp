@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "verdict/blocks.hpp"
+#include "verdict/evident.hpp"
 #include "verdict/rate_watch.hpp"
 #include "verdict/smoothing.hpp"
 #include "verdict/valley.hpp"
@@ -82,12 +83,11 @@ class UntilVerified final : public StoppingRule {
 
   void without_step(Descent& /*descent*/, StepOutcome outcome) override {
     if (outcome == StepOutcome::not_finite) return end_after_overflow();
-    if (!plan_.has_fixed_steps() && evaluator_.objective().raise_precision(point_)) {
-      Point precise = evaluator_.evaluate(point_.x, descent_.need());
-      if (precise.usable()) descent_.replace_point(std::move(precise));
-      return descent_.restart_method();
+    if (!plan_.has_fixed_steps()) {
+      if (evaluator_.objective().raise_precision(point_)) return evaluate_anew();
+      snap_to_bounds();
+      refine_last_bits();
     }
-    if (!plan_.has_fixed_steps()) snap_to_bounds();
     const Strictness strictness =
         resumptions_ < kStrictResumptions ? Strictness::last_digit : Strictness::eight_digits;
     Verdict verdict =
@@ -95,12 +95,14 @@ class UntilVerified final : public StoppingRule {
     remaining_ = verdict.remaining;
 
     const bool is_sloping = verdict.kind == Verdict::Kind::sloping;
-    if ((is_sloping || verdict.kind == Verdict::Kind::on_kink ||
-         resumptions_ > kStrictResumptions) &&
-        step_on_smoothed()) {
-      return;
-    }
-    if (plan_.has_fixed_steps() && is_sloping) {
+    const bool is_on_kink = verdict.kind == Verdict::Kind::on_kink;
+    const bool has_resumed_often = resumptions_ > kStrictResumptions;
+    // Noise that was underestimated looks like a slope, a kink or a lower point.
+    if (((is_sloping && !verdict.lower) || is_on_kink || has_resumed_often) &&
+        evaluator_.objective().bound_noise(point_))
+      return evaluate_anew();
+    if ((is_sloping || is_on_kink || has_resumed_often) && step_on_smoothed()) return;
+    if ((plan_.has_fixed_steps() && is_sloping) || (plan_.rate && verdict.lower)) {
       // The steps go on untouched, unless they have not moved since they last settled.
       if (std::exchange(settled_at_, descent_.steps()) == descent_.steps())
         end(explain_.judged(point_, verdict));
@@ -165,6 +167,29 @@ class UntilVerified final : public StoppingRule {
   void end_after_overflow() {
     const bool falling = !plan_.has_fixed_steps() || rates_.was_falling(evaluator_, point_);
     end(falling ? explain_.ran_away(point_) : explain_.diverged(descent_.steps() + 1));
+  }
+
+  /// After the objective has changed its arithmetic.
+  void evaluate_anew() {
+    Point again = evaluator_.evaluate(point_.x, descent_.need());
+    if (again.usable()) descent_.replace_point(std::move(again));
+    descent_.restart_method();
+  }
+
+  /// Where the last bit of one parameter shows in the residuals, as for an offset of timestamps, no
+  /// value can confirm a step, yet Newton's still corrects the others (iterative refinement).
+  void refine_last_bits() {
+    constexpr double kShows = 1e-12;  // Of the loss: a millionth of a typical residual.
+    if (!(std::pow(kEpsilon * point_.terms, 2) > kShows * point_.value) ||
+        evaluator_.box().bounded() || point_.factor.pivots().size() == 0)
+      return;
+    Vector step;
+    point_.factor.substitute(point_.gradient, step);
+    // A longer step is the method's to take, or else comes from a singular factor.
+    if (!(step.array().abs() <= kShortNewtonStep * point_.x.array().abs()).all()) return;
+    Point refined = evaluator_.evaluate(point_.x + step, descent_.need());
+    if (refined.usable() && !clearly_lower(point_, refined))
+      descent_.replace_point(std::move(refined));
   }
 
   void take_next_method() {

@@ -81,7 +81,7 @@ std::optional<LineStep> line_search(Evaluator& evaluator, const Point& from,
       length *= std::ldexp(4.0, trials);
       continue;
     }
-    if (evaluator.path().is_rounding((high->length - low.length) * direction, from.x)) break;
+    if (evaluator.is_rounding((high->length - low.length) * direction, from.x)) break;
     length = interpolate(low, *high, noise);
   }
   return best;

@@ -50,7 +50,7 @@ class TrustRegion final : public Stepper {
     for (int trials = 0; trials < kMostTrials && within_rounding < kRepeats; ++trials) {
       const Vector& step = propose(point);
       const double length = scaled_length(step);
-      if (!(length > 0) || evaluator_.path().is_rounding(step, point.x)) break;
+      if (!(length > 0) || evaluator_.is_rounding(step, point.x)) break;
       Point end = evaluator_.evaluate(point.x + step, need_);
       if (!end.usable()) {
         radius_ = std::min(radius_, length) / 8;
@@ -143,7 +143,7 @@ class TrustRegion final : public Stepper {
 
     const bool convex = need_ == Need::factor || model(point).first_positive() == 0;
     return convex && (decrement <= evaluator_.objective().negligible_decrease(point) ||
-                      evaluator_.path().is_rounding(newton_, point.x));
+                      evaluator_.is_rounding(newton_, point.x));
   }
 
   [[nodiscard]] double scaled_length(const Vector& step) const {

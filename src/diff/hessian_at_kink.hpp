@@ -1,0 +1,12 @@
+// Exactly on a kink of some part of a formula, the chain rule gives a second derivative that may
+// be wrong: 0 for abs(x)^2. The limits from both sides are right wherever they agree.
+#pragma once
+
+#include "objective/formula_objective.hpp"
+
+namespace talweg {
+
+/// An entry is NaN where the second derivative does not exist.
+Matrix hessian_where_defined(const CompiledFormula& formula, const Vector& x);
+
+}  // namespace talweg

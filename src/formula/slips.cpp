@@ -1,0 +1,96 @@
+#include "formula/slips.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace talweg {
+namespace {
+
+class SlipFinder {
+ public:
+  SlipFinder(const Formula& formula, std::span<const std::string> columns)
+      : formula_(formula), columns_(columns.begin(), columns.end()) {
+    for (const Name& name : formula.names) names_.insert(name.text);
+  }
+
+  /// What name number `index` was probably meant to be.
+  [[nodiscard]] std::optional<std::string> other_reading(std::size_t index) const {
+    constexpr std::size_t kLongestSlip = 32;  // Nobody types more without an operator.
+    const std::string_view name = formula_.names[index].text;
+    if (name == "Pi" || name == "PI") return "pi";
+    for (std::size_t cut = 1; cut < name.size() && name.size() <= kLongestSlip; ++cut) {
+      const std::string_view left = name.substr(0, cut);
+      const std::string_view right = name.substr(cut);
+      const bool is_known = names_.contains(right) || columns_.contains(right);
+      if (is_function(left) && (is_known || right == "x"))
+        return fmt::format("{}({})", left == "ln" ? "log" : left, right);
+      if (!is_known) continue;
+      const bool is_coefficient = cut == 1 && right.size() == 1 && columns_.contains(right);
+      if (names_.contains(left) || (is_coefficient && stands_alone(index, right)))
+        return fmt::format("{}*{}", left, right);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  /// Those that mathematicians write without brackets.
+  static bool is_function(std::string_view word) {
+    constexpr std::array<std::string_view, 10> kNames{"sin",  "cos", "tan", "sinh", "cosh",
+                                                      "tanh", "exp", "log", "ln",   "sqrt"};
+    return std::find(kNames.begin(), kNames.end(), word) != kNames.end();
+  }
+
+  /// `bx` in `a + bx` or `exp(-bx)` is a slip. `sx` in `x/sx` and `mx` in `x - mx` are not.
+  [[nodiscard]] bool stands_alone(std::size_t index, std::string_view column) const {
+    const Graph& graph = formula_.graph;
+    // Of each node: whether it is the name but for its sign, and whether a term of it is the
+    // column.
+    std::vector<bool> is_name(graph.size());
+    std::vector<bool> has_column(graph.size());
+    for (const NodeId id : graph.reachable(*formula_.expression)) {
+      const Node node = graph[id];
+      const auto any_of = [&](const std::vector<bool>& flags) {
+        return std::ranges::any_of(node.operands(), [&](NodeId k) { return flags[k]; });
+      };
+      if (node.op == Op::parameter) {
+        is_name[id] = node.index == index;
+        has_column[id] = formula_.names[node.index].text == column;
+      } else if (node.op == Op::negate) {
+        is_name[id] = any_of(is_name);
+      } else if (node.op == Op::add || node.op == Op::subtract) {
+        has_column[id] = any_of(has_column);
+        if (has_column[id] && any_of(is_name)) return false;
+      } else if (any_of(is_name) && !is_function(detail::info(node.op).name)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  const Formula& formula_;
+  std::unordered_set<std::string_view> names_;
+  std::unordered_set<std::string_view> columns_;
+};
+
+}  // namespace
+
+void refuse_slips(const Formula& formula, const IsDeclared& is_declared,
+                  std::span<const std::string> columns) {
+  const auto is_in_doubt = [&](const Name& name) {
+    return name.text.size() > 1 && !name.quoted && !name.bracketed && !is_declared(name.text);
+  };
+  if (!formula.expression || std::ranges::none_of(formula.names, is_in_doubt)) return;
+  const SlipFinder finder(formula, columns);
+  for (std::size_t i = 0; i < formula.names.size(); ++i) {
+    if (!is_in_doubt(formula.names[i])) continue;
+    if (const auto reading = finder.other_reading(i)) {
+      throw InputError(
+          fmt::format("'{0}' could be {1} or a name of its own; write {1}, or ({0}) for the name",
+                      printable(formula.names[i].text), printable(*reading)));
+    }
+  }
+}
+
+}  // namespace talweg

@@ -1,0 +1,95 @@
+#include "start/like_terms.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "formula/structure.hpp"
+
+namespace talweg {
+namespace {
+
+/// For each term of one shape, the parameters that no other term has, in corresponding order.
+using LikeTerms = std::vector<std::vector<Index>>;
+
+std::vector<LikeTerms> like_terms(const Model& model) {
+  const std::vector<Summand> terms = summands(model.graph, model.prediction);
+  std::vector<int> uses(model.parameters.size());
+  for (const Summand& term : terms) {
+    for (const std::size_t i : term.parameters) ++uses[i];
+  }
+  std::map<std::pair<std::vector<Op>, std::size_t>, LikeTerms> by_shape;
+  for (const Summand& term : terms) {
+    std::vector<Index> own(term.parameters.begin(), term.parameters.end());
+    std::erase_if(own, [&](Index i) { return uses[i] > 1; });
+    if (!own.empty()) by_shape[{term.operations, own.size()}].push_back(own);
+  }
+  std::vector<LikeTerms> classes;
+  for (auto& [shape, like] : by_shape) {
+    if (like.size() > 1) classes.push_back(std::move(like));
+  }
+  return classes;
+}
+
+/// distances(place, term): the squared gaps from the place's given values, each over the range of
+/// that parameter among the terms. `values` has a row for each term.
+Matrix distances_from_given(const LikeTerms& like, const Matrix& values,
+                            const PartialStart& given) {
+  Matrix distances = Matrix::Zero(values.rows(), values.rows());
+  for (Index role = 0; role < values.cols(); ++role) {
+    double low = values.col(role).minCoeff();
+    double high = values.col(role).maxCoeff();
+    for (const std::vector<Index>& place : like) {
+      low = std::min(low, given[place[role]].value_or(low));
+      high = std::max(high, given[place[role]].value_or(high));
+    }
+    for (Index place = 0; place < values.rows() && high > low; ++place) {
+      if (const std::optional<double> wanted = given[like[place][role]])
+        distances.row(place) +=
+            ((values.col(role).array() - *wanted) / (high - low)).square().matrix();
+    }
+  }
+  return distances;
+}
+
+/// The term for each place. Exchanging pairs finds the best assignment along one parameter.
+std::vector<Index> assign(const Matrix& distances, const Vector& keys) {
+  constexpr double kLeastGain = 1e-12;  // Or rounding could make the exchanges go round.
+  std::vector<Index> terms(keys.size());
+  std::iota(terms.begin(), terms.end(), 0);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (Index a = 0; a < keys.size(); ++a) {
+      for (Index b = a + 1; b < keys.size(); ++b) {
+        const double gain = distances(a, terms[a]) + distances(b, terms[b]) -
+                            distances(a, terms[b]) - distances(b, terms[a]);
+        const bool are_open = distances.row(a).isZero(0) && distances.row(b).isZero(0);
+        if (are_open ? keys(terms[a]) > keys(terms[b]) : gain > kLeastGain) {
+          std::swap(terms[a], terms[b]);
+          changed = true;
+        }
+      }
+    }
+  }
+  return terms;
+}
+
+}  // namespace
+
+Vector with_terms_in_order(const Model& model, const std::vector<bool>& is_linear,
+                           const PartialStart& given, Vector x) {
+  for (const LikeTerms& like : like_terms(model)) {
+    const auto key =
+        std::find_if(like[0].begin(), like[0].end(), [&](Index i) { return !is_linear[i]; });
+    if (key == like[0].end()) continue;
+    Matrix values(like.size(), like[0].size());
+    for (Index term = 0; term < values.rows(); ++term) values.row(term) = x(like[term]);
+    if (!values.allFinite()) continue;
+    const std::vector<Index> terms =
+        assign(distances_from_given(like, values, given), values.col(key - like[0].begin()));
+    for (Index place = 0; place < values.rows(); ++place) x(like[place]) = values.row(terms[place]);
+  }
+  return x;
+}
+
+}  // namespace talweg

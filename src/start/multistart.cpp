@@ -1,0 +1,293 @@
+#include "start/multistart.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "formula/structure.hpp"
+#include "solve/short_descents.hpp"
+#include "start/sampler.hpp"
+#include "support/parallel.hpp"
+
+namespace talweg {
+namespace {
+
+// Odds and counts of draws change only how soon a fit is found. The no-start benchmark measures
+// them together; docs/benchmarks.md has the result.
+
+struct RoughFit {
+  Vector x;
+  double value = kInfinity;
+  double rank = kInfinity;  ///< The value, with a slight penalty on aliased frequencies.
+  std::int64_t times_reached = 1;
+  Work work;
+};
+
+class Multistart {
+ public:
+  Multistart(const Problem& problem, const SeparableModel& separable, SearchRows rows,
+             const StartSearch& request, Random& random)
+      : problem_(problem),
+        request_(request),
+        random_(random),
+        sample_rows_(rows.sample),
+        squares_data_(*problem.squares, sample_rows_, sample_policy()),
+        loss_data_(*problem.compiled, sample_rows_, sample_policy()),
+        separable_(separable),
+        sampler_(problem.model, complement(separable.is_linear), rows.sample, rows.wide,
+                 problem.box),
+        open_(problem.size()),
+        base_(Vector::Ones(problem.size())) {
+    for (Index i = 0; i < base_.size(); ++i) {
+      open_[i] = !separable_.is_linear[i] && !request.given[i];
+      base_(i) = request.given[i].value_or(1);
+      if (open_[i]) open_indices_.push_back(i);
+      if (!separable_.is_linear[i] && request.given[i]) anchors_.push_back(i);
+    }
+    if (!anchors_.empty()) {
+      Box held = problem.box.bounded() ? problem.box : Box::everywhere(base_.size());
+      held.low(anchors_) = held.high(anchors_) = base_(anchors_);
+      anchored_box_ = {held.low(separable.nonlinear), held.high(separable.nonlinear)};
+    }
+    for (std::vector<bool>& term :
+         parameters_by_term(problem.model.graph, problem.model.prediction, problem.size())) {
+      std::transform(term.begin(), term.end(), open_.begin(), term.begin(), std::logical_and());
+      if (std::count(term.begin(), term.end(), true) > 0) terms_.push_back(std::move(term));
+    }
+  }
+
+  FoundStart run(bool draws) {
+    if (!draws) {
+      run_round(0);
+      return result();
+    }
+    constexpr std::size_t kDescents = 12;
+    Vector any = base_;
+    sampler_.focus(any, false);
+    if (!open_indices_.empty()) {
+      // The times in an angle may depend on other parameters, which need plausible values first.
+      sampler_.redraw(any, open_, random_);
+      sampler_.focus(any, false);
+    }
+    int idle_rounds = 0;
+    do {
+      idle_rounds = run_round(open_indices_.empty() ? 1 : kDescents) ? 0 : idle_rounds + 1;
+    } while (has_rounds_left(idle_rounds) && !is_decided());
+    return result();
+  }
+
+ private:
+  /// The patience is how many rounds in a row may bring nothing better.
+  [[nodiscard]] bool has_rounds_left(int idle_rounds) const {
+    constexpr std::size_t kRoundsPerParameter = 2;
+    constexpr std::size_t kMostPatience = 16;
+    constexpr int kTimesIfThorough = 3;
+    constexpr int kTimesBeforeAnyFit = 4;
+    constexpr int kTimesInAll = 6;
+    auto patience =
+        static_cast<int>(std::min(kRoundsPerParameter * open_indices_.size(), kMostPatience));
+    if (request_.effort == StartSearch::Effort::thorough) patience *= kTimesIfThorough;
+    return idle_rounds < (pool_.empty() ? kTimesBeforeAnyFit : 1) * patience &&
+           rounds_ < kTimesInAll * patience;
+  }
+
+  [[nodiscard]] Policy sample_policy() const {
+    return choose_policy({.rows = sample_rows_.count(), .parameters = problem_.size()});
+  }
+
+  static std::vector<bool> complement(std::vector<bool> flags) {
+    flags.flip();
+    return flags;
+  }
+
+  /// Below this, differences between fits are rounding error.
+  [[nodiscard]] double floor() const {
+    constexpr double kElevenDigitsSquared = 1e-22;
+    return kElevenDigitsSquared * loss_data_.magnitude * loss_data_.magnitude;
+  }
+
+  [[nodiscard]] bool is_decided() const {
+    if (problem_.monitor.stopped()) return true;
+    if (pool_.empty() || request_.effort == StartSearch::Effort::thorough) return false;
+    // With few parameters, a basin that most fresh descents reach seldom hides a better one.
+    constexpr std::size_t kFewParameters = 3;
+    constexpr double kMajority = 0.6;
+    const bool most_agree = rounds_ >= 2 && open_indices_.size() <= kFewParameters &&
+                            fresh_hits_ >= kMajority * fresh_descents_;
+    return request_.effort <= StartSearch::Effort::one_round || pool_[0].rank <= 2 * floor() ||
+           most_agree;
+  }
+
+  /// Says whether the round found a clearly better fit.
+  bool run_round(std::size_t count) {
+    const std::size_t fresh = pool_.empty() ? count : count / 3;
+    const std::size_t known = rounds_ == 0 ? request_.known.size() : 0;
+    problem_.monitor.while_searching(pool_.empty() ? kNaN : pool_[0].value);
+    std::vector<Random> streams;
+    for (std::size_t i = 0; i < count + known; ++i) streams.push_back(random_.fork());
+    std::vector<RoughFit> ends(streams.size());
+    parallel_for(ends.size(), [&](std::size_t i) {
+      // The first goes on in any case, so that there is a point to report.
+      if (i > 0 && problem_.monitor.stopped()) return;
+      ProjectedObjective projection(separable_, squares_data_);
+      FitObjective loss(*problem_.compiled, loss_data_);
+      const Vector from =
+          i >= count ? request_.known[i - count] : propose(projection, loss, i < fresh, streams[i]);
+      ends[i] = improve(projection, loss, from, streams[i]);
+      ends[i].work += projection.work();
+      ends[i].work += loss.work();
+    });
+
+    ++rounds_;
+    const double record = pool_.empty() ? kInfinity : pool_[0].rank;
+    for (const RoughFit& end : ends) admit(end);
+    if (pool_.empty() || problem_.monitor.stopped()) return false;
+    const bool improved = pool_[0].rank < record * (1 - kSameFit);
+    if (improved) {
+      sampler_.focus(pool_[0].x, true);
+      fresh_hits_ = 0;
+    }
+    for (std::size_t i = 0; i < fresh; ++i) fresh_hits_ += is_same_fit(ends[i], pool_[0]) ? 1 : 0;
+    fresh_descents_ += static_cast<double>(fresh);
+    return improved;
+  }
+
+  [[nodiscard]] static bool is_same_fit(const RoughFit& a, const RoughFit& b) {
+    return std::abs(a.rank - b.rank) <= kSameFit * std::min(a.rank, b.rank);
+  }
+
+  void admit(RoughFit end) {
+    constexpr std::size_t kPoolSize = 10;
+    work_ += end.work;
+    if (!std::isfinite(end.rank)) return;
+    const auto same = std::find_if(pool_.begin(), pool_.end(),
+                                   [&](const RoughFit& c) { return is_same_fit(c, end); });
+    if (same == pool_.end()) {
+      pool_.push_back(std::move(end));
+    } else {
+      end.times_reached = ++same->times_reached;
+      if (end.rank < same->rank * (1 - kSmallGain)) *same = std::move(end);
+    }
+    std::stable_sort(pool_.begin(), pool_.end(),
+                     [](const RoughFit& a, const RoughFit& b) { return a.rank < b.rank; });
+    if (pool_.size() > kPoolSize) pool_.pop_back();
+  }
+
+  /// One or two terms of the sum, or a few single parameters.
+  std::vector<bool> choose_part(Random& random) const {
+    std::vector<bool> part(open_.size());
+    constexpr double kOddsOfTerms = 0.7;
+    constexpr double kOddsOfOneMore = 0.35;
+    const bool by_term = terms_.size() > 1 && random.chance(kOddsOfTerms);
+    do {
+      if (by_term) {
+        const std::vector<bool>& term = terms_[random.below(terms_.size())];
+        std::transform(term.begin(), term.end(), part.begin(), part.begin(), std::logical_or());
+      } else {
+        part[open_indices_[random.below(open_indices_.size())]] = true;
+      }
+    } while (random.chance(kOddsOfOneMore));
+    return part;
+  }
+
+  Vector propose(ProjectedObjective& projection, FitObjective& loss, bool fresh,
+                 Random& random) const {
+    if (open_indices_.empty()) return base_;
+    const auto rank =
+        static_cast<std::size_t>(std::pow(random.uniform(), 3) * static_cast<double>(pool_.size()));
+    Vector parent = fresh ? base_ : pool_[rank].x;
+    // A term may have strayed from its anchor, and is never drawn back.
+    if (!fresh && !anchors_.empty() && random.chance(0.5)) parent(anchors_) = base_(anchors_);
+    const std::vector<bool> part = fresh ? open_ : choose_part(random);
+    // Short moves refine what has no slope to follow, such as the place of a step.
+    constexpr double kOddsOfShortMove = 0.3;
+    const bool is_short_move =
+        !fresh && problem_.compiled->may_have_kinks() && random.chance(kOddsOfShortMove);
+    // Many draws find narrow basins; few keep the variety, since the best draws resemble each
+    // other.
+    const auto draws = static_cast<int>(random.log_uniform(fresh ? 10 : 3, fresh ? 120 : 60));
+
+    RoughFit best{parent};
+    for (int k = 0; k < draws; ++k) {
+      Vector x = parent;
+      sampler_.redraw(x, part, random);
+      if (is_short_move) x = parent + random.log_uniform(1e-3, 0.3) * (x - parent);
+      double value = projection.solve_linear(x);
+      if (!problem_.compiled->is_least_squares() && std::isfinite(value))
+        value = loss.evaluate(x, Need::value).value;
+      if (value < best.value) best = {std::move(x), value};
+      if (!problem_.monitor.between_evaluations(k + 1, loss.traits().expensive)) break;
+    }
+    return best.x;
+  }
+
+  RoughFit improve(ProjectedObjective& projection, FitObjective& loss, Vector x,
+                   Random& random) const {
+    const std::int64_t steps = request_.effort == StartSearch::Effort::draw_only ? 0 : kRoughSteps;
+    const bool least_squares = problem_.compiled->is_least_squares();
+    const Setting whole{problem_.box, {}, problem_.monitor};
+    RoughFit end;
+    if (least_squares || open_indices_.empty() || random.chance(0.5)) {
+      const Setting reduced{separable_.nonlinear_box, {}, whole.monitor};
+      Vector from = x(separable_.nonlinear);
+      // Until the other parameters suit them, the given ones would be pushed anywhere.
+      if (!anchors_.empty() && !open_indices_.empty() && x(anchors_) == base_(anchors_))
+        from = descend_roughly(projection, from, {anchored_box_, {}, whole.monitor}, steps).x;
+      const Vector to = projection.expand(
+          from.size() == 0 ? from : descend_roughly(projection, from, reduced, steps).x);
+      if (loss.evaluate(to, Need::value).usable()) x = to;
+    }
+    const Point point = descend_roughly(loss, x, whole, least_squares ? 0 : steps);
+    if (!point.usable()) return end;
+    end.x = point.x;
+    end.value = point.value;
+    end.rank = (point.value + floor() + point.noise) *
+               (sampler_.is_aliased(point.x) ? alias_penalty() : 1);
+    return end;
+  }
+
+  /// On evenly spaced rows an alias fits exactly as well, and any penalty above kSameFit tells. On
+  /// irregular ones, the best of k times more frequencies gains a factor of k^(2/rows) by chance.
+  [[nodiscard]] double alias_penalty() const {
+    constexpr double kLeastPenalty = 1.01;
+    constexpr double kWithMargin = 3;
+    const auto rows = static_cast<double>(sample_rows_.count());
+    return std::max(kLeastPenalty, std::pow(kBeyondNyquist, kWithMargin / rows));
+  }
+
+  [[nodiscard]] FoundStart result() const {
+    FoundStart found{.rows_searched = sample_rows_.count(), .work = work_};
+    for (const RoughFit& fit : pool_)
+      found.minima.push_back({to_std(fit.x), fit.value, fit.times_reached});
+    return found;
+  }
+
+  const Problem& problem_;
+  const StartSearch& request_;
+  Random& random_;
+  LocalRows sample_rows_;
+  FitRows squares_data_;
+  FitRows loss_data_;
+  const SeparableModel& separable_;
+  Sampler sampler_;
+  std::vector<bool> open_;  ///< The parameters that may be drawn.
+  std::vector<Index> open_indices_;
+  std::vector<Index> anchors_;  ///< The nonlinear ones that were given.
+  Box anchored_box_;            ///< For the nonlinear ones, with those held.
+  std::vector<std::vector<bool>> terms_;
+  Vector base_;
+
+  std::vector<RoughFit> pool_;
+  int rounds_ = 0;
+  double fresh_descents_ = 0;
+  double fresh_hits_ = 0;  ///< Fresh descents that reached the best fit.
+  Work work_;
+};
+
+}  // namespace
+
+FoundStart multistart(const Problem& problem, const SeparableModel& separable, SearchRows rows,
+                      const StartSearch& request, Random& random, bool draws) {
+  return Multistart(problem, separable, rows, request, random).run(draws);
+}
+
+}  // namespace talweg

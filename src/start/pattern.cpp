@@ -1,0 +1,94 @@
+#include "start/pattern.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "rows/median.hpp"
+
+namespace talweg {
+namespace {
+
+Vector residuals_on(const Problem& problem, const Rows& rows, const Vector& x) {
+  Vector residuals(rows.count);
+  evaluate_rows(problem.residual(), rows, as_span(x), {residuals.data(), rows.count});
+  return residuals;
+}
+
+/// Runs of consecutive rows, spread evenly, so that a fast wave shows as well as a slow drift.
+std::vector<std::size_t> runs_of_rows(std::size_t total) {
+  constexpr std::size_t kRuns = 32;
+  constexpr std::size_t kRunLength = 64;
+  std::vector<std::size_t> chosen(std::min(total, kRuns * kRunLength));
+  std::iota(chosen.begin(), chosen.end(), 0);
+  for (std::size_t& row : chosen) row += row / kRunLength * (total - chosen.size()) / (kRuns - 1);
+  return chosen;
+}
+
+/// The lag-one autocorrelation over its own standard error, which holds under uneven scatter too.
+double serial_correlation_score(const Vector& residuals) {
+  const Index pairs = residuals.size() - 1;
+  const Vector products = residuals.head(pairs).cwiseProduct(residuals.tail(pairs));
+  return products.sum() / products.norm();
+}
+
+}  // namespace
+
+bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x) {
+  // Noise scores this once in 160 fits, which then only take longer. Fifteen rows can reach it.
+  constexpr double kSignificant = 2.5;
+  constexpr double kExactFit = 1e-9;  // Of the response's spread; such residuals are rounding.
+  const Model& model = problem.model;
+  if (model.predictor_columns.empty()) return false;
+  const RowSubset subset = rows.take(runs_of_rows(rows.count()));
+  const Rows& tried = subset.rows();
+  Vector residuals = residuals_on(problem, tried, x);
+
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(residuals.size());
+  if (model.sigma) weights /= to_vector(tried.column(model.graph[*model.sigma].index)).array();
+  const Eigen::ArrayXd response = to_vector(tried.column(model.response_column()));
+  const double mean = (weights.square() * response).sum() / weights.square().sum();
+  const double spread = length_of(((response - mean) * weights).matrix());
+  const double unexplained = length_of(residuals) / spread;
+  if (!(unexplained > kExactFit && std::isfinite(unexplained))) return false;
+  // Classes and small counts scatter that widely about the true curve.
+  if (unexplained * unexplained > 0.5 && !problem.loss().is_likelihood()) return true;
+
+  const auto places = tried.column(model.predictor_columns.front());
+  if (!std::is_sorted(places.begin(), places.end())) {
+    std::vector<Index> order(places.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Index a, Index b) { return places[a] < places[b]; });
+    residuals = residuals(order).eval();
+  }
+  return serial_correlation_score(residuals / length_of(residuals)) > kSignificant;
+}
+
+std::vector<std::size_t> rows_around_outliers(const Problem& problem, const RowSet& rows,
+                                              const Rows& sample, const Vector& x) {
+  constexpr std::size_t kStretches = 32;
+  // Near rows show a narrow peak's shape, and far ones that of any that a sample could miss.
+  constexpr std::array<std::size_t, 12> kOffsets{1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128};
+  // The largest of n normal deviates is about sqrt(2 log n), and hardly ever this much more.
+  constexpr double kMargin = 1.5;
+  const std::size_t count = rows.count();
+  const double scatter =
+      median_of(to_std(residuals_on(problem, sample, x).cwiseAbs())) / kMedianOfNormal;
+  const double limit = (std::sqrt(2 * std::log(count)) + kMargin) * scatter;
+
+  std::vector<std::size_t> chosen;
+  for (std::size_t k = 0; k < kStretches; ++k) {
+    const Extremes found = rows.extremes(problem.residual(), as_span(x), k * count / kStretches,
+                                         (k + 1) * count / kStretches);
+    if (!(std::max(found.greatest, -found.least) > limit)) continue;
+    const std::size_t row = found.greatest > -found.least ? found.greatest_row : found.least_row;
+    chosen.push_back(row);
+    for (const std::size_t offset : kOffsets) {
+      if (offset <= row) chosen.push_back(row - offset);
+      if (row + offset < count) chosen.push_back(row + offset);
+    }
+  }
+  return chosen;
+}
+
+}  // namespace talweg

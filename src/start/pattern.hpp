@@ -1,0 +1,17 @@
+// What a fit's residuals show that the fit has missed.
+#pragma once
+
+#include "objective/problem.hpp"
+
+namespace talweg {
+
+/// Whether neighbouring residuals are correlated, or the fit explains under half of the variance.
+/// It reads at most a few thousand rows.
+bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x);
+
+/// The rows around residuals that are far beyond those on the `sample`, such as those of a peak
+/// that the sample has missed. It takes one pass over the rows.
+std::vector<std::size_t> rows_around_outliers(const Problem& problem, const RowSet& rows,
+                                              const Rows& sample, const Vector& x);
+
+}  // namespace talweg

@@ -1,0 +1,237 @@
+#include "start/term_by_term.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "formula/structure.hpp"
+#include "linalg/inverse.hpp"
+#include "solve/short_descents.hpp"
+#include "start/multistart.hpp"
+#include "start/pattern.hpp"
+
+namespace talweg {
+namespace {
+
+bool is_nonlinear(const Summand& term, const std::vector<bool>& is_linear) {
+  return std::ranges::any_of(term.parameters, [&](std::size_t i) { return !is_linear[i]; });
+}
+
+/// Some terms of a model, as a least-squares problem of their own.
+class PartialSum {
+ public:
+  /// `held` and x are in terms of the whole model's parameters.
+  PartialSum(const Problem& whole, const std::vector<Summand>& terms, const std::vector<bool>& held,
+             const Vector& x)
+      : model_(model_of(whole.model, terms, parameters_)),
+        problem_(model_, options_, whole.monitor) {
+    if (whole.box.bounded())
+      problem_.box = {whole.box.low(parameters_), whole.box.high(parameters_)};
+    for (Index k = 0; k < std::ssize(parameters_); ++k) {
+      if (!held[parameters_[k]]) continue;
+      if (!problem_.box.bounded()) problem_.box = Box::everywhere(std::ssize(parameters_));
+      problem_.given[k] = problem_.box.low(k) = problem_.box.high(k) = x(parameters_[k]);
+    }
+  }
+
+  /// Each changes these terms' parameters in x. The first says whether it found any.
+  bool search(const Rows& rows, Vector& x, Random& random, Work& work) const {
+    const SeparableModel separable(model_, *problem_.squares, problem_.box);
+    const FoundStart found =
+        multistart(problem_, separable, {rows, rows},
+                   {.given = problem_.given, .effort = StartSearch::Effort::one_round}, random);
+    work += found.work;
+    if (!found.minima.empty()) x(parameters_) = to_vector(found.minima[0].parameters);
+    return !found.minima.empty();
+  }
+
+  /// Returns the end, with its factor.
+  Point descend(const Rows& rows, Vector& x, std::int64_t steps, Work& work) const {
+    const LocalRows local(rows);
+    const FitRows data(*problem_.squares, local, {});
+    FitObjective squares(*problem_.squares, data);
+    Point end =
+        descend_roughly(squares, x(parameters_), {problem_.box, {}, problem_.monitor}, steps);
+    if (end.usable()) x(parameters_) = end.x;
+    work += squares.work();
+    return end;
+  }
+
+ private:
+  static Model model_of(Model model, const std::vector<Summand>& terms,
+                        std::vector<Index>& parameters) {
+    NodeId sum = model.graph.constant(0);
+    for (const Summand& term : terms) {
+      sum = model.graph.apply(term.is_subtracted ? Op::subtract : Op::add, sum, term.node);
+      parameters.insert(parameters.end(), term.parameters.begin(), term.parameters.end());
+    }
+    std::sort(parameters.begin(), parameters.end());
+    parameters.erase(std::unique(parameters.begin(), parameters.end()), parameters.end());
+    model.prediction =
+        model.graph.rewrite(sum, [&](NodeId /*id*/, const Node& node) -> std::optional<NodeId> {
+          if (node.op != Op::parameter) return std::nullopt;
+          const auto place =
+              std::lower_bound(parameters.begin(), parameters.end(), Index{node.index});
+          return model.graph.parameter(place - parameters.begin());
+        });
+    const std::vector<std::string> names = std::exchange(model.parameters, {});
+    for (const Index i : parameters) model.parameters.push_back(names[i]);
+    return model;
+  }
+
+  std::vector<Index> parameters_;  ///< Their places in the whole model.
+  FitOptions options_;
+  Model model_;
+  Problem problem_;
+};
+
+class ForwardSelection {
+ public:
+  ForwardSelection(const Problem& problem, const std::vector<bool>& is_linear, const Rows& rows,
+                   const PartialStart& given, Random& random, Work& work)
+      : problem_(problem),
+        is_linear_(is_linear),
+        rows_(rows),
+        random_(random),
+        work_(work),
+        x_(Vector::Ones(std::ssize(given))),
+        is_anchor_(given.size()) {
+    for (Index i = 0; i < x_.size(); ++i) {
+      x_(i) = given[i].value_or(1);
+      is_anchor_[i] = given[i] && !is_linear[i];
+    }
+    for (Summand& term : summands(problem.model.graph, problem.model.prediction))
+      (is_nonlinear(term, is_linear) ? terms_ : baseline_).push_back(std::move(term));
+    put_background_first();
+  }
+
+  std::optional<Vector> run() {
+    // Refitting all the terms so far at growing intervals costs a few times the last refit.
+    constexpr double kRefitGrowth = 1.5;
+    constexpr std::int64_t kRefitSteps = 8;
+    double next_refit = 2;
+    for (std::size_t count = 1; count <= terms_.size(); ++count) {
+      if (problem_.monitor.stopped() || !place(count - 1, count - 1, x_)) return std::nullopt;
+      if (static_cast<double>(count) < next_refit || count == terms_.size()) continue;
+      first_terms(count).descend(rows_, x_, kRefitSteps, work_);
+      next_refit = kRefitGrowth * static_cast<double>(count);
+    }
+    exchange_weak_terms();
+    return x_;
+  }
+
+ private:
+  /// A shape that comes only once is usually the background, which the others stand on. Of the
+  /// rest, those with an anchor go first, so that no other takes their place.
+  void put_background_first() {
+    std::map<std::vector<Op>, int> counts;
+    for (const Summand& term : terms_) ++counts[term.operations];
+    const auto rank = [&](const Summand& term) {
+      return std::pair(counts[term.operations] > 1, !has_anchor(term));
+    };
+    std::stable_sort(terms_.begin(), terms_.end(),
+                     [&](const Summand& a, const Summand& b) { return rank(a) < rank(b); });
+  }
+
+  [[nodiscard]] bool has_anchor(const Summand& term) const {
+    return std::ranges::any_of(term.parameters, [&](std::size_t i) { return is_anchor_[i]; });
+  }
+
+  [[nodiscard]] PartialSum first_terms(std::size_t count) const {
+    std::vector<Summand> terms = baseline_;
+    terms.insert(terms.end(), terms_.begin(), terms_.begin() + static_cast<Index>(count));
+    return {problem_, terms, is_anchor_, x_};
+  }
+
+  /// Fits one term and the baseline to what the first `count` terms at x leave of the response.
+  bool place(std::size_t index, std::size_t count, Vector& x) {
+    Graph graph = problem_.model.graph;
+    NodeId left = problem_.model.response;
+    // What the term shares with others, such as a common width, stays as they have it.
+    std::vector<bool> held = is_anchor_;
+    for (std::size_t k = 0; k < count; ++k) {
+      left = graph.apply(terms_[k].is_subtracted ? Op::add : Op::subtract, left, terms_[k].node);
+      for (const std::size_t i : terms_[k].parameters) held[i] = held[i] || k != index;
+    }
+    Vector unexplained(rows_.count);
+    evaluate_rows(compile(graph, {&left, 1}, Program::Form::exact), rows_, as_span(x),
+                  {unexplained.data(), rows_.count});
+    Rows target = rows_;
+    target.columns[problem_.model.response_column()] = unexplained.data();
+    std::vector<Summand> terms = baseline_;
+    terms.push_back(terms_[index]);
+    return PartialSum(problem_, terms, held, x).search(target, x, random_, work_);
+  }
+
+  /// The terms without an anchor, by how many standard errors their amplitude is from zero.
+  [[nodiscard]] std::vector<std::size_t> weakest_first(const Point& fit) const {
+    std::vector<Index> all(x_.size());
+    std::iota(all.begin(), all.end(), 0);
+    const Inverse inverse = invert(fit.factor, all, kExactResolution);
+    std::vector<double> strengths(terms_.size());
+    std::vector<std::size_t> order;
+    for (std::size_t k = 0; k < terms_.size(); ++k) {
+      if (!has_anchor(terms_[k])) order.push_back(k);
+      for (const std::size_t i : terms_[k].parameters) {
+        const auto place = static_cast<Index>(i);
+        if (!is_linear_[i] || inverse.undetermined[i]) continue;
+        strengths[k] =
+            std::fmax(strengths[k], std::abs(x_(place)) / inverse.root.row_length(place));
+      }
+    }
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::size_t a, std::size_t b) { return strengths[a] < strengths[b]; });
+    return order;
+  }
+
+  void exchange_weak_terms() {
+    constexpr std::size_t kTriesIfPatternLeft = 4;
+    constexpr std::int64_t kSteps = 25;  // A good exchange shows in a few.
+    const PartialSum all = first_terms(terms_.size());
+    Point best = all.descend(rows_, x_, kSteps, work_);
+    std::size_t failures = 0;
+    for (std::size_t tries = 0; tries < 2 * terms_.size() && best.has(Need::factor); ++tries) {
+      const std::vector<std::size_t> order = weakest_first(best);
+      const std::size_t patience =
+          leaves_pattern(problem_, LocalRows(rows_), x_) ? kTriesIfPatternLeft : 1;
+      if (failures >= std::min(patience, order.size()) || problem_.monitor.stopped()) return;
+      // The old term stays in meanwhile, or the new one would just fill its hole.
+      Vector trial = x_;
+      Point end = place(order[failures], terms_.size(), trial)
+                      ? all.descend(rows_, trial, kSteps, work_)
+                      : Point();
+      ++failures;
+      if (!end.usable() || end.value >= best.value) continue;
+      // A descent that merely went on from the old fit gains less than a row is worth.
+      if (end.value < best.value * (1 - 1 / static_cast<double>(rows_.count))) failures = 0;
+      x_ = std::move(trial);
+      best = std::move(end);
+    }
+  }
+
+  const Problem& problem_;
+  const std::vector<bool>& is_linear_;
+  const Rows& rows_;
+  Random& random_;
+  Work& work_;
+  Vector x_;
+  std::vector<bool> is_anchor_;    ///< Given, and not linear.
+  std::vector<Summand> baseline_;  ///< The terms that are linear in their parameters.
+  std::vector<Summand> terms_;
+};
+
+}  // namespace
+
+std::size_t count_nonlinear_terms(const Model& model, const std::vector<bool>& is_linear) {
+  return std::ranges::count_if(summands(model.graph, model.prediction),
+                               [&](const Summand& term) { return is_nonlinear(term, is_linear); });
+}
+
+std::optional<Vector> fit_term_by_term(const Problem& problem, const SeparableModel& separable,
+                                       const Rows& rows, const PartialStart& given, Random& random,
+                                       Work& work) {
+  return ForwardSelection(problem, separable.is_linear, rows, given, random, work).run();
+}
+
+}  // namespace talweg

@@ -1,0 +1,19 @@
+// Forward selection for a long sum, such as a spectrum's peaks. Each term in turn is searched for
+// alone, in what the earlier ones leave unexplained. Then the least useful term is exchanged for a
+// new one, for as long as that helps.
+#pragma once
+
+#include "objective/problem.hpp"
+#include "start/projection.hpp"
+#include "support/random.hpp"
+
+namespace talweg {
+
+std::size_t count_nonlinear_terms(const Model& model, const std::vector<bool>& is_linear);
+
+/// By least squares, with the `given` values held. Nothing, if some term is nowhere finite.
+std::optional<Vector> fit_term_by_term(const Problem& problem, const SeparableModel& separable,
+                                       const Rows& rows, const PartialStart& given, Random& random,
+                                       Work& work);
+
+}  // namespace talweg

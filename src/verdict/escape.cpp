@@ -24,7 +24,9 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   using enum Verdict::Kind;
   const auto& [evaluator, point, model] = local;
   const bool is_fit = evaluator.traits().has_factor;
-  const bool is_saturated = level.is_insensitive && evaluator.objective().saturates_at(point.x);
+  // The tail of one term saturates in many a good fit, so there it counts only for its own variable.
+  const bool is_saturated =
+      (level.is_insensitive || !is_fit) && evaluator.objective().saturates_at(point.x);
   Index variable = 0;
   model.scale.cwiseProduct(level.direction).cwiseAbs().maxCoeff(&variable);
 

@@ -112,7 +112,7 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
   constexpr double kStrideBack = 30;
   const double start = std::abs(evaluator.path().start()(variable));
   const double first = std::abs(here) / kLongStride;
-  const double nearest = start > 0 ? std::min(start, first) : first;
+  const double nearest = std::min(start > 0 ? start : 1, first);
   Vector x = point.x;
   for (double size = first; size >= nearest; size /= kStrideBack) {
     Settled inner = floor_at(evaluator, x, variable, std::copysign(size, here));

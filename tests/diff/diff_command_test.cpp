@@ -25,6 +25,16 @@ TEST(DiffCommand, GivesTheHessianUnderEveryScheme) {
   }
 }
 
+TEST(DiffCommand, GivesAHessianOnAKinkOnlyWhereItExists) {
+  const auto at_zero = [](const std::string& formula) {
+    return diff_json("'" + formula + "' --at x=0 --hessian")["hessian"]["x"]["x"];
+  };
+  EXPECT_EQ(at_zero("abs(x)^2"), 2);
+  EXPECT_EQ(at_zero("abs(x)^3"), 0);
+  EXPECT_TRUE(at_zero("abs(x)").is_null());
+  EXPECT_TRUE(at_zero("max(x, 0)^2").is_null());
+}
+
 TEST(DiffCommand, TabulatesWithNullWhereUndefined) {
   const auto json = diff_json("'a*log(x)' --over x=-1:2:4 --at a=2");
   EXPECT_EQ(json["over"]["x"], nlohmann::json::parse("[-1, 0, 1, 2]"));

@@ -31,6 +31,10 @@ TEST(Binding, AsksWhereCaseLeavesDoubt) {
               HasSubstr("'a' could be a parameter or the column 'A'"));
   EXPECT_THAT(fit_with_header({"x", "y", "A"}, "y ~ a*x + b", {{"a", 1}}).names,
               ElementsAre("a", "b"));
+  EXPECT_THAT(error_of([] {
+                fit_with_header({"Dose", "Response", "N"}, "response ~ a*dose^n");
+              }),
+              HasSubstr("'n' could be a parameter or the column 'N'"));
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ TEST(Methods, NeverEvaluateOutsideTheBounds) {
 
 TEST(Methods, SolveThousandsOfVariablesWithoutAHessian) {
   std::string formula = "0";
-  for (int i = 0; i < 1000; ++i)
+  for (int i = 0; i < 1500; ++i)
     formula += fmt::format(" + 100*(y{0} - x{0}^2)^2 + (1 - x{0})^2", i);
   const Result result = minimize(formula);
   EXPECT_TRUE(result.converged()) << result.message;

@@ -19,6 +19,13 @@ TEST(Textbook, ShrinksABowlByTheSameFactorEachStep) {
   EXPECT_NEAR(result["y"], 0.00085382, 5e-9);
 }
 
+TEST(Textbook, StaysWhereThereIsNoSlope) {
+  const Result result = minimize("cos(x)", {{"x", 0}}, {.method = Method::gd, .rate = 0.1});
+  EXPECT_EQ(result.status, Status::stalled);
+  EXPECT_EQ(result.reason, Reason::saddle);
+  EXPECT_EQ(result["x"], 0);
+}
+
 TEST(Textbook, RecoversALineAtTheRightRate) {
   const FitResult good = descend_on_line({.rate = 0.8, .steps = 20});
   EXPECT_NEAR(good["w0"], 2, 1e-12);

@@ -133,7 +133,7 @@ TEST(StartSearch, FollowsAFullStartAndTakesOverOnlyIfItFails) {
   const FitResult local =
       fit(kOneBump, data.columns(), {.start = {{"a", 1}, {"m", 14.5}, {"s", 1}}});
   EXPECT_NEAR(local["m"], 15, 0.01);
-  EXPECT_THAT(local.notes, testing::IsEmpty());
+  EXPECT_THAT(local.notes, testing::ElementsAre(HasSubstr("finds a lower one")));
 
   const FitResult rescued = fit("y ~ a*exp(-((x + 100 - m)/s)^2)", data.columns(),
                                 {.start = {{"a", 1}, {"m", 5000}, {"s", 1e-30}}});

@@ -1,0 +1,128 @@
+// Verdicts where parameters run off, numbers are tiny or huge, or the variables are many.
+#include <fmt/format.h>
+
+#include "support/helpers.hpp"
+
+namespace talweg::test {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(Runaway, IsUnboundedHoweverTheModelIsWritten) {
+  const Data line = Data::from(evenly(0.1, 2, 25), [](double x) { return 1 + 2 * x; });
+  for (const char* model : {"y ~ a*exp(-b*x) + c", "y ~ a*exp(-x/t) + c", "y ~ c + a*x/(k + x)",
+                            "y ~ a*log(x + b) + c"}) {
+    const FitResult result = fit(model, line.columns());
+    EXPECT_EQ(result.status, Status::unbounded) << result;
+  }
+}
+
+TEST(Runaway, TermsThatMergeAsTheyGrow) {
+  const Data data =
+      Data::from(evenly(0.1, 4, 30), [](double x) { return (1 + 3 * x) * std::exp(-x); });
+  const FitResult result = fit("y ~ a*exp(-k*x) + b*exp(-q*x)", data.columns());
+  EXPECT_EQ(result.status, Status::unbounded) << result;
+}
+
+TEST(Runaway, ASlopeThatOnlyTheLastDoseShows) {
+  const Data data{{"x", {0.1, 0.3, 1, 3, 10, 30, 100}},
+                  {"y", {50.2, 49.5, 50.4, 49.9, 49.6, 52, 41}}};
+  const FitResult result = fit("y ~ lo + (hi - lo)/(1 + (x/k)^h)", data.columns());
+  EXPECT_FALSE(result.converged()) << result;
+}
+
+TEST(Runaway, IsFoundInAGroupAndInASharedParameter) {
+  const Workspace workspace;
+  std::string rows = "g,x,y\n";
+  for (const double x : evenly(1, 8, 8))
+    rows += fmt::format("a,{0},{1}\nb,{0},{2}\n", x, 2 * x + x * x / 50, 3 * x + x * x / 40);
+  workspace.write("rows.csv", rows);
+  const std::string command = "talweg fit rows.csv 'y ~ v*x/(k + x)' --bounds k=0: --by g --json";
+  EXPECT_EQ(workspace.run(command).json()["groups"][1]["status"], "unbounded");
+  EXPECT_EQ(workspace.run(command + " --shared k").json()["status"], "unbounded");
+}
+
+TEST(TinyData, AreNotFittedByAnAmplitudeOfZero) {
+  const Data data = Data::from(
+      evenly(-5, 5, 41), [](double x) { return 3e-25 * std::exp(-(x - 1) * (x - 1)); }, 1e-26);
+  const FitResult result = fit("y ~ a*exp(-((x - m)/s)^2)", data.columns(),
+                               {.start = {{"a", 1}, {"m", 0}, {"s", 2}}, .solver = {Method::lm}});
+  EXPECT_TRUE(result.converged()) << result;
+  EXPECT_NEAR(result["a"], 3e-25, 2e-26);
+}
+
+TEST(Cancellation, DoesNotHideAMinimum) {
+  const Data data = Data::from(
+      evenly(1, 21, 15),
+      [](double x) { return std::log(-std::expm1(200 * std::log1p(-std::exp(-x)))); }, 0.05);
+  const FitResult lossy = fit("y ~ log(1 - (1 - exp(-x/d))^n)", data.columns());
+  const FitResult exact = fit("y ~ log(-expm1(n*log1p(-exp(-x/d))))", data.columns());
+  ASSERT_TRUE(lossy.converged()) << lossy;
+  EXPECT_NEAR(lossy["d"], exact["d"], 1e-6);
+  EXPECT_NEAR(lossy.standard_errors[0], exact.standard_errors[1], 1e-6);
+}
+
+TEST(Timestamps, KeepTheSlopeOfALine) {
+  const Data elapsed = Data::from(
+      evenly(0, 59'999, 60'000), [](double x) { return x / 64; }, 1e-5);
+  Data stamped = elapsed;
+  for (double& y : stamped["y"]) y += 1.7e9;
+  // Taking the offset away again is exact, so both fits see the same rounded numbers.
+  Data reference = stamped;
+  for (double& y : reference["y"]) y -= 1.7e9;
+  const FitResult expected = fit("y ~ a*x + c", reference.columns());
+  EXPECT_NEAR(fit("y ~ a*x + c", stamped.columns())["a"], expected["a"],
+              expected.standard_errors[0] / 10);
+}
+
+TEST(ConstantData, LeaveARateUndetermined) {
+  const Data data = Data::from(evenly(0, 5, 12), [](double /*x*/) { return 4.2; });
+  const FitResult result = fit("y ~ a*exp(-b*x) + c", data.columns());
+  EXPECT_TRUE(result.converged()) << result;
+  EXPECT_THAT(result.undetermined, testing::Contains("b"));
+}
+
+TEST(Redundancy, IsNamedAtExtremeValuesToo) {
+  const Data data = Data::from(
+      evenly(0, 6, 20), [](double x) { return 100 + 40 * std::exp(-x); }, 0.5);
+  const FitResult result = fit("y ~ h*(1 - f + f*exp(-k*(x - t)))", data.columns(),
+                               {.start = {{"h", 100}, {"f", 0.5}, {"k", 3}, {"t", 15}}});
+  EXPECT_TRUE(result.converged()) << result;
+  EXPECT_THAT(result.undetermined, ElementsAre("h", "f", "t"));
+}
+
+/// The term, and 200 springs that hang from u.
+std::string among_many(const std::string& term) {
+  std::string sum = term + " + (w0 - u/2)^2";
+  for (int i = 1; i < 200; ++i) sum += fmt::format(" + (w{} - w{}/2 - 1)^2", i, i - 1);
+  return sum;
+}
+
+TEST(ManyVariables, DoNotHideAnAsymptoteOrAnInflection) {
+  for (const char* term : {"exp(-u)", "u^3", "1/(1 + u^2)"}) {
+    for (const double start : {0.0, 1.0}) {
+      const Result result = minimize(among_many(term), {{"u", start}});
+      EXPECT_FALSE(result.converged()) << term << " from " << start << ": " << result.message;
+    }
+  }
+}
+
+TEST(ManyVariables, DoNotHideAFaintSaddle) {
+  std::string sum = "u^4 - u^2/1000";
+  Values start{{"u", 0}};
+  for (int i = 0; i < 200; ++i) {
+    sum += fmt::format(" + {}*(w{} - u)^2", i + 1, i);
+    start[fmt::format("w{}", i)] = 0;
+  }
+  const Result result = minimize(sum, start);
+  EXPECT_TRUE(result.converged());
+  EXPECT_NEAR(result.objective, -2.5e-7, 1e-14);
+}
+
+TEST(Plateau, IsNoMinimumWhenOtherVariablesFollowIt) {
+  const Result result = minimize("1 - exp(-(u - 2)^2) + (w - u/2)^2", {{"u", 90}, {"w", 0}});
+  EXPECT_TRUE(!result.converged() || result.objective < 1e-12) << result;
+}
+
+}  // namespace
+}  // namespace talweg::test

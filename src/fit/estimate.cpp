@@ -118,7 +118,9 @@ class Estimator {
   /// smaller of two peaks. So a lower fit wins only if the start led to no minimum, if that fit
   /// leaves nothing to explain, or if the user's values lead to it too.
   Result against_free_search(Result first, Effort effort, bool by_chance) {
-    Result second = search({.given = PartialStart(problem_.size()), .effort = effort});
+    const FoundStart found = find({.given = PartialStart(problem_.size()), .effort = effort});
+    if (effort == Effort::quick && !may_beat(found, first)) return first;
+    Result second = finish(found, effort);
     if (second.status == Status::interrupted || !beats(second, first)) return first;
     const auto with_note = [](Result result, std::string_view fault) {
       result.notes.push_back(fmt::format(
@@ -162,9 +164,15 @@ class Estimator {
     return x;
   }
 
-  Result search(const StartSearch& request) {
-    const FoundStart found = search_for_start(problem_, joint_, request);
+  Result search(const StartSearch& request) { return finish(find(request), request.effort); }
+
+  FoundStart find(const StartSearch& request) {
+    FoundStart found = search_for_start(problem_, joint_, request);
     local_.work() += found.work;
+    return found;
+  }
+
+  Result finish(const FoundStart& found, Effort effort) {
     if (found.minima.empty()) {
       return result_from(
           {.reason = Reason::unusable_start,
@@ -173,8 +181,7 @@ class Estimator {
            .objective = kNaN},
           local_.setting());
     }
-    Result best =
-        request.effort == Effort::thorough ? finish_all(found.minima) : finish_best(found);
+    Result best = effort == Effort::thorough ? finish_all(found.minima) : finish_best(found);
     if (found.twins && best.converged()) {
       const std::vector<std::string>& names = problem_.model.parameters;
       best.notes.push_back(fmt::format(
@@ -210,12 +217,22 @@ class Estimator {
   /// Whether a few steps from x come within a row's share of the best result. It saves long
   /// descents on many rows.
   bool is_promising(const Vector& x, const Result& best) {
-    constexpr std::int64_t kFewSteps = 4;
     if (!joint_.policy().spares_probes || !best.converged()) return true;
+    return after_few_steps(x) < best.objective * (1 + 1 / static_cast<double>(joint_.row_count()));
+  }
+
+  /// A search mostly finds the holder's own minimum again, which needs no second verdict.
+  bool may_beat(const FoundStart& found, const Result& holder) {
+    return !found.minima.empty() && after_few_steps(to_vector(found.minima[0].parameters)) <
+                                        holder.objective * (1 - kSmallGain);
+  }
+
+  double after_few_steps(const Vector& x) {
+    constexpr std::int64_t kFewSteps = 4;
     const auto objective = joint_.objective(*problem_.compiled);
     const Point point = descend_roughly(*objective, x, local_.setting(), kFewSteps);
     local_.work() += objective->work();
-    return point.value < best.objective * (1 + 1 / static_cast<double>(joint_.row_count()));
+    return point.value;
   }
 
   Result finish_all(const std::vector<Minimum>& rough) {

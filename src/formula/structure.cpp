@@ -1,6 +1,7 @@
 #include "formula/structure.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace talweg {
 
@@ -71,6 +72,36 @@ std::vector<std::vector<bool>> parameters_by_term(const Graph& graph, NodeId roo
   for (const Summand& summand : summands(graph, root)) {
     std::vector<bool>& term = terms.emplace_back(count);
     for (const std::size_t i : summand.parameters) term[i] = true;
+  }
+  return terms;
+}
+
+std::vector<NodeId> squared_terms(Graph& graph, NodeId root) {
+  // Shared subexpressions could make the terms exponentially many.
+  const std::size_t most_visits = 2 * graph.size();
+  std::vector<NodeId> terms;
+  std::vector<std::pair<NodeId, double>> weighted{{root, 1}};
+  for (std::size_t visits = 0; !weighted.empty(); ++visits) {
+    const auto [id, weight] = weighted.back();
+    weighted.pop_back();
+    const Node node = graph[id];
+    if (!node.uses_parameters) continue;
+    if (!(weight > 0) || visits > most_visits) return {};
+    const auto [a, b, unused] = node.arguments;
+    if ((node.op == Op::pow && graph.is_constant(b, 2)) || (node.op == Op::multiply && a == b)) {
+      terms.push_back(graph.apply(Op::multiply, graph.constant(std::sqrt(weight)), a));
+    } else if (node.op == Op::add || node.op == Op::subtract) {
+      weighted.emplace_back(b, node.op == Op::add ? weight : -weight);
+      weighted.emplace_back(a, weight);
+    } else if (node.op == Op::multiply && graph[a].op == Op::constant) {
+      weighted.emplace_back(b, weight * graph[a].value);
+    } else if (node.op == Op::multiply && graph[b].op == Op::constant) {
+      weighted.emplace_back(a, weight * graph[b].value);
+    } else if (node.op == Op::divide && graph[b].op == Op::constant) {
+      weighted.emplace_back(a, weight / graph[b].value);
+    } else {
+      return {};
+    }
   }
   return terms;
 }

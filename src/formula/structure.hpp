@@ -28,4 +28,7 @@ std::vector<Summand> summands(const Graph& graph, NodeId root);
 std::vector<std::vector<bool>> parameters_by_term(const Graph& graph, NodeId root,
                                                   std::size_t count);
 
+/// The r whose squares add up to the expression, but for a constant. Empty if it is no such sum.
+std::vector<NodeId> squared_terms(Graph& graph, NodeId root);
+
 }  // namespace talweg

@@ -1,8 +1,12 @@
 #include "objective/formula_objective.hpp"
 
+#include <numbers>
+
 #include "formula/differentiate.hpp"
 #include "formula/smooth.hpp"
+#include "formula/structure.hpp"
 #include "kernel/block_runner.hpp"
+#include "linalg/triangle.hpp"
 #include "support/random.hpp"
 
 namespace talweg {
@@ -18,6 +22,9 @@ CompiledFormula::CompiledFormula(Graph graph, NodeId root, std::size_t variables
   std::vector<NodeId> outputs = partials_;
   outputs.insert(outputs.end(), {root, rounding_sensitivity(graph_, root)});
   gradient_ = compile(graph_, outputs, Program::Form::exact);
+  if (traits_.has_few_variables()) squared_ = squared_terms(graph_, root);
+  // The Jacobian takes a pass over the whole formula for each term.
+  traits_.is_sum_of_squares = !squared_.empty() && std::ssize(squared_) <= kMostDenseUnknowns;
 }
 
 double CompiledFormula::value(const Vector& x) const {
@@ -34,31 +41,38 @@ void CompiledFormula::evaluate(const Vector& inputs, Need need, Point& point) co
   point.gradient = to_vector(std::span(outputs).first(partials_.size()));
   point.value = outputs[partials_.size()];
   point.noise = kEpsilon / 2 * outputs.back();
-  if (need == Need::hessian && std::isfinite(point.value))
-    point.hessian = {Curvature::Form::hessian, hessian(inputs)};
+  if (!std::isfinite(point.value)) return;
+  if (need == Need::hessian) {
+    point.hessian = {Curvature::Form::hessian,
+                     jacobian(partials_, hessian_, inputs).selfadjointView<Eigen::Lower>()};
+  } else if (need == Need::factor) {
+    const Matrix slopes = jacobian(squared_, squared_slopes_, inputs);
+    point.factor = {Curvature::Form::factor, triangular_factor(std::numbers::sqrt2 * slopes)};
+  }
 }
 
-// The gradient of (gradient . v) is the Hessian times v. With v as a row of data, the kernel gives
-// the whole Hessian from the rows of the identity matrix.
-Matrix CompiledFormula::hessian(const Vector& x) const {
-  const Program& program = hessian_.get(graph_mutex_, [this] {
-    NodeId slope = graph_.constant(0);
-    for (std::size_t i = 0; i < partials_.size(); ++i) {
-      slope = graph_.apply(Op::add, slope, graph_.apply(Op::chain, partials_[i], graph_.column(i)));
+// The gradient of (nodes . v) is v times their Jacobian. With v as a row of data, the kernel gives
+// the whole Jacobian from the rows of the identity matrix.
+Matrix CompiledFormula::jacobian(const std::vector<NodeId>& nodes, const Lazy<Program>& compiled,
+                                 const Vector& x) const {
+  const Program& program = compiled.get(graph_mutex_, [&] {
+    NodeId sum = graph_.constant(0);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      sum = graph_.apply(Op::add, sum, graph_.apply(Op::chain, nodes[i], graph_.column(i)));
     }
-    return compile(graph_, differentiate(graph_, slope, partials_.size()), Program::Form::exact);
+    return compile(graph_, differentiate(graph_, sum, partials_.size()), Program::Form::exact);
   });
 
   // Each column of the identity is a window on one array with a single 1 in its middle.
-  const std::size_t size = partials_.size();
-  std::vector<double> impulse(2 * size);
-  impulse[size] = 1;
-  Rows identity{.columns = std::vector<const double*>(size), .count = size};
-  for (std::size_t i = 0; i < size; ++i) identity.columns[i] = &impulse[size - i];
+  const std::size_t count = nodes.size();
+  std::vector<double> impulse(2 * count);
+  impulse[count] = 1;
+  Rows identity{.columns = std::vector<const double*>(count), .count = count};
+  for (std::size_t i = 0; i < count; ++i) identity.columns[i] = &impulse[count - i];
 
-  Matrix hessian(size, size);
-  evaluate_rows(program, identity, as_span(x), {hessian.data(), size * size});
-  return hessian.selfadjointView<Eigen::Lower>();
+  Matrix slopes(count, partials_.size());
+  evaluate_rows(program, identity, as_span(x), {slopes.data(), count * partials_.size()});
+  return slopes;
 }
 
 const CompiledFormula::Smoothing& CompiledFormula::smoothing() const {

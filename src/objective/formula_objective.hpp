@@ -31,16 +31,19 @@ class CompiledFormula {
   [[nodiscard]] const Smoothing& smoothing() const;
 
  private:
-  [[nodiscard]] Matrix hessian(const Vector& x) const;
+  [[nodiscard]] Matrix jacobian(const std::vector<NodeId>& nodes, const Lazy<Program>& compiled,
+                                const Vector& x) const;
 
   Objective::Traits traits_;
   mutable std::mutex graph_mutex_;
   mutable Graph graph_;
   NodeId root_;
   std::vector<NodeId> partials_;
+  std::vector<NodeId> squared_;  ///< The terms, if it is a sum of their squares.
   Program value_;
   Program gradient_;  ///< The partials, the value and its rounding error.
   Lazy<Program> hessian_;
+  Lazy<Program> squared_slopes_;
   Lazy<Smoothing> smoothing_;
 };
 

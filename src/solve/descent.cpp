@@ -11,6 +11,8 @@ std::vector<Method> automatic_methods(const Objective::Traits& traits) {
     if (traits.may_have_kinks) return {Method::lm, Method::lbfgs, Method::newton};
     return {Method::lm, Method::newton};
   }
+  // The factor resolves valleys that are too narrow for the Hessian, whose condition is its square.
+  if (traits.is_sum_of_squares) return {Method::newton, Method::lm, Method::lbfgs};
   if (newton) return {Method::newton, Method::lbfgs};
   if (traits.can_afford_hessian()) return {Method::lbfgs, Method::newton};
   return {Method::lbfgs};

@@ -33,6 +33,10 @@ class Path {
   [[nodiscard]] bool has_begun() const { return !std::isnan(start_value_); }
 
   [[nodiscard]] const Vector& start() const { return start_; }
+  /// The size of a variable's start, or 1 if that is 0.
+  [[nodiscard]] double first_size(Index variable) const {
+    return start_(variable) != 0 ? std::abs(start_(variable)) : 1;
+  }
   /// The farthest that each variable has been from its start.
   [[nodiscard]] const Vector& travel() const { return travel_; }
   [[nodiscard]] const std::vector<Vector>& first_moves() const { return first_moves_; }

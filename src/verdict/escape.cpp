@@ -13,7 +13,13 @@ std::optional<Index> runaway_variable(const LocalModel& local, const Vector& dir
   const Path& path = local.evaluator.path();
   const auto [variable, growth] = path.largest_growth(local.point.x);
   const bool takes_part = std::abs(direction(variable)) * local.model.scale(variable) > kLeastShare;
-  const bool has_run = growth > kFarGrowth && path.start()(variable) != 0;
+  // From zero, growth may be only a matter of units. Then following the valley has decided, unless
+  // the variables were too many, or their rounding blurs the value.
+  constexpr double kSharp = 1e-13;  // Of the descent.
+  const bool is_settled = path.start()(variable) == 0 &&
+                          local.evaluator.traits().has_few_coupled() &&
+                          local.point.noise <= kSharp * path.drop_to(local.point);
+  const bool has_run = growth > kFarGrowth && !is_settled;
   if (has_run && takes_part && !local.evaluator.traits().quadratic) return variable;
   return std::nullopt;
 }
@@ -24,7 +30,8 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   using enum Verdict::Kind;
   const auto& [evaluator, point, model] = local;
   const bool is_fit = evaluator.traits().has_factor;
-  // The tail of one term saturates in many a good fit, so there it counts only for its own variable.
+  // The tail of one term saturates in many a good fit, so there it counts only for its own
+  // variable.
   const bool is_saturated =
       (level.is_insensitive || !is_fit) && evaluator.objective().saturates_at(point.x);
   Index variable = 0;
@@ -33,7 +40,9 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   if (level.is_level_both_ways) {
     if (const auto runaway = runaway_variable(local, level.direction))
       return {levels_off, *runaway};
-    return {is_saturated ? plateau : not_unique, variable};
+    // Values that stay level where the function curves down have lost the term to rounding.
+    const bool is_absorbed = level.is_concave && !is_fit;
+    return {is_saturated || is_absorbed ? plateau : not_unique, variable};
   }
 
   // The floor of a hinge, such as max(x, 0), is a true minimum. But a model whose parameter no

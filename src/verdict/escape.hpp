@@ -11,6 +11,7 @@ struct LevelDirection {
   const Vector& direction;
   bool is_level_both_ways;
   bool is_insensitive;  ///< It is the axis of a variable with no slope or curvature.
+  bool is_concave;
   bool met_kink;
 };
 

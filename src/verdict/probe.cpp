@@ -113,6 +113,14 @@ Probe Prober::confirm_rise(const Vector& direction, double curvature) {
 Probe Prober::look_near(const Vector& direction) { return look_at(direction, kNearDistances); }
 Probe Prober::look_far(const Vector& direction) { return look_at(direction, kFarDistances); }
 
+Probe Prober::look_between(const Vector& direction) {
+  constexpr double kSpacing = 0.1;
+  std::array<double, 30> distances{};
+  for (std::size_t k = 0; k < distances.size(); ++k)
+    distances[k] = kSpacing * static_cast<double>(k + 1);
+  return look_at(direction, distances);
+}
+
 Probe Prober::look_at(const Vector& direction, std::span<const double> distances) {
   double unit = unit_length(direction);
   if (!(unit > 0)) unit = 1 / direction.cwiseAbs().maxCoeff();

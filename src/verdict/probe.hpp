@@ -38,6 +38,8 @@ class Prober {
   /// These look only for a lower point, much nearer or much farther than `scan` does.
   Probe look_near(const Vector& direction);
   Probe look_far(const Vector& direction);
+  /// The same between the distances of `scan`, which may step over a dip in a plateau.
+  Probe look_between(const Vector& direction);
 
  private:
   Point valley_floor(const Vector& x, Index first_minimized);

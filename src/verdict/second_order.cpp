@@ -77,6 +77,11 @@ class CurvatureTest {
       record(prober_.look_far(-direction));
       if (found_.lower) return;
     }
+    if (never_rises && has_open_end && !evaluator_.traits().has_factor) {
+      record(prober_.look_between(direction));
+      record(prober_.look_between(-direction));
+      if (found_.lower) return;
+    }
     // A straight probe leaves a curved valley both ways, unless it is too wide to be left at all.
     if (!is_insensitive && never_rises == has_open_end) check_valley(direction);
     if ((!never_rises && !has_open_end) || found_.lower) return;
@@ -85,8 +90,17 @@ class CurvatureTest {
         interpret_level(local_, {.direction = direction,
                                  .is_level_both_ways = never_rises,
                                  .is_insensitive = is_insensitive,
+                                 .is_concave = is_concave(direction),
                                  .met_kink = met_kink_ && evaluator_.traits().may_have_kinks});
     if (found_.is_minimum()) found_ = std::move(level);
+  }
+
+  /// Whether the exact Hessian shows a negative curvature that rounding cannot explain.
+  [[nodiscard]] bool is_concave(const Vector& direction) const {
+    if (!evaluator_.traits().has_hessian || !point_.has(Need::hessian)) return false;
+    const double length = length_of(model_.scale.cwiseProduct(direction));
+    const double curvature = -point_.hessian.quadratic_form(direction / length);
+    return std::isfinite(curvature) && !may_be_flat(curvature);
   }
 
   /// A direction with next to no curvature may be the tangent of a curved valley.
@@ -95,6 +109,10 @@ class CurvatureTest {
     if (!found_.is_minimum() || found_.kind == Kind::on_kink || model_.is_estimated) return;
     const std::optional<Index> variable = outbound_variable(local_, direction);
     if (!variable || valleys_++ >= kMostValleys) return;
+    if (std::optional<Point> lower = lower_farther_out(evaluator_, point_)) {
+      found_ = {.lower = std::move(lower)};
+      return;
+    }
     const Box box = box_along(evaluator_, point_, model_.scale.cwiseProduct(direction).cwiseAbs());
     Evaluator along(evaluator_.objective(), box, evaluator_.monitor(), evaluator_.path());
     Verdict valley = test_valley(along, point_, direction, *variable);

@@ -12,6 +12,7 @@ namespace {
 /// problems, and the second is rounding error.
 constexpr double kNearlySingular = 1e-10;
 constexpr double kSingular = kExactResolution * kExactResolution;
+constexpr int kStridesOverAllDigits = 27;  // Long ones then cover a double's sixteen digits.
 
 QuadraticModel gauss_newton_model(Evaluator& evaluator, Point point,
                                   const std::vector<Index>& free) {
@@ -39,32 +40,78 @@ class SingularFit {
   std::optional<Verdict> test(Index variable, double factor) {
     const double onward = factor * point_.x(variable);
     Point ahead = floor_at(evaluator_, point_.x, variable, onward).point;
+    if (factor > 1 && (!ahead.usable() || clearly_lower(point_, ahead)))
+      ahead = out_in_short_strides(variable);
     if (clearly_lower(ahead, point_))
       return Verdict{.lower = stride_along_valley(evaluator_, std::move(ahead), variable, factor)};
     // A bound ends the way, as the user meant it to.
     if (!ahead.usable() || ahead.x(variable) != onward || clearly_lower(point_, ahead))
       return std::nullopt;
-    if (!fades_on_way_back(variable, 1 / factor)) return std::nullopt;
-    return Verdict{factor > 1 ? Verdict::Kind::levels_off : Verdict::Kind::shrinks_away, variable};
+    if (factor < 1 && rises_nearer_zero(std::move(ahead), variable)) return std::nullopt;
+    return test_way_back(variable, 1 / factor);
+  }
+
+  /// Huge terms that cancel blur the loss, so that any point passes for a minimum. This looks for
+  /// an equal fit with far smaller ones, where the verdict can see clearly.
+  std::optional<Point> equal_with_smaller_terms(Index variable) {
+    constexpr double kFarSmaller = 1e-3;
+    Point here = point_;
+    for (int stride = 0; stride < kStridesOverAllDigits; ++stride) {
+      Point next = floor_at(evaluator_, here.x, variable, here.x(variable) / kLongStride).point;
+      if (!next.usable() || clearly_lower(point_, next) || !(next.terms < here.terms / 2)) break;
+      here = std::move(next);
+    }
+    return here.terms < kFarSmaller * point_.terms ? std::optional(here) : std::nullopt;
   }
 
  private:
-  bool fades_on_way_back(Index variable, double factor) {
-    constexpr int kMostStrides = 27;  // Long ones then cover a double's sixteen digits.
+  /// A long stride loses the floor if another variable makes up for it by growing many decades,
+  /// which takes all its digits. So here none may grow by much more than this one.
+  Point out_in_short_strides(Index variable) {
+    constexpr int kStrides = 8;
+    Box capped = evaluator_.box().bounded() ? evaluator_.box() : Box::everywhere(point_.x.size());
+    const Vector cap = kLongStride * kLongStride * evaluator_.path().positive_lengths(point_.x);
+    capped.low = capped.low.cwiseMax(-cap);
+    capped.high = capped.high.cwiseMin(cap);
+    Evaluator within(evaluator_.objective(), capped, evaluator_.monitor(), evaluator_.path());
+    Point here = point_;
+    for (int stride = 1; stride <= kStrides; ++stride) {
+      const double growth = std::pow(kLongStride, static_cast<double>(stride) / kStrides);
+      here = floor_at(within, here.x, variable, growth * point_.x(variable)).point;
+      if (!here.usable() || clearly_lower(point_, here) || clearly_lower(here, point_)) break;
+    }
+    return here;
+  }
+
+  /// One level stride towards zero may only have come back from far out.
+  bool rises_nearer_zero(Point here, Index variable) {
+    constexpr int kStrides = 2;
+    for (int stride = 0; stride < kStrides; ++stride) {
+      here = floor_at(evaluator_, here.x, variable, here.x(variable) / kLongStride).point;
+      if (clearly_lower(point_, here)) return true;
+    }
+    return false;
+  }
+
+  /// The variable has run away if, on the way back, the loss rises and the singularity fades.
+  std::optional<Verdict> test_way_back(Index variable, double factor) {
+    const auto runaway = factor < 1 ? Verdict::Kind::levels_off : Verdict::Kind::shrinks_away;
     Vector before = point_.x;
     Vector x = point_.x;
-    for (int stride = 0; stride < kMostStrides; ++stride) {
+    for (int stride = 0; stride < kStridesOverAllDigits; ++stride) {
       const double value = factor * x(variable);
       Settled back = floor_at(evaluator_, extrapolated(before, x), variable, value);
       if (!back.point.usable() || clearly_lower(point_, back.point)) {
         Settled plain = floor_at(evaluator_, x, variable, value);
         if (!(back.point.value <= plain.point.value)) back = std::move(plain);
       }
-      if (!back.point.usable() || back.point.x(variable) != value) return false;
-      if (clearly_lower(point_, back.point) && is_less_singular(back.point)) return true;
+      if (!back.point.usable() || back.point.x(variable) != value) break;
+      if (clearly_lower(back.point, point_)) return Verdict{.lower = std::move(back.point)};
+      if (clearly_lower(point_, back.point) && is_less_singular(back.point))
+        return Verdict{runaway, variable};
       before = std::exchange(x, back.point.x);
     }
-    return false;
+    return std::nullopt;
   }
 
   /// Whether some direction that is nearly singular at the point has gained three digits.
@@ -87,8 +134,14 @@ class SingularFit {
 std::optional<Verdict> test_singular_fit(const LocalModel& local) {
   constexpr Index kMostTested = 4;     // Two merging terms have as many parameters.
   constexpr double kLeastShare = 0.1;  // Of the largest; less may be an eigenvector's error.
-  const auto& [evaluator, point, known] = local;
-  if (!evaluator.traits().has_factor || evaluator.traits().quadratic) return std::nullopt;
+  constexpr double kRunOut = 1000;     // Times the start.
+  Evaluator& evaluator = local.evaluator;
+  const Point& point = local.point;
+  const QuadraticModel& known = local.model;
+  const Objective::Traits& traits = evaluator.traits();
+  if (!(traits.has_factor || traits.is_sum_of_squares) || traits.quadratic) return std::nullopt;
+  if (!traits.has_factor && evaluator.path().largest_growth(point.x).factor < kRunOut)
+    return std::nullopt;
   const std::vector<Index> free = evaluator.free_variables(point);
   const bool is_known = !point.has(Need::hessian) && !known.is_estimated;
   const QuadraticModel rebuilt =
@@ -99,12 +152,17 @@ std::optional<Verdict> test_singular_fit(const LocalModel& local) {
 
   const Vector shares =
       (model.scale.asDiagonal() * model.directions.leftCols(singular)).rowwise().norm();
-  std::vector<Index> suspects(evaluator.traits().border_size());
+  std::vector<Index> suspects(traits.border_size());
   std::iota(suspects.begin(), suspects.end(), 0);
   std::stable_sort(suspects.begin(), suspects.end(),
                    [&](Index a, Index b) { return shares(a) > shares(b); });
   const double least = kLeastShare * shares(suspects.front());
-  std::erase_if(suspects, [&](Index i) { return shares(i) < least || point.x(i) == 0; });
+  // A search may have chosen a fit's start, but that of a formula shows which variables have run.
+  const auto has_stayed = [&](Index i) {
+    return !traits.has_factor && std::abs(point.x(i)) < kRunOut * evaluator.path().first_size(i);
+  };
+  std::erase_if(suspects,
+                [&](Index i) { return shares(i) < least || point.x(i) == 0 || has_stayed(i); });
   suspects.resize(std::min(std::ssize(suspects), kMostTested));
 
   const Box box = box_along(evaluator, point, shares);
@@ -114,6 +172,10 @@ std::optional<Verdict> test_singular_fit(const LocalModel& local) {
     for (const Index variable : suspects) {
       if (std::optional<Verdict> verdict = fit.test(variable, factor)) return verdict;
     }
+  }
+  for (const Index variable : suspects) {
+    if (std::optional<Point> clearer = fit.equal_with_smaller_terms(variable))
+      return Verdict{.lower = std::move(clearer)};
   }
   return std::nullopt;
 }

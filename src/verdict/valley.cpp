@@ -58,8 +58,7 @@ bool rises_inward(Evaluator& evaluator, const Point& point, Point inner, Index v
 
 bool has_run_far(const Evaluator& evaluator, const Point& point, Index variable) {
   constexpr double kFar = 10;  // A start is usually of the right order of magnitude.
-  const double start = std::abs(evaluator.path().start()(variable));
-  return start > 0 && std::abs(point.x(variable)) > kFar * start;
+  return std::abs(point.x(variable)) > kFar * evaluator.path().first_size(variable);
 }
 
 /// For when a long stride outward rose, or may have lost the valley. A short one along its tangent
@@ -97,6 +96,23 @@ Point stride_along_valley(Evaluator& evaluator, Point point, Index variable, dou
   return point;
 }
 
+std::optional<Point> lower_farther_out(Evaluator& evaluator, const Point& point) {
+  constexpr double kFar = 1e4;  // Times the start. A minimum is seldom so far, so few pay for this.
+  const Path& path = evaluator.path();
+  const auto [variable, growth] = path.largest_growth(point.x);
+  if (!(growth > kFar) || !evaluator.traits().has_few_variables()) return std::nullopt;
+  Vector x = point.x;
+  int scaled = 0;
+  for (Index i = 0; i < x.size(); ++i) {
+    if (std::abs(x(i)) < std::sqrt(kFar) * path.first_size(i)) continue;
+    x(i) *= kLongStride;
+    ++scaled;
+  }
+  if (scaled < 2) return std::nullopt;
+  Point farther = floor_at(evaluator, x, variable, x(variable)).point;
+  return clearly_lower(farther, point) ? std::optional(farther) : std::nullopt;
+}
+
 Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,
                     Index variable) {
   const double here = point.x(variable);
@@ -110,9 +126,8 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
 
   // Level outward. Far out on an asymptote it is level inward too, so the way back is long.
   constexpr double kStrideBack = 30;
-  const double start = std::abs(evaluator.path().start()(variable));
   const double first = std::abs(here) / kLongStride;
-  const double nearest = std::min(start > 0 ? start : 1, first);
+  const double nearest = std::min(evaluator.path().first_size(variable), first);
   Vector x = point.x;
   for (double size = first; size >= nearest; size /= kStrideBack) {
     Settled inner = floor_at(evaluator, x, variable, std::copysign(size, here));

@@ -22,6 +22,10 @@ Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shar
 Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,
                     Index variable);
 
+/// Where several variables have run far, it multiplies them all, since the others may make up for
+/// any one. It returns the floor there, if that is lower.
+std::optional<Point> lower_farther_out(Evaluator& evaluator, const Point& point);
+
 /// Follows the valley's floor while `variable` changes by `factor` again and again. Where a descent
 /// crawls round the bend, this covers a decade in a few steps.
 Point stride_along_valley(Evaluator& evaluator, Point point, Index variable, double factor);

@@ -64,6 +64,20 @@ TEST(Methods, SolveThousandsOfVariablesWithoutAHessian) {
   EXPECT_THAT(result.parameters, testing::Each(testing::DoubleNear(1, 1e-7)));
 }
 
+TEST(Methods, FollowAValleyOfSquaresThatIsTooNarrowForTheHessian) {
+  std::string formula = "(x0 - 1)^2";
+  Values start{{"x0", 3}};
+  Options options;
+  for (int i = 1; i < 23; ++i) {
+    formula += fmt::format(" + 3*(x{} - x{}^2)^2", i, i - 1);
+    start[fmt::format("x{}", i)] = 3;
+    options.bounds[fmt::format("x{}", i)] = {i % 2 == 0 ? 1.0 : -50.0, 50};
+  }
+  const Result result = minimize(formula, start, options);
+  EXPECT_TRUE(result.converged()) << result;
+  EXPECT_THAT(result.parameters, testing::Each(testing::DoubleNear(1, 1e-6)));
+}
+
 TEST(Batches, ReachTheFullSolutionWithoutARate) {
   const Data data = Data::from(
       evenly(0, 10, 1000), [](double x) { return 5 * std::exp(-0.7 * x) + 1; }, 0.1);

@@ -47,8 +47,8 @@ struct PosedFit {
 PosedFit pose(const VerdictCase& c, const FitSize& size) {
   PosedFit posed{.options = {.start = c.start, .residuals = true}};
   posed.options.solver.bounds = c.bounds;
-  // A limit keeps a search from taking over after a true failure, but also rules out the sample.
-  if (size.rows < kManyRows && !must_converge(c, size)) posed.options.solver.steps = 100;
+  // A limit keeps a search from taking over, but also rules out the sample.
+  if (size.rows < kManyRows) posed.options.solver.steps = must_converge(c, size) ? 10'000 : 100;
   const auto add_row = [&](std::size_t term, std::size_t group, double response) {
     posed.data["term"].push_back(static_cast<double>(term));
     posed.data["g"].push_back(static_cast<double>(group));
@@ -64,8 +64,7 @@ PosedFit pose(const VerdictCase& c, const FitSize& size) {
     posed.model += fmt::format(" + p{0}*(term == {0})", term);
     posed.options.start[fmt::format("p{}", term)] = 0.5;
   }
-  const std::vector<double> errors = evenly(-0.1, 0.1, size.rows);
-  for (const double error : errors) add_row(0, 0, kResponse + error);
+  for (const double error : evenly(-0.1, 0.1, size.rows)) add_row(0, 0, kResponse + error);
   if (size.in_groups) {
     posed.options.by = "g";
     for (const auto& entry : c.start) posed.options.shared.push_back(entry.first);
@@ -78,8 +77,12 @@ class VerdictOnFits : public testing::TestWithParam<FitSize> {};
 TEST_P(VerdictOnFits, IsRightOnEachKindOfEnding) {
   for (const VerdictCase& c : verdict_cases()) {
     if (GetParam().is_costly && has_minimum_on_kink(c)) continue;
-    const PosedFit posed = pose(c, GetParam());
-    const FitResult result = fit(posed.model, posed.data.columns(), posed.options);
+    PosedFit posed = pose(c, GetParam());
+    FitResult result = fit(posed.model, posed.data.columns(), posed.options);
+    if (must_converge(c, GetParam()) && !result.converged()) {
+      posed.options.solver.steps.reset();
+      result = fit(posed.model, posed.data.columns(), posed.options);
+    }
     SCOPED_TRACE(c.formula + ": " + result.message);
     if (must_converge(c, GetParam())) {
       EXPECT_TRUE(result.converged());

@@ -31,6 +31,19 @@ TEST(Runaway, ASlopeThatOnlyTheLastDoseShows) {
   EXPECT_FALSE(result.converged()) << result;
 }
 
+TEST(Runaway, IsNotHiddenByTheRoundingOfAHugeFloor) {
+  const Data data{{"x", {0.03, 0.1, 0.3, 1, 3, 10, 30, 100}},
+                  {"y", {80.4, 79.1, 80.6, 79.8, 80.2, 79.5, 83.3, 70.9}}};
+  const FitResult result = fit("y ~ lo + (hi - lo)/(1 + (x/k)^h)", data.columns(),
+                               {.start = {{"lo", -1e11}, {"hi", 80}, {"k", 700}, {"h", 12}}});
+  EXPECT_FALSE(result.converged()) << result;
+}
+
+TEST(Runaway, IsNotSeenInLargeUnits) {
+  const Result result = minimize("(u + v - 3e12)^2", {{"u", 0}, {"v", 0}});
+  EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
+}
+
 TEST(Runaway, IsFoundInAGroupAndInASharedParameter) {
   const Workspace workspace;
   std::string rows = "g,x,y\n";

@@ -12,15 +12,28 @@ using Kind = Verdict::Kind;
 /// floor.
 constexpr double kShortStride = 0.2;
 
-}  // namespace
-
-Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value) {
+Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double value) {
   constexpr int kMostSteps = 40;  // With the valley's variable held, the rest is well conditioned.
   x(variable) = value;
   x = evaluator.box().project(x);
   Box held = evaluator.box().bounded() ? evaluator.box() : Box::everywhere(x.size());
   held.low(variable) = held.high(variable) = x(variable);
   return descend_until_settled(evaluator.objective(), held, x, kMostSteps, evaluator.monitor());
+}
+
+}  // namespace
+
+Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double value) {
+  Settled alone = settle_others(evaluator, x, variable, value);
+  if (alone.at_rest || x(variable) == value) return alone;
+
+  // Huge amplitudes that cancel are of one size, and to part them leads far from the floor.
+  constexpr double kOneSize = 0.1;
+  const auto is_partner = ((x.array() / x(variable)).abs() - 1).abs() < kOneSize;
+  if (is_partner.count() < 2) return alone;
+  const Vector moved = is_partner.select(value / x(variable) * x.array(), x);
+  Settled together = settle_others(evaluator, moved, variable, value);
+  return clearly_lower(together.point, alone.point) ? together : alone;
 }
 
 Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shares) {

@@ -11,7 +11,7 @@ namespace talweg {
 inline constexpr double kLongStride = 4;
 
 /// The least objective near x with `variable` held at `value`: a point of its profile.
-Settled floor_at(Evaluator& evaluator, Vector x, Index variable, double value);
+Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double value);
 
 /// The box in which to follow a valley. Of many variables, it holds all but those with the largest
 /// `shares` in its direction.

@@ -98,7 +98,7 @@ class Trials:
             curve = evaluate(problem.family.expression, problem.x, truth)
             groups.append(replace(problem, y=self.rng.normal(curve, noise), truth=truth))
         self.csv.write_text(
-            "g,x,y\n"
+            "group,x,y\n"
             + "".join(
                 f"{label},{x!r},{y!r}\n"
                 for label, group in enumerate(groups)
@@ -109,7 +109,7 @@ class Trials:
         def total_rss(result: ours.Json) -> float:
             return sum(map(solvers.rss_of, groups, result["groups"]))
 
-        options = ["--by", "g", "--shared", common]
+        options = ["--by", "group", "--shared", common]
         aided = [*options, *solvers.start_option(problem.truth)]
         target = min(
             solvers.run_fit(self.csv, problem.formula, aided, total_rss).rss,

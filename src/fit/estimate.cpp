@@ -29,6 +29,12 @@ bool beats(const Result& challenger, const Result& holder) {
   return challenger.objective < holder.objective * (1 + margin);
 }
 
+Result after_takeover(Result result, std::string_view fault) {
+  result.notes.push_back(fmt::format(
+      "the descent from your start {}, so a search for starting values took over", fault));
+  return result;
+}
+
 class Estimator {
  public:
   Estimator(const Problem& problem, const Joint& joint)
@@ -56,24 +62,14 @@ class Estimator {
       Result local = local_.descend_from(start);
       if (missing == 0 || !std::isnan(local.objective)) return local;
     } else if (missing == 0 || !can_search) {
-      Result local = local_.descend_from(start);
-      if (std::isnan(local.objective)) return local;
-      const bool by_chance =
-          local.converged() && began_on_plateau(start, to_vector(local.parameters));
-      local_.restore_names(start, local);
-      if (!may_search_again() || local.status == Status::interrupted) return local;
-      if (!local.converged() || by_chance)
-        return against_free_search(std::move(local), Effort::normal, by_chance);
-      const bool is_in_doubt = !problem_.is_one_of_many &&
-                               (local.reason != Reason::minimum || leaves_any_pattern(local));
-      return is_in_doubt ? against_free_search(std::move(local), Effort::quick, false) : local;
+      return from_full_start(start);
     }
     Result found =
         search({.given = given, .effort = has_rate(options_) ? Effort::draw_only : Effort::normal});
     if (missing == std::ssize(given) || !may_search_again() ||
         found.status == Status::interrupted || (problem_.is_one_of_many && found.converged()))
       return found;
-    return against_free_search(std::move(found), Effort::normal, false);
+    return against_free_search(std::move(found), Start::partial);
   }
 
   Result descend_from(const Vector& start) { return local_.descend_from(start); }
@@ -85,6 +81,38 @@ class Estimator {
   }
 
  private:
+  /// Why a search is to have its say.
+  enum class Start { partial, failed, on_plateau, in_doubt };
+
+  Result from_full_start(const Vector& start) {
+    // Terms that have lost their features crawl for thousands of steps, which with this many
+    // parameters take far longer than a search.
+    constexpr std::size_t kManyParameters = 12;
+    constexpr std::int64_t kStepsBeforeSearch = 200;
+    const bool is_impatient = may_search_again() && problem_.size() >= kManyParameters;
+    Result local =
+        is_impatient ? local_.descend_from(start, kStepsBeforeSearch) : local_.descend_from(start);
+    if (is_impatient && local.status == Status::step_limit) {
+      Result found = search({.given = PartialStart(problem_.size())});
+      if (found.converged() && beats(found, local) && !leaves_any_pattern(found))
+        return after_takeover(std::move(found), "made slow progress");
+      Result rest = local_.descend_from(to_vector(local.parameters));
+      prepend_steps(std::move(local), rest);
+      local = std::move(rest);
+    }
+    if (std::isnan(local.objective)) return local;
+
+    const bool by_chance =
+        local.converged() && began_on_plateau(start, to_vector(local.parameters));
+    local_.restore_names(start, local);
+    if (!may_search_again() || local.status == Status::interrupted) return local;
+    if (!local.converged()) return against_free_search(std::move(local), Start::failed);
+    if (by_chance) return against_free_search(std::move(local), Start::on_plateau);
+    const bool is_in_doubt =
+        !problem_.is_one_of_many && (local.reason != Reason::minimum || leaves_any_pattern(local));
+    return is_in_doubt ? against_free_search(std::move(local), Start::in_doubt) : local;
+  }
+
   [[nodiscard]] bool may_search_again() const {
     return is_automatic(options_) && joint_.policy().search_rows > 0;
   }
@@ -117,22 +145,19 @@ class Estimator {
   /// A start must not make a fit worse, yet it may be there to choose a minimum, such as the
   /// smaller of two peaks. So a lower fit wins only if the start led to no minimum, if that fit
   /// leaves nothing to explain, or if the user's values lead to it too.
-  Result against_free_search(Result first, Effort effort, bool by_chance) {
+  Result against_free_search(Result first, Start start) {
+    const Effort effort = start == Start::in_doubt ? Effort::quick : Effort::normal;
     const FoundStart found = find({.given = PartialStart(problem_.size()), .effort = effort});
-    if (effort == Effort::quick && !may_beat(found, first)) return first;
+    if (start == Start::in_doubt && !may_beat(found, first)) return first;
     Result second = finish(found, effort);
     if (second.status == Status::interrupted || !beats(second, first)) return first;
-    const auto with_note = [](Result result, std::string_view fault) {
-      result.notes.push_back(fmt::format(
-          "the descent from your start {}, so a search for starting values took over", fault));
-      return result;
-    };
     if (!first.converged())
-      return with_note(std::move(second), fmt::format("ended as {}", to_string(first.status)));
-    if (by_chance && second.converged()) return with_note(std::move(second), "began on a plateau");
+      return after_takeover(std::move(second), fmt::format("ended as {}", to_string(first.status)));
+    if (start == Start::on_plateau && second.converged())
+      return after_takeover(std::move(second), "began on a plateau");
     if (second.objective > first.objective * (1 - kSmallGain)) return first;
-    if (second.converged() && !leaves_any_pattern(second))
-      return with_note(std::move(second), "ended in a worse minimum");
+    if ((second.converged() || start == Start::partial) && !leaves_any_pattern(second))
+      return after_takeover(std::move(second), "ended in a worse minimum");
 
     Result third = local_.descend_from(with_given_values(to_vector(second.parameters)));
     Result& kept = third.converged() && beats(third, first) ? third : first;

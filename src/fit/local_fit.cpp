@@ -61,6 +61,13 @@ Result LocalFit::descend_from(const Vector& start) {
   return descend_on_all_rows(start, /*saddle_free=*/false);
 }
 
+Result LocalFit::descend_from(const Vector& start, std::int64_t most_steps) {
+  const std::optional<std::int64_t> usual = std::exchange(options_.steps, most_steps);
+  Result result = descend_from(start);
+  options_.steps = usual;
+  return result;
+}
+
 Result LocalFit::descend_on_all_rows(const Vector& start, bool saddle_free) {
   const ObjectiveFactory make_objective = [&] {
     return joint_.objective(*problem_.compiled, saddle_free || problem_.is_convex());

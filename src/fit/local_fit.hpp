@@ -14,6 +14,7 @@ class LocalFit {
 
   /// The objective is NaN if the model cannot be evaluated at the start.
   Result descend_from(const Vector& start);
+  Result descend_from(const Vector& start, std::int64_t most_steps);
 
   /// On the way, a width that enters only squared may cross zero, and two peaks may pass each
   /// other. Each gets back the sign and the place that it started with.

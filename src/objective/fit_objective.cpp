@@ -154,8 +154,10 @@ bool FitObjective::raise_precision(const Point& point) {
   if (is_precise_ || data_.policy.standard_errors_left > 0 || !point.has(Need::factor))
     return false;
   const Program& program = model_.pass(Order::first, caller_.form).program;
-  if (row_count() * (program.row_steps.size() + program.outputs.size()) > kMostPreciseOperations)
-    return false;
+  // Each row also takes a product for every pair of outputs.
+  const std::size_t outputs = program.outputs.size();
+  const std::size_t per_row = program.row_steps.size() + outputs * (outputs + 1) / 2;
+  if (row_count() * per_row > kMostPreciseOperations) return false;
 
   // Rounding in the residuals reaches the parameters as noise in the data would.
   const Matrix inverse = inverse_of_triangle(point.factor.border());

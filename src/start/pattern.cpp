@@ -61,7 +61,10 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x)
                      [&](Index a, Index b) { return places[a] < places[b]; });
     residuals = residuals(order).eval();
   }
-  return serial_correlation_score(residuals / length_of(residuals)) > kSignificant;
+  // The few large residuals of a missed peak drown the rest, but not their signs.
+  constexpr double kSignificantInSigns = 3;
+  return serial_correlation_score(residuals / length_of(residuals)) > kSignificant ||
+         serial_correlation_score(residuals.cwiseSign()) > kSignificantInSigns;
 }
 
 std::vector<std::size_t> rows_around_outliers(const Problem& problem, const RowSet& rows,

@@ -22,6 +22,13 @@ bool is_at_pole(const Evaluator& evaluator, const Point& point) {
   return false;
 }
 
+std::optional<Index> variable_near_overflow(const Point& point) {
+  constexpr double kNearOverflow = 1e290;  // Its slope is then near underflow, and loses digits.
+  Index variable = 0;
+  if (point.x.cwiseAbs().maxCoeff(&variable) > kNearOverflow) return variable;
+  return std::nullopt;
+}
+
 bool rules_out_saddle(const Evaluator& evaluator, const Point& point) {
   const Path& path = evaluator.path();
   if (!evaluator.traits().expensive || !path.has_left_start(point.x)) return false;

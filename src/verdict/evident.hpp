@@ -14,6 +14,9 @@ inline constexpr double kShortNewtonStep = 1e-4;
 /// At a pole, the last bit of x is still worth a fair share of the whole descent.
 bool is_at_pole(const Evaluator& evaluator, const Point& point);
 
+/// A variable that has run to where doubles end, and so can only seem to be at rest.
+std::optional<Index> variable_near_overflow(const Point& point);
+
 /// A descent ends on a saddle only if symmetry keeps all its steps in some plane. This says whether
 /// that is known not to be so, which is tracked only for an expensive objective.
 bool rules_out_saddle(const Evaluator& evaluator, const Point& point);

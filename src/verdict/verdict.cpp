@@ -40,6 +40,7 @@ Verdict second_order_verdict(const LocalModel& local, Kind stationary, Strictnes
 
 Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
   if (is_at_pole(evaluator, point)) return {Kind::pole};
+  if (const auto variable = variable_near_overflow(point)) return {Kind::levels_off, *variable};
   evaluator.path().size_variables_held_at_zero(point);
   if (const auto remaining = evident_minimum(evaluator, point))
     return {.kind = Kind::minimum, .remaining = *remaining};

@@ -16,8 +16,6 @@
 namespace talweg {
 namespace {
 
-using Effort = StartSearch::Effort;
-
 /// Two finished descents to one minimum have objectives that agree to this share.
 constexpr double kSameMinimum = 1e-9;
 
@@ -108,8 +106,10 @@ class Estimator {
     if (!may_search_again() || local.status == Status::interrupted) return local;
     if (!local.converged()) return against_free_search(std::move(local), Start::failed);
     if (by_chance) return against_free_search(std::move(local), Start::on_plateau);
-    const bool is_in_doubt =
-        !problem_.is_one_of_many && (local.reason != Reason::minimum || leaves_any_pattern(local));
+    // A breakpoint has a minimum between almost any two rows.
+    const bool is_in_doubt = !problem_.is_one_of_many &&
+                             (local.reason != Reason::minimum ||
+                              problem_.compiled->may_have_kinks() || leaves_any_pattern(local));
     return is_in_doubt ? against_free_search(std::move(local), Start::in_doubt) : local;
   }
 

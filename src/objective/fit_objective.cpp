@@ -157,10 +157,17 @@ bool FitObjective::raise_precision(const Point& point) {
   // Each row also takes a product for every pair of outputs.
   const std::size_t outputs = program.outputs.size();
   const std::size_t per_row = program.row_steps.size() + outputs * (outputs + 1) / 2;
-  if (row_count() * per_row > kMostPreciseOperations) return false;
+  const std::size_t operations = row_count() * per_row;
+  if (operations > kMostPreciseOperations) return false;
 
   // Rounding in the residuals reaches the parameters as noise in the data would.
   const Matrix inverse = inverse_of_triangle(point.factor.border());
+  // The verdict on a nearly singular fit takes a hundred times the passes.
+  constexpr double kNearlySingular = 1e5;
+  const double inflation = (point.factor.root_diagonal().asDiagonal() * inverse).norm();
+  if (!traits().quadratic && !(inflation < kNearlySingular) &&
+      100 * operations > kMostPreciseOperations)
+    return false;
   const Vector errors = kEpsilon * point.terms * inverse.rowwise().norm();
   is_precise_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();
   return is_precise_;

@@ -85,7 +85,7 @@ class Multistart {
     constexpr int kTimesInAll = 6;
     auto patience =
         static_cast<int>(std::min(kRoundsPerParameter * open_indices_.size(), kMostPatience));
-    if (request_.effort == StartSearch::Effort::thorough) patience *= kTimesIfThorough;
+    if (request_.effort == Effort::thorough) patience *= kTimesIfThorough;
     return idle_rounds < (pool_.empty() ? kTimesBeforeAnyFit : 1) * patience &&
            rounds_ < kTimesInAll * patience;
   }
@@ -107,14 +107,13 @@ class Multistart {
 
   [[nodiscard]] bool is_decided() const {
     if (problem_.monitor.stopped()) return true;
-    if (pool_.empty() || request_.effort == StartSearch::Effort::thorough) return false;
+    if (pool_.empty() || request_.effort == Effort::thorough) return false;
     // With few parameters, a basin that most fresh descents reach seldom hides a better one.
     constexpr std::size_t kFewParameters = 3;
     constexpr double kMajority = 0.6;
     const bool most_agree = rounds_ >= 2 && open_indices_.size() <= kFewParameters &&
                             fresh_hits_ >= kMajority * fresh_descents_;
-    return request_.effort <= StartSearch::Effort::one_round || pool_[0].rank <= 2 * floor() ||
-           most_agree;
+    return request_.effort <= Effort::one_round || pool_[0].rank <= 2 * floor() || most_agree;
   }
 
   /// Says whether the round found a clearly better fit.
@@ -222,7 +221,7 @@ class Multistart {
 
   RoughFit improve(ProjectedObjective& projection, FitObjective& loss, Vector x,
                    Random& random) const {
-    const std::int64_t steps = request_.effort == StartSearch::Effort::draw_only ? 0 : kRoughSteps;
+    const std::int64_t steps = request_.effort == Effort::draw_only ? 0 : kRoughSteps;
     const bool least_squares = problem_.compiled->is_least_squares();
     const Setting whole{problem_.box, {}, problem_.monitor};
     RoughFit end;

@@ -12,8 +12,6 @@
 namespace talweg {
 namespace {
 
-using Effort = StartSearch::Effort;
-
 /// Enough rows to show a high frequency, within 32 MB.
 std::size_t wide_sample_size(const Problem& problem) {
   return std::min<std::size_t>(100'000, 4'000'000 / problem.model.columns.size());
@@ -61,9 +59,13 @@ class Search {
       if (const auto built =
               fit_term_by_term(problem_, separable_, rows.sample, request.given, random_, work_)) {
         request.known.push_back(*built);
+        // A search from a partial start is followed by a free one.
+        const bool is_anchored = std::ranges::any_of(
+            request.given, [](const std::optional<double>& value) { return value.has_value(); });
         const bool is_enough =
             request.effort == Effort::quick || terms >= kTooManyTerms ||
-            (terms >= kTermsToTrust && !leaves_pattern(problem_, LocalRows(rows.sample), *built));
+            (terms >= kTermsToTrust &&
+             (is_anchored || !leaves_pattern(problem_, LocalRows(rows.sample), *built)));
         draws = !is_enough || request.effort == Effort::thorough;
       }
     }

@@ -19,6 +19,8 @@ struct StartSearch {
   Effort effort = Effort::normal;
 };
 
+using Effort = StartSearch::Effort;
+
 /// Unless the search is thorough, at most this many of its fits are worth a descent on all the
 /// rows.
 inline constexpr std::size_t kMostFinished = 3;

@@ -106,7 +106,7 @@ class SharedSearch {
 
  private:
   [[nodiscard]] bool is_worth_listing(const Minimum& end, const Minimum& better) const {
-    return request_.effort == StartSearch::Effort::thorough && std::isfinite(end.objective) &&
+    return request_.effort == Effort::thorough && std::isfinite(end.objective) &&
            end.objective > better.objective * (1 + kSameFit);
   }
 
@@ -138,7 +138,7 @@ class SharedSearch {
     }
 
     std::vector<Vector> distinct{median};
-    if (problem_.is_convex() || request_.effort == StartSearch::Effort::draw_only) return distinct;
+    if (problem_.is_convex() || request_.effort == Effort::draw_only) return distinct;
     for (const Exchange& exchange : doubtful_exchanges(problem_)) {
       Vector exchanged = median;
       for (const auto& [i, j] : exchange) std::swap(exchanged(i), exchanged(j));
@@ -167,7 +167,7 @@ class SharedSearch {
     Problem held = problem_;
     if (!held.box.bounded()) held.box = Box::everywhere(parameters.size());
     StartSearch request{.given = request_.given,
-                        .effort = std::min(request_.effort, StartSearch::Effort::normal)};
+                        .effort = std::min(request_.effort, Effort::normal)};
     for (const Index i : joint.shared())
       request.given[i] = held.box.low(i) = held.box.high(i) = parameters(i);
 
@@ -182,7 +182,7 @@ class SharedSearch {
 
   /// Gives the first pilot's parameters at the end of a joint descent.
   Minimum try_on_pilots(const Vector& suggestion) {
-    if (request_.effort == StartSearch::Effort::draw_only || problem_.monitor.stopped())
+    if (request_.effort == Effort::draw_only || problem_.monitor.stopped())
       return {to_std(suggestion), kInfinity};
     const Joint pilots(problem_, pilots_, {});
     const auto objective = pilots.objective(*problem_.compiled);

@@ -14,6 +14,8 @@
 namespace talweg {
 namespace {
 
+constexpr std::int64_t kStepsOfExchange = 25;  // A good exchange shows in a few.
+
 bool is_nonlinear(const Summand& term, const std::vector<bool>& is_linear) {
   return std::ranges::any_of(term.parameters, [&](std::size_t i) { return !is_linear[i]; });
 }
@@ -36,11 +38,10 @@ class PartialSum {
   }
 
   /// Each changes these terms' parameters in x. The first says whether it found any.
-  bool search(const Rows& rows, Vector& x, Random& random, Work& work) const {
+  bool search(const Rows& rows, Vector& x, Effort effort, Random& random, Work& work) const {
     const SeparableModel separable(model_, *problem_.squares, problem_.box);
-    const FoundStart found =
-        multistart(problem_, separable, {rows, rows},
-                   {.given = problem_.given, .effort = StartSearch::Effort::one_round}, random);
+    const FoundStart found = multistart(problem_, separable, {rows, rows},
+                                        {.given = problem_.given, .effort = effort}, random);
     work += found.work;
     if (!found.minima.empty()) x(parameters_) = to_vector(found.minima[0].parameters);
     return !found.minima.empty();
@@ -112,12 +113,16 @@ class ForwardSelection {
     constexpr std::int64_t kRefitSteps = 8;
     double next_refit = 2;
     for (std::size_t count = 1; count <= terms_.size(); ++count) {
-      if (problem_.monitor.stopped() || !place(count - 1, count - 1, x_)) return std::nullopt;
+      if (problem_.monitor.stopped() || !place({count - 1}, first_indices(count - 1), x_))
+        return std::nullopt;
       if (static_cast<double>(count) < next_refit || count == terms_.size()) continue;
       first_terms(count).descend(rows_, x_, kRefitSteps, work_);
       next_refit = kRefitGrowth * static_cast<double>(count);
     }
-    exchange_weak_terms();
+    const PartialSum all = first_terms(terms_.size());
+    best_ = all.descend(rows_, x_, kStepsOfExchange, work_);
+    exchange_weak_terms(all);
+    exchange_weak_pairs(all);
     return x_;
   }
 
@@ -144,15 +149,23 @@ class ForwardSelection {
     return {problem_, terms, is_anchor_, x_};
   }
 
-  /// Fits one term and the baseline to what the first `count` terms at x leave of the response.
-  bool place(std::size_t index, std::size_t count, Vector& x) {
+  static std::vector<std::size_t> first_indices(std::size_t count) {
+    std::vector<std::size_t> indices(count);
+    std::iota(indices.begin(), indices.end(), 0);
+    return indices;
+  }
+
+  /// Fits the `placed` terms and the baseline to what the `kept` terms at x leave of the response.
+  bool place(const std::vector<std::size_t>& placed, const std::vector<std::size_t>& kept,
+             Vector& x) {
     Graph graph = problem_.model.graph;
     NodeId left = problem_.model.response;
-    // What the term shares with others, such as a common width, stays as they have it.
+    // What a term shares with others, such as a common width, stays as they have it.
     std::vector<bool> held = is_anchor_;
-    for (std::size_t k = 0; k < count; ++k) {
+    for (const std::size_t k : kept) {
       left = graph.apply(terms_[k].is_subtracted ? Op::add : Op::subtract, left, terms_[k].node);
-      for (const std::size_t i : terms_[k].parameters) held[i] = held[i] || k != index;
+      if (std::ranges::count(placed, k) > 0) continue;
+      for (const std::size_t i : terms_[k].parameters) held[i] = true;
     }
     Vector unexplained(rows_.count);
     evaluate_rows(compile(graph, {&left, 1}, Program::Form::exact), rows_, as_span(x),
@@ -160,53 +173,76 @@ class ForwardSelection {
     Rows target = rows_;
     target.columns[problem_.model.response_column()] = unexplained.data();
     std::vector<Summand> terms = baseline_;
-    terms.push_back(terms_[index]);
-    return PartialSum(problem_, terms, held, x).search(target, x, random_, work_);
+    for (const std::size_t k : placed) terms.push_back(terms_[k]);
+    const Effort effort = placed.size() == 1 ? Effort::one_round : Effort::normal;
+    return PartialSum(problem_, terms, held, x).search(target, x, effort, random_, work_);
   }
 
-  /// The terms without an anchor, by how many standard errors their amplitude is from zero.
-  [[nodiscard]] std::vector<std::size_t> weakest_first(const Point& fit) const {
+  /// How many standard errors the amplitude of each term is from zero.
+  [[nodiscard]] std::vector<double> strengths() const {
     std::vector<Index> all(x_.size());
     std::iota(all.begin(), all.end(), 0);
-    const Inverse inverse = invert(fit.factor, all, kExactResolution);
-    std::vector<double> strengths(terms_.size());
-    std::vector<std::size_t> order;
+    const Inverse inverse = invert(best_.factor, all, kExactResolution);
+    const double scatter = std::sqrt(2 * best_.value / static_cast<double>(rows_.count));
+    std::vector<double> found(terms_.size());
     for (std::size_t k = 0; k < terms_.size(); ++k) {
-      if (!has_anchor(terms_[k])) order.push_back(k);
       for (const std::size_t i : terms_[k].parameters) {
         const auto place = static_cast<Index>(i);
         if (!is_linear_[i] || inverse.undetermined[i]) continue;
-        strengths[k] =
-            std::fmax(strengths[k], std::abs(x_(place)) / inverse.root.row_length(place));
+        const double error = scatter * inverse.root.row_length(place);
+        found[k] = std::fmax(found[k], std::abs(x_(place)) / error);
       }
     }
+    return found;
+  }
+
+  /// The terms without an anchor.
+  [[nodiscard]] std::vector<std::size_t> weakest_first() const {
+    const std::vector<double> strength = strengths();
+    std::vector<std::size_t> order = first_indices(terms_.size());
+    std::erase_if(order, [&](std::size_t k) { return has_anchor(terms_[k]); });
     std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return strengths[a] < strengths[b]; });
+                     [&](std::size_t a, std::size_t b) { return strength[a] < strength[b]; });
     return order;
   }
 
-  void exchange_weak_terms() {
+  /// Places terms anew, and keeps the result if it is better. Says whether it is a different fit.
+  bool exchange(const PartialSum& all, const std::vector<std::size_t>& placed,
+                const std::vector<std::size_t>& kept) {
+    Vector trial = x_;
+    if (!place(placed, kept, trial)) return false;
+    Point end = all.descend(rows_, trial, kStepsOfExchange, work_);
+    if (!end.usable() || end.value >= best_.value) return false;
+    // A descent that merely went on from the old fit gains less than a row is worth.
+    const bool differs = end.value < best_.value * (1 - 1 / static_cast<double>(rows_.count));
+    x_ = std::move(trial);
+    best_ = std::move(end);
+    return differs;
+  }
+
+  void exchange_weak_terms(const PartialSum& all) {
     constexpr std::size_t kTriesIfPatternLeft = 4;
-    constexpr std::int64_t kSteps = 25;  // A good exchange shows in a few.
-    const PartialSum all = first_terms(terms_.size());
-    Point best = all.descend(rows_, x_, kSteps, work_);
     std::size_t failures = 0;
-    for (std::size_t tries = 0; tries < 2 * terms_.size() && best.has(Need::factor); ++tries) {
-      const std::vector<std::size_t> order = weakest_first(best);
+    for (std::size_t tries = 0; tries < 2 * terms_.size() && best_.has(Need::factor); ++tries) {
+      const std::vector<std::size_t> order = weakest_first();
       const std::size_t patience =
           leaves_pattern(problem_, LocalRows(rows_), x_) ? kTriesIfPatternLeft : 1;
       if (failures >= std::min(patience, order.size()) || problem_.monitor.stopped()) return;
       // The old term stays in meanwhile, or the new one would just fill its hole.
-      Vector trial = x_;
-      Point end = place(order[failures], terms_.size(), trial)
-                      ? all.descend(rows_, trial, kSteps, work_)
-                      : Point();
-      ++failures;
-      if (!end.usable() || end.value >= best.value) continue;
-      // A descent that merely went on from the old fit gains less than a row is worth.
-      if (end.value < best.value * (1 - 1 / static_cast<double>(rows_.count))) failures = 0;
-      x_ = std::move(trial);
-      best = std::move(end);
+      failures = exchange(all, {order[failures]}, first_indices(terms_.size())) ? 0 : failures + 1;
+    }
+  }
+
+  /// One wide term may cover two features, and a second cut the dip between them. The two cancel,
+  /// which makes them the weakest, and neither can move alone.
+  void exchange_weak_pairs(const PartialSum& all) {
+    constexpr double kWeak = 5;  // Standard errors.
+    for (std::size_t tries = 0; tries < terms_.size() / 2 && best_.has(Need::factor); ++tries) {
+      const std::vector<std::size_t> order = weakest_first();
+      if (order.size() < 2 || strengths()[order[1]] > kWeak || problem_.monitor.stopped()) return;
+      std::vector<std::size_t> kept = first_indices(terms_.size());
+      std::erase_if(kept, [&](std::size_t k) { return k == order[0] || k == order[1]; });
+      if (!exchange(all, {order[0], order[1]}, kept)) return;
     }
   }
 
@@ -216,6 +252,7 @@ class ForwardSelection {
   Random& random_;
   Work& work_;
   Vector x_;
+  Point best_;                     ///< Of all the terms at x_, once they are placed.
   std::vector<bool> is_anchor_;    ///< Given, and not linear.
   std::vector<Summand> baseline_;  ///< The terms that are linear in their parameters.
   std::vector<Summand> terms_;

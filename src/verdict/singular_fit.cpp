@@ -12,7 +12,6 @@ namespace {
 /// problems, and the second is rounding error.
 constexpr double kNearlySingular = 1e-10;
 constexpr double kSingular = kExactResolution * kExactResolution;
-constexpr int kStridesOverAllDigits = 27;  // Long ones then cover a double's sixteen digits.
 
 QuadraticModel gauss_newton_model(Evaluator& evaluator, Point point,
                                   const std::vector<Index>& free) {
@@ -54,9 +53,10 @@ class SingularFit {
   /// Huge terms that cancel blur the loss, so that any point passes for a minimum. This looks for
   /// an equal fit with far smaller ones, where the verdict can see clearly.
   std::optional<Point> equal_with_smaller_terms(Index variable) {
+    constexpr int kMostStrides = 27;  // They cover a double's sixteen digits.
     constexpr double kFarSmaller = 1e-3;
     Point here = point_;
-    for (int stride = 0; stride < kStridesOverAllDigits; ++stride) {
+    for (int stride = 0; stride < kMostStrides; ++stride) {
       Point next = floor_at(evaluator_, here.x, variable, here.x(variable) / kLongStride).point;
       if (!next.usable() || clearly_lower(point_, next) || !(next.terms < here.terms / 2)) break;
       here = std::move(next);
@@ -96,11 +96,19 @@ class SingularFit {
   /// The variable has run away if, on the way back, the loss rises and the singularity fades.
   std::optional<Verdict> test_way_back(Index variable, double factor) {
     const auto runaway = factor < 1 ? Verdict::Kind::levels_off : Verdict::Kind::shrinks_away;
+    // The strides lengthen, so that these cover 54 decades.
+    constexpr int kStrides = 24;
+    constexpr int kStridesOfOneLength = 6;
     Vector before = point_.x;
     Vector x = point_.x;
-    for (int stride = 0; stride < kStridesOverAllDigits; ++stride) {
+    for (int stride = 0; stride < kStrides; ++stride) {
+      Vector expected = extrapolated(before, x);
+      if (stride > 0 && stride % kStridesOfOneLength == 0) {
+        factor *= factor;
+        expected = extrapolated(x, expected);
+      }
       const double value = factor * x(variable);
-      Settled back = floor_at(evaluator_, extrapolated(before, x), variable, value);
+      Settled back = floor_at(evaluator_, expected, variable, value);
       if (!back.point.usable() || clearly_lower(point_, back.point)) {
         Settled plain = floor_at(evaluator_, x, variable, value);
         if (!(back.point.value <= plain.point.value)) back = std::move(plain);

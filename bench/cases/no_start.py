@@ -41,7 +41,10 @@ def attempt(number: int) -> list[Trial]:
         if number % UNBOUNDED_EVERY == 0:
             done.append(trials.without_best_fit(number))
     theirs, target = solvers.default_curve_fit(problem), done[0].target
-    return [*done, Trial(PEER, problem.name, theirs, theirs.rss <= target * (1 + TOLERANCE), target)]
+    return [
+        *done,
+        Trial(PEER, problem.name, theirs, theirs.rss <= target * (1 + TOLERANCE), target),
+    ]
 
 
 def print_misses(trials: list[Trial]) -> None:
@@ -50,7 +53,9 @@ def print_misses(trials: list[Trial]) -> None:
             ratio = f", {trial.attempt.rss / trial.target:.6g}x the RSS" if trial.target else ""
             print(f"  {trial.kind}: {trial.name} {trial.attempt.status}{ratio}", file=sys.stderr)
     doubted = [t for t in trials if t.solved and t.target and t.attempt.status != "converged"]
-    names = (f"{trial.name} {trial.attempt.status}" for trial in doubted if trial.kind == "No start")
+    names = (
+        f"{trial.name} {trial.attempt.status}" for trial in doubted if trial.kind == "No start"
+    )
     print(f"  solved but not converged: {', '.join(names) or 'none'}", file=sys.stderr)
     slowest = sorted(trials, key=lambda trial: -trial.attempt.seconds)[:5]
     times = (f"{trial.name} ({trial.kind}) {trial.attempt.seconds:.2f} s" for trial in slowest)

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -99,7 +99,9 @@ def minimize_once(rng: Generator, objective: str) -> tuple[str, bool, str]:
     return "converged", holds, f"{description} to {point}"
 
 
-def fit_once(rng: Generator, model: str, truth: dict[str, float], limit: str) -> tuple[str, bool, str]:
+def fit_once(
+    rng: Generator, model: str, truth: dict[str, float], limit: str
+) -> tuple[str, bool, str]:
     x = np.linspace(0.2, 3, 12)
     curve = evaluate(model, x, truth) if rng.random() < 0.5 else evaluate(limit, x, {})
     y = rng.normal(curve, log_uniform(rng, 1e-4, 0.05) * np.abs(curve).max())
@@ -113,7 +115,7 @@ def fit_once(rng: Generator, model: str, truth: dict[str, float], limit: str) ->
         return result["status"], True, ""
     prediction = precise.compiled(model, [*truth, "x"])
 
-    def squares(parameters: list[precise.Number]) -> precise.Number:
+    def squares(parameters: Sequence[precise.Number]) -> precise.Number:
         return sum((prediction([*parameters, mpmath.mpf(a)]) - b) ** 2 for a, b in rows)
 
     point = [result["parameters"][name] for name in truth]

@@ -34,7 +34,9 @@ def start_option(start: Mapping[str, float]) -> list[str]:
     return ["--start", values] if start else []
 
 
-def run_fit(csv: Path, formula: str, options: list[str], score: Callable[[ours.Json], float]) -> Attempt:
+def run_fit(
+    csv: Path, formula: str, options: list[str], score: Callable[[ours.Json], float]
+) -> Attempt:
     """A crash, a refusal or a run past the time limit is a miss, not an error."""
     command = [str(COMMAND), "fit", str(csv), formula, "--json", "--threads", "1"]
     try:

@@ -36,7 +36,9 @@ def derivatives(f: Callable[[Any], Number], at: Any) -> tuple[Any, Any]:
     size = len(at)
     steps = [DIFFERENCE * mpmath.eye(size)[:, i] for i in range(size)]
     here, ahead, behind = f(at), [f(at + s) for s in steps], [f(at - s) for s in steps]
-    gradient = mpmath.matrix([(a - b) / (2 * DIFFERENCE) for a, b in zip(ahead, behind, strict=True)])
+    gradient = mpmath.matrix(
+        [(a - b) / (2 * DIFFERENCE) for a, b in zip(ahead, behind, strict=True)]
+    )
     hessian = mpmath.zeros(size)
     for i in range(size):
         hessian[i, i] = ahead[i] + behind[i] - 2 * here
@@ -64,7 +66,9 @@ def is_minimum(f: Function, point: Sequence[float], sizes: Sequence[float]) -> b
     """Whether descent from the point stays near it. `sizes` are the variables' units."""
 
     def scaled(offsets: Any) -> Number:
-        return f([mpmath.mpf(x) + size * u for x, size, u in zip(point, sizes, offsets, strict=True)])
+        return f(
+            [mpmath.mpf(x) + size * u for x, size, u in zip(point, sizes, offsets, strict=True)]
+        )
 
     at = mpmath.zeros(len(point), 1)
     value = scaled(at)

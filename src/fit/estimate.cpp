@@ -10,6 +10,7 @@
 #include "start/pattern.hpp"
 #include "start/routes.hpp"
 #include "start/shared_search.hpp"
+#include "start/term_by_term.hpp"
 #include "support/diagnostics.hpp"
 #include "support/text.hpp"
 
@@ -106,11 +107,16 @@ class Estimator {
     if (!may_search_again() || local.status == Status::interrupted) return local;
     if (!local.converged()) return against_free_search(std::move(local), Start::failed);
     if (by_chance) return against_free_search(std::move(local), Start::on_plateau);
+    return is_in_doubt(local) ? against_free_search(std::move(local), Start::in_doubt) : local;
+  }
+
+  /// Whether a minimum shows signs of not being the lowest.
+  [[nodiscard]] bool is_in_doubt(const Result& result) const {
+    if (problem_.is_one_of_many) return false;
     // A breakpoint has a minimum between almost any two rows.
-    const bool is_in_doubt = !problem_.is_one_of_many &&
-                             (local.reason != Reason::minimum ||
-                              problem_.compiled->may_have_kinks() || leaves_any_pattern(local));
-    return is_in_doubt ? against_free_search(std::move(local), Start::in_doubt) : local;
+    return result.reason != Reason::minimum || problem_.compiled->may_have_kinks() ||
+           leaves_any_pattern(result) ||
+           (joint_.is_plain() && has_weak_term(problem_.model, result, joint_.row_count()));
   }
 
   [[nodiscard]] bool may_search_again() const {

@@ -14,10 +14,33 @@
 namespace talweg {
 namespace {
 
+/// In standard errors. A term that fits only noise, at the best of many places, reaches about 4.
+constexpr double kWeak = 5;
+
 constexpr std::int64_t kStepsOfExchange = 25;  // A good exchange shows in a few.
 
 bool is_nonlinear(const Summand& term, const std::vector<bool>& is_linear) {
   return std::ranges::any_of(term.parameters, [&](std::size_t i) { return !is_linear[i]; });
+}
+
+/// How many standard errors the amplitude of each term is from zero, in a fit with this mean loss.
+std::vector<double> term_strengths(const std::vector<Summand>& terms,
+                                   const std::vector<bool>& is_linear, const Vector& x,
+                                   const Curvature& factor, double loss, std::size_t rows) {
+  std::vector<Index> all(x.size());
+  std::iota(all.begin(), all.end(), 0);
+  const Inverse inverse = invert(factor, all, kExactResolution);
+  const double scatter = std::sqrt(2 * loss / static_cast<double>(rows));
+  std::vector<double> strengths(terms.size());
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    for (const std::size_t i : terms[k].parameters) {
+      const auto place = static_cast<Index>(i);
+      if (!is_linear[i] || inverse.undetermined[i]) continue;
+      const double error = scatter * inverse.root.row_length(place);
+      strengths[k] = std::fmax(strengths[k], std::abs(x(place)) / error);
+    }
+  }
+  return strengths;
 }
 
 /// Some terms of a model, as a least-squares problem of their own.
@@ -178,22 +201,8 @@ class ForwardSelection {
     return PartialSum(problem_, terms, held, x).search(target, x, effort, random_, work_);
   }
 
-  /// How many standard errors the amplitude of each term is from zero.
   [[nodiscard]] std::vector<double> strengths() const {
-    std::vector<Index> all(x_.size());
-    std::iota(all.begin(), all.end(), 0);
-    const Inverse inverse = invert(best_.factor, all, kExactResolution);
-    const double scatter = std::sqrt(2 * best_.value / static_cast<double>(rows_.count));
-    std::vector<double> found(terms_.size());
-    for (std::size_t k = 0; k < terms_.size(); ++k) {
-      for (const std::size_t i : terms_[k].parameters) {
-        const auto place = static_cast<Index>(i);
-        if (!is_linear_[i] || inverse.undetermined[i]) continue;
-        const double error = scatter * inverse.root.row_length(place);
-        found[k] = std::fmax(found[k], std::abs(x_(place)) / error);
-      }
-    }
-    return found;
+    return term_strengths(terms_, is_linear_, x_, best_.factor, best_.value, rows_.count);
   }
 
   /// The terms without an anchor.
@@ -236,10 +245,10 @@ class ForwardSelection {
   /// One wide term may cover two features, and a second cut the dip between them. The two cancel,
   /// which makes them the weakest, and neither can move alone.
   void exchange_weak_pairs(const PartialSum& all) {
-    constexpr double kWeak = 5;  // Standard errors.
     for (std::size_t tries = 0; tries < terms_.size() / 2 && best_.has(Need::factor); ++tries) {
       const std::vector<std::size_t> order = weakest_first();
-      if (order.size() < 2 || strengths()[order[1]] > kWeak || problem_.monitor.stopped()) return;
+      if (order.size() < 2 || problem_.monitor.stopped()) return;
+      if (strengths()[order[1]] > kWeak && !leaves_pattern(problem_, LocalRows(rows_), x_)) return;
       std::vector<std::size_t> kept = first_indices(terms_.size());
       std::erase_if(kept, [&](std::size_t k) { return k == order[0] || k == order[1]; });
       if (!exchange(all, {order[0], order[1]}, kept)) return;
@@ -263,6 +272,17 @@ class ForwardSelection {
 std::size_t count_nonlinear_terms(const Model& model, const std::vector<bool>& is_linear) {
   return std::ranges::count_if(summands(model.graph, model.prediction),
                                [&](const Summand& term) { return is_nonlinear(term, is_linear); });
+}
+
+bool has_weak_term(const Model& model, const Run& fit, std::size_t rows) {
+  if (model.function || !fit.factor) return false;
+  const std::vector<bool> is_linear =
+      affine_parameters(model.graph, model.prediction, std::vector(fit.parameters.size(), true));
+  std::vector<Summand> terms = summands(model.graph, model.prediction);
+  std::erase_if(terms, [&](const Summand& term) { return !is_nonlinear(term, is_linear); });
+  if (terms.size() < 2) return false;
+  return std::ranges::min(term_strengths(terms, is_linear, to_vector(fit.parameters), *fit.factor,
+                                         fit.objective, rows)) < kWeak;
 }
 
 std::optional<Vector> fit_term_by_term(const Problem& problem, const SeparableModel& separable,

@@ -16,4 +16,8 @@ std::optional<Vector> fit_term_by_term(const Problem& problem, const SeparableMo
                                        const Rows& rows, const PartialStart& given, Random& random,
                                        Work& work);
 
+/// Whether one of several nonlinear terms fits little more than noise, as when it has missed its
+/// peak and another covers two.
+bool has_weak_term(const Model& model, const Run& fit, std::size_t rows);
+
 }  // namespace talweg

@@ -8,20 +8,18 @@ namespace {
 constexpr double kLeastShare = 0.1;
 
 /// So far out, rounding makes an asymptote level both ways: 1/x has lost nine of its digits.
+constexpr double kFarGrowth = 1e9;
+
 std::optional<Index> runaway_variable(const LocalModel& local, const Vector& direction) {
-  constexpr double kFarGrowth = 1e9;
+  const Objective::Traits& traits = local.evaluator.traits();
   const Path& path = local.evaluator.path();
   const auto [variable, growth] = path.largest_growth(local.point.x);
+  if (!(growth > kFarGrowth) || traits.quadratic) return std::nullopt;
+  // From zero, growth may be only a matter of units. Following the valley has then decided, unless
+  // the variables were too many.
+  if (path.start()(variable) == 0 && traits.has_few_coupled()) return std::nullopt;
   const bool takes_part = std::abs(direction(variable)) * local.model.scale(variable) > kLeastShare;
-  // From zero, growth may be only a matter of units. Then following the valley has decided, unless
-  // the variables were too many, or their rounding blurs the value.
-  constexpr double kSharp = 1e-13;  // Of the descent.
-  const bool is_settled = path.start()(variable) == 0 &&
-                          local.evaluator.traits().has_few_coupled() &&
-                          local.point.noise <= kSharp * path.drop_to(local.point);
-  const bool has_run = growth > kFarGrowth && !is_settled;
-  if (has_run && takes_part && !local.evaluator.traits().quadratic) return variable;
-  return std::nullopt;
+  return takes_part ? std::optional(variable) : std::nullopt;
 }
 
 }  // namespace
@@ -54,6 +52,16 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   const bool fits_exactly =
       is_fit && !level.is_insensitive && point.value <= least_measurable(point);
   return {fits_exactly ? not_unique : plateau, variable};
+}
+
+std::optional<Index> variable_lost_in_rounding(const LocalModel& local) {
+  constexpr double kSharp = 1e-13;  // Of the descent. An ordinary minimum is blurred by epsilon.
+  const auto& [evaluator, point, model] = local;
+  const Growth growth = evaluator.path().largest_growth(point.x);
+  if (evaluator.traits().has_factor || !(growth.factor > kFarGrowth)) return std::nullopt;
+  const double last_bits = (kEpsilon * model.scale.cwiseProduct(point.x)).squaredNorm();
+  const bool is_blurred = point.noise + last_bits > kSharp * evaluator.path().drop_to(point);
+  return is_blurred ? std::optional(growth.variable) : std::nullopt;
 }
 
 std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction) {

@@ -18,6 +18,10 @@ struct LevelDirection {
 /// `not_unique`, `plateau` or `levels_off`, with the variable to blame.
 Verdict interpret_level(const LocalModel& local, const LevelDirection& level);
 
+/// One that has run so far that rounding blurs the objective, which then only seems to have equal
+/// minima. A fit has its own test, in singular_fit.hpp.
+std::optional<Index> variable_lost_in_rounding(const LocalModel& local);
+
 /// Of the variables that the direction moves, the one most likely to be on its way to infinity.
 std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction);
 

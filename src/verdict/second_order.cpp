@@ -31,6 +31,9 @@ class CurvatureTest {
     probe_positive_directions();
     if (!found_.lower && !point_.has(Need::hessian)) probe_residual_curvature();
     if (!found_.lower) probe_between_kinks();
+    if (found_.kind == Kind::not_unique) {
+      if (const auto lost = variable_lost_in_rounding(local_)) found_ = {Kind::levels_off, *lost};
+    }
     return {std::move(found_), met_kink_};
   }
 

@@ -106,5 +106,14 @@ TEST(Twins, AreNamedAndChosenAlike) {
   }
 }
 
+TEST(RoughStart, DoesNotLeaveAWaveOnNoise) {
+  const Data data = Data::from(
+      evenly(0, 30, 66), [](double x) { return 9 * std::sin(0.7 * x) + 3.5 * std::sin(2.6 * x); },
+      1.5);
+  const FitResult result = fit("y ~ a*sin(u*x) + b*sin(v*x)", data.columns(),
+                               {.start = {{"a", 7}, {"u", 0.72}, {"b", 2}, {"v", 2.15}}});
+  EXPECT_NEAR(result["v"], 2.6, 0.03) << result;
+}
+
 }  // namespace
 }  // namespace talweg::test

@@ -39,6 +39,19 @@ TEST(Runaway, IsNotHiddenByTheRoundingOfAHugeFloor) {
   EXPECT_FALSE(result.converged()) << result;
 }
 
+TEST(Runaway, IsNotStoppedByTheEndOfTheDoubles) {
+  const Data data = Data::from(evenly(0.1, 2, 300), [](double x) { return std::exp(-2 * x); });
+  EXPECT_FALSE(fit("y ~ a*exp(-(x - m)^2/(2*s^2))", data.columns()).converged());
+}
+
+TEST(Runaway, IsFoundFromFarBeyondTheLastDigit) {
+  const Data data = Data::from(evenly(0, 2, 30), [](double x) { return std::exp(x); });
+  const FitResult result =
+      fit("y ~ top/(1 + exp(-r*(x - m)))", data.columns(),
+          {.start = {{"top", std::exp(80)}, {"r", 1}, {"m", 80}}, .solver = {.steps = 1000}});
+  EXPECT_EQ(result.status, Status::unbounded) << result;
+}
+
 TEST(Runaway, IsNotSeenInLargeUnits) {
   const Result result = minimize("(u + v - 3e12)^2", {{"u", 0}, {"v", 0}});
   EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;

@@ -107,7 +107,7 @@ def fit_once(
     y = rng.normal(curve, log_uniform(rng, 1e-4, 0.05) * np.abs(curve).max())
     rows = list(zip(x.tolist(), y.tolist(), strict=True))
     csv = "x,y\n" + "".join(f"{a!r},{b!r}\n" for a, b in rows)
-    # With a limit on the steps, no search takes over, and the verdict is on the start's own descent.
+    # A limit on the steps keeps a search from taking over.
     options = start_option({name: far(rng, value) for name, value in truth.items()})
     arguments = ["fit", "-", f"y ~ {model}", *options, *(["--steps", "10000"] * rng.integers(2))]
     result = run_talweg(arguments, csv)

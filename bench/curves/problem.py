@@ -40,7 +40,7 @@ class Problem:
         return total if math.isfinite(total) else math.inf
 
     def displaced(self, rng: np.random.Generator, share: float) -> dict[str, float]:
-        """Each parameter is off by what alone would change the curve by up to `share` of its spread.
+        """Each parameter is off by enough to change the curve by up to `share` of its spread.
 
         None is off by more than half of itself, so signs stay as they are.
         """

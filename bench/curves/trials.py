@@ -47,9 +47,10 @@ def keep(folder: Path, trial: Trial, csv: Path, arguments: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     kept = folder.resolve() / f"{trial.name}-{trial.kind.split()[0].lower()}.csv"
     shutil.copy(csv, kept)
+    command = shlex.join([str(solvers.COMMAND), "fit", str(kept), *arguments])
     kept.with_suffix(".sh").write_text(
         f"# {trial.attempt.status} with RSS {trial.attempt.rss:.9g}; the target is "
-        f'{trial.target:.9g}\n{shlex.join([str(solvers.COMMAND), "fit", str(kept), *arguments])} "$@"\n'
+        f'{trial.target:.9g}\n{command} "$@"\n'
     )
 
 

@@ -7,6 +7,7 @@ import mpmath
 
 mpmath.mp.dps = 120
 Number = Any
+Matrix = Any
 Function = Callable[[Sequence[Number]], Number]
 
 FUNCTIONS = {name: getattr(mpmath, name) for name in ("exp", "log", "sin", "cos", "sqrt", "tanh")}
@@ -32,7 +33,7 @@ def compiled(expression: str, names: Sequence[str]) -> Function:
     return value
 
 
-def derivatives(f: Callable[[Any], Number], at: Any) -> tuple[Any, Any]:
+def derivatives(f: Callable[[Matrix], Number], at: Matrix) -> tuple[Matrix, Matrix]:
     size = len(at)
     steps = [DIFFERENCE * mpmath.eye(size)[:, i] for i in range(size)]
     here, ahead, behind = f(at), [f(at + s) for s in steps], [f(at - s) for s in steps]
@@ -48,7 +49,7 @@ def derivatives(f: Callable[[Any], Number], at: Any) -> tuple[Any, Any]:
     return gradient, hessian / DIFFERENCE**2
 
 
-def candidate_steps(gradient: Any, hessian: Any) -> list[Any]:
+def candidate_steps(gradient: Matrix, hessian: Matrix) -> list[Matrix]:
     """Fractions of Newton's step, and steps both ways along each direction that is not convex."""
     curvatures, directions = mpmath.eigsy(hessian)
     flat = FLAT * max(abs(curvature) for curvature in curvatures)
@@ -65,7 +66,7 @@ def candidate_steps(gradient: Any, hessian: Any) -> list[Any]:
 def is_minimum(f: Function, point: Sequence[float], sizes: Sequence[float]) -> bool:
     """Whether descent from the point stays near it. `sizes` are the variables' units."""
 
-    def scaled(offsets: Any) -> Number:
+    def scaled(offsets: Matrix) -> Number:
         return f(
             [mpmath.mpf(x) + size * u for x, size, u in zip(point, sizes, offsets, strict=True)]
         )

@@ -96,14 +96,15 @@ class Loader {
 
   void bind_formula() {
     const std::set<std::string> claimed = names_claimed_by(options_);
+    const IsDeclared is_named = declared_in(claimed, options_.shared);
+    const IsDeclared is_declared = [&](const std::string& name) {
+      return is_named(name) || header_.find(name);
+    };
     // Only the header shows whether `e` is a column, and the first reading took it for a name.
     if (std::ranges::any_of(parsed_.names, [](const Name& name) { return name.text == "e"; }))
-      parsed_ = parse_model(model_.formula, declared_in(claimed, options_.shared, header_.names()));
+      parsed_ = parse_model(model_.formula, is_declared);
     const auto bound = bind_names(parsed_, header_, claimed);
-    refuse_slips(
-        parsed_,
-        [&](const std::string& name) { return claimed.contains(name) || header_.find(name); },
-        header_.names());
+    refuse_slips(parsed_, is_declared, header_.names());
     model_.graph = std::move(parsed_.graph);
     std::vector<NodeId> leaves;
     for (std::size_t i = 0; i < bound.size(); ++i) {

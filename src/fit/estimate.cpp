@@ -43,6 +43,7 @@ class Estimator {
         local_(problem, joint) {}
 
   Result run() {
+    refuse_tiny_data();
     const PartialStart& given = problem_.given;
     const auto missing = std::count(given.begin(), given.end(), std::nullopt);
     const bool can_search = joint_.policy().search_rows > 0;
@@ -80,6 +81,20 @@ class Estimator {
   }
 
  private:
+  void refuse_tiny_data() const {
+    constexpr double kLeastMagnitude = 1e-135;  // The square of its rounding error is still normal.
+    if (problem_.model.function) return;
+    for (const FitRows& part : joint_.parts()) {
+      if (part.magnitude >= kLeastMagnitude) continue;
+      const Extremes range =
+          part.rows.extremes(problem_.compiled->magnitude(), {}, 0, part.rows.count());
+      refuse_if(range.least < 0 || range.greatest > 0,
+                "the response is under {:g}, which is too small to square; multiply it by a "
+                "constant, as in 1e100*y ~ ...",
+                kLeastMagnitude);
+    }
+  }
+
   /// Why a search is to have its say.
   enum class Start { partial, failed, on_plateau, in_doubt };
 
@@ -151,28 +166,43 @@ class Estimator {
   /// A start must not make a fit worse, yet it may be there to choose a minimum, such as the
   /// smaller of two peaks. So a lower fit wins only if the start led to no minimum, if that fit
   /// leaves nothing to explain, or if the user's values lead to it too.
-  Result against_free_search(Result first, Start start) {
+  Result against_free_search(Result aided, Start start) {
     const Effort effort = start == Start::in_doubt ? Effort::quick : Effort::normal;
     const FoundStart found = find({.given = PartialStart(problem_.size()), .effort = effort});
-    if (start == Start::in_doubt && !may_beat(found, first)) return first;
-    Result second = finish(found, effort);
-    if (second.status == Status::interrupted || !beats(second, first)) return first;
-    if (!first.converged())
-      return after_takeover(std::move(second), fmt::format("ended as {}", to_string(first.status)));
-    if (start == Start::on_plateau && second.converged())
-      return after_takeover(std::move(second), "began on a plateau");
-    if (second.objective > first.objective * (1 - kSmallGain)) return first;
-    if ((second.converged() || start == Start::partial) && !leaves_any_pattern(second))
-      return after_takeover(std::move(second), "ended in a worse minimum");
+    if (start == Start::in_doubt && !may_beat(found, aided)) return aided;
+    Result free = finish(found, effort);
+    if (free.status == Status::interrupted || !beats(free, aided)) return aided;
+    if (const auto fault = why_start_loses(aided, free, start))
+      return after_takeover(std::move(free), *fault);
+    return is_lower_minimum(free, aided) ? near_start(std::move(aided), free) : aided;
+  }
 
-    Result third = local_.descend_from(with_given_values(to_vector(second.parameters)));
-    Result& kept = third.converged() && beats(third, first) ? third : first;
-    if (second.converged() && second.objective < kept.objective * (1 - kSameFit)) {
-      kept.notes.push_back(fmt::format(
-          "this is the minimum near your start; {} finds a lower one, of {:.6g} against {:.6g}",
-          Option::global, second.objective, kept.objective));
+  static bool is_lower_minimum(const Result& a, const Result& b) {
+    return a.objective < b.objective * (1 - kSmallGain);
+  }
+
+  /// For a `free` fit that beats the `aided` one.
+  [[nodiscard]] std::optional<std::string> why_start_loses(const Result& aided, const Result& free,
+                                                           Start start) const {
+    if (!aided.converged()) return fmt::format("ended as {}", to_string(aided.status));
+    if (start == Start::on_plateau && free.converged()) return "began on a plateau";
+    const bool is_answer = free.converged() || start == Start::partial;
+    if (is_answer && is_lower_minimum(free, aided) && !leaves_any_pattern(free))
+      return "ended in a worse minimum";
+    return std::nullopt;
+  }
+
+  /// The user's values, with the rest from the `free` fit, may lead lower than they did before.
+  Result near_start(Result aided, const Result& free) {
+    Result mixed = local_.descend_from(with_given_values(to_vector(free.parameters)));
+    if (mixed.converged() && beats(mixed, aided)) aided = std::move(mixed);
+    if (free.converged() && free.objective < aided.objective * (1 - kSameFit)) {
+      aided.notes.push_back(fmt::format(
+          "this is the minimum near your start; a search that ignores it finds a lower one, with "
+          "{:.5g} times the loss",
+          free.objective / aided.objective));
     }
-    return std::move(kept);
+    return aided;
   }
 
   /// A frequency has minima a cycle apart, far closer than anyone could give it. So it stays if it

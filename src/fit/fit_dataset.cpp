@@ -66,6 +66,8 @@ void note_undetermined(FitResult& result) {
   if (!result.undetermined.empty()) {
     result.notes.push_back(
         fmt::format("the data cannot determine {}: {}", listed(result.undetermined), kMeaning));
+    if (result.reason == Reason::minimum)
+      result.message = "no step goes lower, though some parameters are undetermined";
   }
   std::vector<std::string> labels;
   for (FitResult& group : result.groups) {

@@ -57,7 +57,7 @@ class PenalisedObjective final : public Residuals {
 };
 
 Box orthant_within(const Box& box, const Vector& sides) {
-  Box orthant = box.bounded() ? box : Box::everywhere(sides.size());
+  Box orthant = box.written_out(sides.size());
   orthant.low = (sides.array() > 0).select(orthant.low.cwiseMax(0), orthant.low);
   orthant.high = (sides.array() < 0).select(orthant.high.cwiseMin(0), orthant.high);
   return orthant;

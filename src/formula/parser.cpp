@@ -169,7 +169,14 @@ class Parser {
     } else if (accept("+")) {
       value = signed_power();
     } else if (accept_euler({"^", "**"})) {
-      value = formula_.graph.apply(Op::exp, signed_power());
+      const std::size_t offset = euler_offset_.value_or(0);
+      const NodeId exponent = signed_power();
+      if (formula_.graph[exponent].op == Op::constant) {
+        lexer_.fail(offset,
+                    "'e' could be Euler's number or a name here; write exp(...) for a power of "
+                    "the number, or (e) for the name");
+      }
+      value = formula_.graph.apply(Op::exp, exponent);
     } else {
       value = atom();
       if (accept("^") || accept("**")) value = formula_.graph.apply(Op::pow, value, signed_power());

@@ -26,6 +26,8 @@ class SlipFinder {
       const bool is_known = names_.contains(right) || columns_.contains(right);
       if (is_function(left) && (is_known || right == "x"))
         return fmt::format("{}({})", left == "ln" ? "log" : left, right);
+      if (left == "pi" && is_known) return fmt::format("pi*{}", right);
+      if (cut == 1 && right == "e" && is_only_a_base(index)) return fmt::format("{}*e", left);
       if (!is_known) continue;
       const bool is_coefficient = cut == 1 && right.size() == 1 && columns_.contains(right);
       if (names_.contains(left) || (is_coefficient && stands_alone(index, right)))
@@ -40,6 +42,23 @@ class SlipFinder {
     constexpr std::array<std::string_view, 10> kNames{"sin",  "cos", "tan", "sinh", "cosh",
                                                       "tanh", "exp", "log", "ln",   "sqrt"};
     return std::find(kNames.begin(), kNames.end(), word) != kNames.end();
+  }
+
+  /// As `ae` is in `ae^(-k*x)`, and `te` is not in `te^2`.
+  [[nodiscard]] bool is_only_a_base(std::size_t index) const {
+    const Graph& graph = formula_.graph;
+    const auto is_name = [&](NodeId id) {
+      return graph[id].op == Op::parameter && graph[id].index == index;
+    };
+    bool is_base = false;
+    for (const NodeId id : graph.reachable(*formula_.expression)) {
+      const Node node = graph[id];
+      if (std::ranges::none_of(node.operands(), is_name)) continue;
+      const NodeId exponent = node.arguments[1];
+      is_base = node.op == Op::pow && !is_name(exponent) && graph[exponent].op != Op::constant;
+      if (!is_base) break;
+    }
+    return is_base;
   }
 
   /// `bx` in `a + bx` or `exp(-bx)` is a slip. `sx` in `x/sx` and `mx` in `x - mx` are not.

@@ -27,7 +27,7 @@ double profile_end(const Profile& profile, Objective& objective, Index parameter
   constexpr int kBisectEvery = 4;     // The secant method alone can stall at one end.
   constexpr int kMostRefits = 60;
   const Box& box = profile.joint.box();
-  Box held = box.bounded() ? box : Box::everywhere(reach.size());
+  Box held = box.written_out(reach.size());
   const auto value_at = [&](double distance) {
     return std::clamp(profile.best(parameter) + distance * reach(parameter), box.low_of(parameter),
                       box.high_of(parameter));

@@ -82,6 +82,30 @@ Curvature without_rounded_columns(const Problem& problem, const Joint& joint, co
   return factor;
 }
 
+/// A model such as (exp(-a*x) - exp(-b*x))/(b - a) is 0/0 where two parameters meet, and beside
+/// that its slopes are rounding error. They are then taken with the two a little apart.
+std::shared_ptr<const Curvature> factor_beside_meeting(const Problem& problem, const Joint& joint,
+                                                       Vector x, const Curvature& factor,
+                                                       Work& work) {
+  constexpr double kMeeting = 1e-5;  // Slopes lose twice the digits that the two have in common.
+  constexpr double kApart = 1e-4;
+  constexpr double kUnsteady = 0.01;  // A sound slope changes by about kApart.
+  for (Index i = 1; i < std::min(x.size(), kFewUnknowns); ++i) {
+    if (!((x.head(i).array() - x(i)).abs() < kMeeting * std::abs(x(i))).any()) continue;
+    x(i) *= 1 + kApart;
+    const auto objective =
+        joint.objective(problem.discounts_outliers() ? *problem.squares : *problem.compiled);
+    Point apart = objective->evaluate(joint.box().project(x), Need::factor);
+    work += objective->work();
+    if (!apart.usable()) return nullptr;
+    const Eigen::ArrayXd sound = apart.factor.root_diagonal();
+    const bool is_unsteady =
+        ((factor.root_diagonal().array() - sound).abs() > kUnsteady * sound).any();
+    return is_unsteady ? std::make_shared<const Curvature>(std::move(apart.factor)) : nullptr;
+  }
+  return nullptr;
+}
+
 /// Two terms that have merged, such as equal rates, leave J singular but for the last digits. A
 /// parameter of theirs has an error far beyond its value, nearly all of it from correlation.
 bool is_in_merged_terms(double value, double error, double inflation) {
@@ -129,6 +153,9 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   if (!run.converged() || problem.is_penalised()) return result;
 
   auto factor = factor_at(problem, joint, run, result.work);
+  if (!problem.compiled->is_linear() && !problem.model.function) {
+    if (auto sound = factor_beside_meeting(problem, joint, x, *factor, result.work)) factor = sound;
+  }
   const bool is_exact = std::sqrt(run.objective) <= kRounding * joint.parts().front().magnitude;
   if (is_exact && joint.is_plain() && !problem.compiled->is_linear()) {
     factor = std::make_shared<const Curvature>(

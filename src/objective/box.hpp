@@ -15,6 +15,8 @@ struct Box {
   }
 
   [[nodiscard]] bool bounded() const { return low.size() > 0; }
+  /// A copy with an entry for each variable, so that some can be narrowed.
+  [[nodiscard]] Box written_out(Index size) const { return bounded() ? *this : everywhere(size); }
   [[nodiscard]] double low_of(Index i) const { return bounded() ? low(i) : -kInfinity; }
   [[nodiscard]] double high_of(Index i) const { return bounded() ? high(i) : kInfinity; }
 

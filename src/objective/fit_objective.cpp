@@ -162,11 +162,11 @@ bool FitObjective::raise_precision(const Point& point) {
 
   // Rounding in the residuals reaches the parameters as noise in the data would.
   const Matrix inverse = inverse_of_triangle(point.factor.border());
-  // The verdict on a nearly singular fit takes a hundred times the passes.
   constexpr double kNearlySingular = 1e5;
+  constexpr std::size_t kTimesThePasses = 100;  // That the verdict then takes.
   const double inflation = (point.factor.root_diagonal().asDiagonal() * inverse).norm();
   if (!traits().quadratic && !(inflation < kNearlySingular) &&
-      100 * operations > kMostPreciseOperations)
+      kTimesThePasses * operations > kMostPreciseOperations)
     return false;
   const Vector errors = kEpsilon * point.terms * inverse.rowwise().norm();
   is_precise_ = !(errors.array() <= kWantedAccuracy * point.x.array().abs()).all();

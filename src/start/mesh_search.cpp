@@ -30,9 +30,11 @@ Vector search_mesh(const Problem& problem, const SeparableModel& separable, cons
   double least = start.value;
   for (std::int64_t idle = 0; idle < patience; ++idle) {
     if (!problem.monitor.between_evaluations(loss.work().evaluations, /*expensive=*/true)) break;
+    // From a quarter of a row's spacing to a quarter of the range.
     const double step = random.log_uniform(range / static_cast<double>(4 * rows.count), range / 4);
     Vector trial = x;
-    // Two parameters make an edge, and are usually named together.
+    // Two parameters make an edge, and are usually named together. Each moves by -2 to 2
+    // steps, which lets a centre and a width keep one side in place.
     const std::size_t first = random.below(edges.size());
     for (const std::size_t k : {first, (first + 1) % edges.size()})
       trial(edges[k]) += step * (static_cast<double>(random.below(5)) - 2);

@@ -36,18 +36,22 @@ class Multistart {
         sampler_(problem.model, complement(separable.is_linear), rows.sample, rows.wide,
                  problem.box),
         open_(problem.size()),
+        box_(problem.box),
         base_(Vector::Ones(problem.size())) {
+    std::vector<Index> anchors;  // The nonlinear parameters that were given.
     for (Index i = 0; i < base_.size(); ++i) {
       open_[i] = !separable_.is_linear[i] && !request.given[i];
       base_(i) = request.given[i].value_or(1);
       if (open_[i]) open_indices_.push_back(i);
-      if (!separable_.is_linear[i] && request.given[i]) anchors_.push_back(i);
+      if (!separable_.is_linear[i] && request.given[i]) anchors.push_back(i);
     }
-    if (!anchors_.empty()) {
-      Box held = problem.box.bounded() ? problem.box : Box::everywhere(base_.size());
-      held.low(anchors_) = held.high(anchors_) = base_(anchors_);
-      anchored_box_ = {held.low(separable.nonlinear), held.high(separable.nonlinear)};
+    // Anchors are let go only after the search, or a wide term would slide to a higher peak.
+    if (!anchors.empty() && !open_indices_.empty()) {
+      box_ = box_.written_out(base_.size());
+      box_.low(anchors) = box_.high(anchors) = base_(anchors);
     }
+    if (box_.bounded())
+      nonlinear_box_ = {box_.low(separable.nonlinear), box_.high(separable.nonlinear)};
     for (std::vector<bool>& term :
          parameters_by_term(problem.model.graph, problem.model.prediction, problem.size())) {
       std::transform(term.begin(), term.end(), open_.begin(), term.begin(), std::logical_and());
@@ -193,9 +197,7 @@ class Multistart {
     if (open_indices_.empty()) return base_;
     const auto rank =
         static_cast<std::size_t>(std::pow(random.uniform(), 3) * static_cast<double>(pool_.size()));
-    Vector parent = fresh ? base_ : pool_[rank].x;
-    // A term may have strayed from its anchor, and is never drawn back.
-    if (!fresh && !anchors_.empty() && random.chance(0.5)) parent(anchors_) = base_(anchors_);
+    const Vector& parent = fresh ? base_ : pool_[rank].x;
     const std::vector<bool> part = fresh ? open_ : choose_part(random);
     // Short moves refine what has no slope to follow, such as the place of a step.
     constexpr double kOddsOfShortMove = 0.3;
@@ -223,14 +225,11 @@ class Multistart {
                    Random& random) const {
     const std::int64_t steps = request_.effort == Effort::draw_only ? 0 : kRoughSteps;
     const bool least_squares = problem_.compiled->is_least_squares();
-    const Setting whole{problem_.box, {}, problem_.monitor};
+    const Setting whole{box_, {}, problem_.monitor};
     RoughFit end;
     if (least_squares || open_indices_.empty() || random.chance(0.5)) {
-      const Setting reduced{separable_.nonlinear_box, {}, whole.monitor};
-      Vector from = x(separable_.nonlinear);
-      // Until the other parameters suit them, the given ones would be pushed anywhere.
-      if (!anchors_.empty() && !open_indices_.empty() && x(anchors_) == base_(anchors_))
-        from = descend_roughly(projection, from, {anchored_box_, {}, whole.monitor}, steps).x;
+      const Setting reduced{nonlinear_box_, {}, whole.monitor};
+      const Vector from = x(separable_.nonlinear);
       const Vector to = projection.expand(
           from.size() == 0 ? from : descend_roughly(projection, from, reduced, steps).x);
       if (loss.evaluate(to, Need::value).usable()) x = to;
@@ -270,8 +269,8 @@ class Multistart {
   Sampler sampler_;
   std::vector<bool> open_;  ///< The parameters that may be drawn.
   std::vector<Index> open_indices_;
-  std::vector<Index> anchors_;  ///< The nonlinear ones that were given.
-  Box anchored_box_;            ///< For the nonlinear ones, with those held.
+  Box box_;
+  Box nonlinear_box_;
   std::vector<std::vector<bool>> terms_;
   Vector base_;
 

@@ -119,7 +119,7 @@ class Symmetries {
     std::swap(x(i), x(j));
     if (std::abs(x(i) - x(j)) <= kDistinct * std::abs(x(i)) || separable_.box.project(x) != x)
       return std::nullopt;
-    Box held = separable_.box.bounded() ? separable_.box : Box::everywhere(x.size());
+    Box held = separable_.box.written_out(x.size());
     for (const Index k : {i, j}) held.low(k) = held.high(k) = x(k);
     const std::vector<Index>& nonlinear = separable_.nonlinear;
     const Box box{held.low(nonlinear), held.high(nonlinear)};

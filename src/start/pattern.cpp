@@ -50,8 +50,10 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x)
   const double spread = length_of(((response - mean) * weights).matrix());
   const double unexplained = length_of(residuals) / spread;
   if (!(unexplained > kExactFit && std::isfinite(unexplained))) return false;
-  // Classes and small counts scatter that widely about the true curve.
-  if (unexplained * unexplained > 0.5 && !problem.loss().is_likelihood()) return true;
+  // A fit that leaves more of the variance has probably missed a feature, though classes and small
+  // counts scatter that widely about the true curve.
+  constexpr double kMostVarianceLeft = 0.5;
+  if (unexplained * unexplained > kMostVarianceLeft && !problem.loss().is_likelihood()) return true;
 
   const auto places = tried.column(model.predictor_columns.front());
   if (!std::is_sorted(places.begin(), places.end())) {

@@ -14,7 +14,7 @@ struct StartSearch {
     thorough,
   };
 
-  PartialStart given;         ///< These are never drawn, and are held in the first steps.
+  PartialStart given;         ///< These are never drawn, and are held while the others are.
   std::vector<Vector> known;  ///< Points to compete with what is drawn.
   Effort effort = Effort::normal;
 };

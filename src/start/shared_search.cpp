@@ -85,6 +85,7 @@ class SharedSearch {
 
   FoundStart run() {
     const std::vector<Vector> fits = search_each(problem_, request_, pilots_);
+    const std::optional<Twins> twins = twins_;
     std::vector<Minimum> ends;
     for (const Vector& suggestion : suggestions(fits)) ends.push_back(try_on_pilots(suggestion));
     std::stable_sort(ends.begin(), ends.end(),
@@ -100,6 +101,9 @@ class SharedSearch {
       }
       ++found.minima.back().times_reached;
     }
+    // If only one of the two is shared, the groups together tell them apart.
+    if (twins && problem_.is_shared[twins->first] == problem_.is_shared[twins->second])
+      found.twins = twins;
     found.work = work_;
     return found;
   }
@@ -121,6 +125,7 @@ class SharedSearch {
       const FoundStart found = search_for_start(problem, *groups[g], request);
       if (!found.minima.empty()) fits[g] = to_vector(found.minima[0].parameters);
       spent[g] = found.work;
+      if (g == 0) twins_ = found.twins;
     });
     for (const Work& work : spent) work_ += work;
     return fits;
@@ -165,7 +170,7 @@ class SharedSearch {
   Vector start_with_shared(const Vector& parameters, const Joint& joint,
                            const std::vector<const RowSet*>& groups) {
     Problem held = problem_;
-    if (!held.box.bounded()) held.box = Box::everywhere(parameters.size());
+    held.box = held.box.written_out(parameters.size());
     StartSearch request{.given = request_.given,
                         .effort = std::min(request_.effort, Effort::normal)};
     for (const Index i : joint.shared())
@@ -196,6 +201,7 @@ class SharedSearch {
   const Joint& joint_;
   const StartSearch& request_;
   std::vector<const RowSet*> pilots_;
+  std::optional<Twins> twins_;  ///< Of the first group that was last searched.
   Work work_;
 };
 

@@ -55,7 +55,7 @@ class PartialSum {
       problem_.box = {whole.box.low(parameters_), whole.box.high(parameters_)};
     for (Index k = 0; k < std::ssize(parameters_); ++k) {
       if (!held[parameters_[k]]) continue;
-      if (!problem_.box.bounded()) problem_.box = Box::everywhere(std::ssize(parameters_));
+      problem_.box = problem_.box.written_out(std::ssize(parameters_));
       problem_.given[k] = problem_.box.low(k) = problem_.box.high(k) = x(parameters_[k]);
     }
   }

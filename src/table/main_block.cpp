@@ -92,12 +92,13 @@ class BlockSearch {
     }
     RowPattern pattern(layout, used);
     std::size_t first = main.first;
-    for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
+    for (std::size_t k = runs_.size(); k-- > 0;) {
+      const LineRange& run = runs_[k];
       // One line of numbers far above is more likely a setting.
       constexpr std::size_t kLongestBreak = 3;
-      const bool is_part = run->count > 1 || run->first + kLongestBreak >= first;
-      if (run->first < first && is_part && pattern.is_sound_row(lines_[run->first].fields()))
-        first = run->first;
+      const bool is_part = run.count > 1 || run.first + kLongestBreak >= first;
+      if (run.first < first && is_part && pattern.is_sound_row(lines_[run.first].fields()))
+        first = run.first;
     }
     for (std::size_t above = first; above > 0 && !lines_[above].after_gap;) {
       const std::vector<std::string_view> fields = lines_[--above].fields();

@@ -10,16 +10,16 @@ constexpr double kLeastShare = 0.1;
 /// So far out, rounding makes an asymptote level both ways: 1/x has lost nine of its digits.
 constexpr double kFarGrowth = 1e9;
 
-std::optional<Index> runaway_variable(const LocalModel& local, const Vector& direction) {
+/// Growth may be only a matter of units, so it decides only where no valley could be followed.
+std::optional<Index> runaway_variable(const LocalModel& local, const LevelDirection& level) {
   const Objective::Traits& traits = local.evaluator.traits();
   const Path& path = local.evaluator.path();
   const auto [variable, growth] = path.largest_growth(local.point.x);
-  if (!(growth > kFarGrowth) || traits.quadratic) return std::nullopt;
-  // From zero, growth may be only a matter of units. Following the valley has then decided, unless
-  // the variables were too many.
-  if (path.start()(variable) == 0 && traits.has_few_coupled()) return std::nullopt;
-  const bool takes_part = std::abs(direction(variable)) * local.model.scale(variable) > kLeastShare;
-  return takes_part ? std::optional(variable) : std::nullopt;
+  const bool was_followed =
+      traits.has_few_coupled() && (!level.is_insensitive || path.start()(variable) == 0);
+  if (!(growth > kFarGrowth) || traits.quadratic || was_followed) return std::nullopt;
+  const double share = std::abs(level.direction(variable)) * local.model.scale(variable);
+  return share > kLeastShare ? std::optional(variable) : std::nullopt;
 }
 
 }  // namespace
@@ -36,8 +36,7 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   model.scale.cwiseProduct(level.direction).cwiseAbs().maxCoeff(&variable);
 
   if (level.is_level_both_ways) {
-    if (const auto runaway = runaway_variable(local, level.direction))
-      return {levels_off, *runaway};
+    if (const auto runaway = runaway_variable(local, level)) return {levels_off, *runaway};
     // Values that stay level where the function curves down have lost the term to rounding.
     const bool is_absorbed = level.is_concave && !is_fit;
     return {is_saturated || is_absorbed ? plateau : not_unique, variable};

@@ -63,6 +63,12 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
                           "finite value is best; limit it with {} or try another {}",
                           point.value, name(verdict.variable), value, bounds, start)};
     case Kind::pole:
+      if (evaluator_.traits().has_factor) {
+        return {Reason::pole,
+                fmt::format("the last digits of the parameters decide the fit, as when terms grow "
+                            "and cancel, so this is no minimum; add {} or try another {}",
+                            bounds, start)};
+      }
       return {Reason::pole,
               fmt::format("the objective falls without limit towards a pole, and is {:.6g} here; "
                           "check the formula's signs, or add {}",
@@ -95,6 +101,10 @@ Ending Explainer::out_of_steps(const Point& point, const Verdict& verdict, Pace 
     advice = fmt::format("the steps jump to and fro across the valley, so try a smaller {}", rate);
   if (!plan_.rate && plan_.method != Method::automatic)
     advice += ", or try " + set_to(method, "auto");
+  const Objective::Traits& traits = evaluator_.traits();
+  if (plan_.method == Method::automatic && traits.has_hessian && !traits.has_factor &&
+      !traits.has_few_variables() && traits.size <= kMostDenseUnknowns)
+    advice = fmt::format("try {}, or {}", set_to(method, "newton"), advice);
   return {Reason::out_of_steps,
           fmt::format("after {} {} {}; {}", step_budget(plan_), plan_.batch ? "epochs" : "steps",
                       slope_report(point, verdict), advice)};

@@ -69,7 +69,7 @@ class SingularFit {
   /// which takes all its digits. So here none may grow by much more than this one.
   Point out_in_short_strides(Index variable) {
     constexpr int kStrides = 8;
-    Box capped = evaluator_.box().bounded() ? evaluator_.box() : Box::everywhere(point_.x.size());
+    Box capped = evaluator_.box().written_out(point_.x.size());
     const Vector cap = kLongStride * kLongStride * evaluator_.path().positive_lengths(point_.x);
     capped.low = capped.low.cwiseMax(-cap);
     capped.high = capped.high.cwiseMin(cap);

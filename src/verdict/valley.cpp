@@ -16,7 +16,7 @@ Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double val
   constexpr int kMostSteps = 40;  // With the valley's variable held, the rest is well conditioned.
   x(variable) = value;
   x = evaluator.box().project(x);
-  Box held = evaluator.box().bounded() ? evaluator.box() : Box::everywhere(x.size());
+  Box held = evaluator.box().written_out(x.size());
   held.low(variable) = held.high(variable) = x(variable);
   return descend_until_settled(evaluator.objective(), held, x, kMostSteps, evaluator.monitor());
 }
@@ -39,7 +39,7 @@ Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double v
 Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shares) {
   constexpr Index kMostMoved = 30;  // Their steps then cost little beside an evaluation.
   if (evaluator.traits().has_few_coupled()) return evaluator.box();
-  Box box = evaluator.box().bounded() ? evaluator.box() : Box::everywhere(point.x.size());
+  Box box = evaluator.box().written_out(point.x.size());
   Vector sorted = shares;
   std::nth_element(sorted.begin(), sorted.begin() + kMostMoved, sorted.end(), std::greater());
   for (Index i = 0; i < shares.size(); ++i) {

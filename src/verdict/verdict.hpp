@@ -23,7 +23,7 @@ struct Verdict {
 
   Kind kind = Kind::sloping;
   Index variable = 0;
-  std::optional<Point> lower;  ///< A better point to go on from.
+  std::optional<Point> lower;  ///< A point to go on from: lower, or as low and less blurred.
   double remaining = kNaN;     ///< The decrease that the local model still predicts.
   Index directions_tried = 0;  ///< Where the curvature is known only in a subspace.
 

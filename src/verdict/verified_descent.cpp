@@ -97,8 +97,12 @@ class UntilVerified final : public StoppingRule {
     const bool is_sloping = verdict.kind == Verdict::Kind::sloping;
     const bool is_on_kink = verdict.kind == Verdict::Kind::on_kink;
     const bool has_resumed_often = resumptions_ > kStrictResumptions;
-    // Noise that was underestimated looks like a slope, a kink or a lower point.
-    if (((is_sloping && !verdict.lower) || is_on_kink || has_resumed_often) &&
+    // Noise that was underestimated looks like a slope, a kink or a lower point, and in a fit that
+    // is all but exact like a minimum.
+    constexpr double kAllButExact = 1e-6;  // The residuals, over the terms that cancel in them.
+    const bool may_be_noise = std::sqrt(std::abs(point_.value)) < kAllButExact * point_.terms &&
+                              !evaluator_.traits().quadratic;
+    if (((is_sloping && !verdict.lower) || is_on_kink || has_resumed_often || may_be_noise) &&
         evaluator_.objective().bound_noise(point_))
       return evaluate_anew();
     if ((is_sloping || is_on_kink || has_resumed_often) && step_on_smoothed()) return;

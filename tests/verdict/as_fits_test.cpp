@@ -79,6 +79,7 @@ TEST_P(VerdictOnFits, IsRightOnEachKindOfEnding) {
     if (GetParam().is_costly && has_minimum_on_kink(c)) continue;
     PosedFit posed = pose(c, GetParam());
     FitResult result = fit(posed.model, posed.data.columns(), posed.options);
+    // A start on a plateau may need the search, which is too slow to allow in every case.
     if (must_converge(c, GetParam()) && !result.converged()) {
       posed.options.solver.steps.reset();
       result = fit(posed.model, posed.data.columns(), posed.options);

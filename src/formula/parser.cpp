@@ -159,6 +159,16 @@ class Parser {
     return true;
   }
 
+  /// In a^2 + e^2 it is more likely a name.
+  NodeId power_of_euler(NodeId exponent) {
+    if (formula_.graph[exponent].op == Op::constant) {
+      lexer_.fail(euler_offset_.value_or(0),
+                  "'e' could be Euler's number or a name here; write exp(...) for a power of the "
+                  "number, or (e) for the name");
+    }
+    return formula_.graph.apply(Op::exp, exponent);
+  }
+
   NodeId signed_power() {
     if (depth_++ > kDeepestNesting) {
       fail(fmt::format("the formula is nested deeper than the limit of {}", kDeepestNesting));
@@ -169,14 +179,7 @@ class Parser {
     } else if (accept("+")) {
       value = signed_power();
     } else if (accept_euler({"^", "**"})) {
-      const std::size_t offset = euler_offset_.value_or(0);
-      const NodeId exponent = signed_power();
-      if (formula_.graph[exponent].op == Op::constant) {
-        lexer_.fail(offset,
-                    "'e' could be Euler's number or a name here; write exp(...) for a power of "
-                    "the number, or (e) for the name");
-      }
-      value = formula_.graph.apply(Op::exp, exponent);
+      value = power_of_euler(signed_power());
     } else {
       value = atom();
       if (accept("^") || accept("**")) value = formula_.graph.apply(Op::pow, value, signed_power());
@@ -224,7 +227,7 @@ class Parser {
     if (op == Op::pow && accept_euler({","})) {
       const NodeId exponent = comparison();
       expect_close();
-      return formula_.graph.apply(Op::exp, exponent);
+      return power_of_euler(exponent);
     }
     std::vector<NodeId> arguments{comparison()};
     while (accept(",")) arguments.push_back(comparison());

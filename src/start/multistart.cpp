@@ -38,17 +38,16 @@ class Multistart {
         open_(problem.size()),
         box_(problem.box),
         base_(Vector::Ones(problem.size())) {
-    std::vector<Index> anchors;  // The nonlinear parameters that were given.
     for (Index i = 0; i < base_.size(); ++i) {
       open_[i] = !separable_.is_linear[i] && !request.given[i];
       base_(i) = request.given[i].value_or(1);
       if (open_[i]) open_indices_.push_back(i);
-      if (!separable_.is_linear[i] && request.given[i]) anchors.push_back(i);
+      if (!separable_.is_linear[i] && request.given[i]) anchors_.push_back(i);
     }
     // Anchors are let go only after the search, or a wide term would slide to a higher peak.
-    if (!anchors.empty() && !open_indices_.empty()) {
+    if (!anchors_.empty() && !open_indices_.empty()) {
       box_ = box_.written_out(base_.size());
-      box_.low(anchors) = box_.high(anchors) = base_(anchors);
+      box_.low(anchors_) = box_.high(anchors_) = base_(anchors_);
     }
     if (box_.bounded())
       nonlinear_box_ = {box_.low(separable.nonlinear), box_.high(separable.nonlinear)};
@@ -76,6 +75,8 @@ class Multistart {
     do {
       idle_rounds = run_round(open_indices_.empty() ? 1 : kDescents) ? 0 : idle_rounds + 1;
     } while (has_rounds_left(idle_rounds) && !is_decided());
+    if (!anchors_.empty() && !open_indices_.empty() && request_.effort > Effort::one_round)
+      drop_fits_that_stray();
     return result();
   }
 
@@ -252,6 +253,24 @@ class Multistart {
     return std::max(kLeastPenalty, std::pow(kBeyondNyquist, kWithMargin / rows));
   }
 
+  /// A wide peak at the given place may fit best, and yet slide to a higher one once it is let go.
+  /// So the best fit that stays comes first, if there is one.
+  void drop_fits_that_stray() {
+    // A move within the fit's own basin changes the curve by about the residuals at most.
+    constexpr double kFarthest = 3;
+    FitObjective loss(*problem_.compiled, loss_data_);
+    const auto stays = [&](const RoughFit& fit) {
+      const Point end =
+          descend_roughly(loss, fit.x, {problem_.box, {}, problem_.monitor}, kRoughSteps);
+      if (!end.usable() || !end.has(Need::factor)) return true;
+      const Vector moves = end.factor.root_diagonal().cwiseProduct(end.x - fit.x);
+      return length_of(Vector(moves(anchors_))) <= kFarthest * std::sqrt(2 * (fit.value + floor()));
+    };
+    const auto first = std::find_if(pool_.begin(), pool_.end(), stays);
+    if (first != pool_.end()) pool_.erase(pool_.begin(), first);
+    work_ += loss.work();
+  }
+
   [[nodiscard]] FoundStart result() const {
     FoundStart found{.rows_searched = sample_rows_.count(), .work = work_};
     for (const RoughFit& fit : pool_)
@@ -269,6 +288,7 @@ class Multistart {
   Sampler sampler_;
   std::vector<bool> open_;  ///< The parameters that may be drawn.
   std::vector<Index> open_indices_;
+  std::vector<Index> anchors_;  ///< The nonlinear ones that were given.
   Box box_;
   Box nonlinear_box_;
   std::vector<std::vector<bool>> terms_;

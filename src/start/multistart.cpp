@@ -5,6 +5,7 @@
 
 #include "formula/structure.hpp"
 #include "solve/short_descents.hpp"
+#include "start/pattern.hpp"
 #include "start/sampler.hpp"
 #include "support/parallel.hpp"
 
@@ -206,7 +207,9 @@ class Multistart {
         !fresh && problem_.compiled->may_have_kinks() && random.chance(kOddsOfShortMove);
     // Many draws find narrow basins; few keep the variety, since the best draws resemble each
     // other.
-    const auto draws = static_cast<int>(random.log_uniform(fresh ? 10 : 3, fresh ? 120 : 60));
+    int fewest = fresh ? 10 : 3;
+    if (!anchors_.empty() && request_.effort > Effort::one_round) fewest = 1;
+    const auto draws = static_cast<int>(random.log_uniform(fewest, fresh ? 120 : 60));
 
     RoughFit best{parent};
     for (int k = 0; k < draws; ++k) {
@@ -253,21 +256,30 @@ class Multistart {
     return std::max(kLeastPenalty, std::pow(kBeyondNyquist, kWithMargin / rows));
   }
 
-  /// A wide peak at the given place may fit best, and yet slide to a higher one once it is let go.
-  /// So the best fit that stays comes first, if there is one.
+  /// Where a model explains only part of the data, a start says which part. A wide peak at the
+  /// given place may fit best, and yet slide to a higher one once it is let go. So the best fit
+  /// that stays comes first, if there is one.
   void drop_fits_that_stray() {
-    // A move within the fit's own basin changes the curve by about the residuals at most.
-    constexpr double kFarthest = 3;
+    constexpr double kNear = 0.2;  // Of the farthest that any fit strays.
     FitObjective loss(*problem_.compiled, loss_data_);
-    const auto stays = [&](const RoughFit& fit) {
-      const Point end =
-          descend_roughly(loss, fit.x, {problem_.box, {}, problem_.monitor}, kRoughSteps);
-      if (!end.usable() || !end.has(Need::factor)) return true;
-      const Vector moves = end.factor.root_diagonal().cwiseProduct(end.x - fit.x);
-      return length_of(Vector(moves(anchors_))) <= kFarthest * std::sqrt(2 * (fit.value + floor()));
+    std::vector<Point> ends;
+    Eigen::ArrayXd farthest = Eigen::ArrayXd::Zero(std::ssize(anchors_));
+    const auto move_of = [&](const Point& end) { return Vector(Vector(end.x - base_)(anchors_)); };
+    for (const RoughFit& fit : pool_) {
+      ends.push_back(
+          descend_roughly(loss, fit.x, {problem_.box, {}, problem_.monitor}, kRoughSteps));
+      if (ends.size() == 1 && !leaves_pattern(problem_, sample_rows_, ends[0].x)) break;
+      farthest = farthest.max(move_of(ends.back()).array().abs());
+    }
+    const auto stays = [&](const Point& end) {
+      if (!end.usable() || !end.has(Need::factor)) return false;
+      // A term that has gone flat stays anywhere.
+      const Eigen::ArrayXd influence = end.factor.root_diagonal()(anchors_);
+      return (move_of(end).array().abs() <= kNear * farthest).all() &&
+             (influence * farthest).maxCoeff() > std::sqrt(end.value);
     };
-    const auto first = std::find_if(pool_.begin(), pool_.end(), stays);
-    if (first != pool_.end()) pool_.erase(pool_.begin(), first);
+    const auto first = std::find_if(ends.begin(), ends.end(), stays);
+    if (first != ends.end()) pool_.erase(pool_.begin(), pool_.begin() + (first - ends.begin()));
     work_ += loss.work();
   }
 

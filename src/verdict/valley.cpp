@@ -25,12 +25,13 @@ Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double val
 
 Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double value) {
   Settled alone = settle_others(evaluator, x, variable, value);
-  if (alone.at_rest || x(variable) == value) return alone;
+  if (x(variable) == value) return alone;
 
-  // Huge amplitudes that cancel are of one size, and to part them leads far from the floor.
-  constexpr double kOneSize = 0.1;
-  const auto is_partner = ((x.array() / x(variable)).abs() - 1).abs() < kOneSize;
-  if (is_partner.count() < 2) return alone;
+  // Huge amplitudes that cancel are of about one size, and to part them leads far from the floor.
+  const Eigen::ArrayXd ratios = x.array() / x(variable);
+  const auto is_partner = ratios.abs() > 1 / kLongStride && ratios.abs() < kLongStride;
+  const bool may_cancel = (is_partner && ratios < 0).any();
+  if (is_partner.count() < 2 || (alone.at_rest && !may_cancel)) return alone;
   const Vector moved = is_partner.select(value / x(variable) * x.array(), x);
   Settled together = settle_others(evaluator, moved, variable, value);
   return clearly_lower(together.point, alone.point) ? together : alone;

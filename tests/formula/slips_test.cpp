@@ -67,5 +67,15 @@ TEST(Slips, AnEquationIsNotMinimised) {
   EXPECT_THAT(error_of([] { minimize("x^2 >= 2"); }), HasSubstr("comparison"));
 }
 
+TEST(Slips, AroundEAndPiNameBothReadings) {
+  EXPECT_THAT(error_of([] { minimize("d^2 + e^2"); }),
+              testing::HasSubstr("Euler's number or a name"));
+  EXPECT_THAT(error_of([] { minimize("x^2 + sin(pix)"); }), testing::HasSubstr("pi*x"));
+  EXPECT_THAT(error_of([] { fit("y ~ ae^(-k*x)", decay().columns()); }), testing::HasSubstr("a*e"));
+  const Data upper{{"X", {1, 2, 3}}, {"E", {2, 1, 3}}, {"Y", {4, 1, 27}}};
+  EXPECT_THAT(error_of([&] { fit("y ~ a*e^x", upper.columns()); }),
+              testing::HasSubstr("column 'E'"));
+}
+
 }  // namespace
 }  // namespace talweg::test

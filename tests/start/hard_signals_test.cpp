@@ -106,6 +106,16 @@ TEST(Twins, AreNamedAndChosenAlike) {
   }
 }
 
+TEST(PartialStart, StaysOnTheSmallestOfThreePeaks) {
+  const auto peak = [](double x, double m) { return std::exp(-(x - m) * (x - m) / 8); };
+  const Data data = Data::from(
+      evenly(0, 100, 400),
+      [&](double x) { return 9 * peak(x, 25) + 7 * peak(x, 50) + 4 * peak(x, 75); }, 0.1);
+  const FitResult result = fit("y ~ a*exp(-((x - m)/s)^2)", data.columns(), {.start = {{"m", 76}}});
+  EXPECT_NEAR(result["m"], 75, 0.1) << result;
+  EXPECT_THAT(result.notes, testing::ElementsAre(testing::HasSubstr("near your start")));
+}
+
 TEST(RoughStart, DoesNotLeaveAWaveOnNoise) {
   const Data data = Data::from(
       evenly(0, 30, 66), [](double x) { return 9 * std::sin(0.7 * x) + 3.5 * std::sin(2.6 * x); },

@@ -53,8 +53,10 @@ TEST(Runaway, IsFoundFromFarBeyondTheLastDigit) {
 }
 
 TEST(Runaway, IsNotSeenInLargeUnits) {
-  const Result result = minimize("(u + v - 3e12)^2", {{"u", 0}, {"v", 0}});
-  EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
+  for (const double start : {0.0, 1.0}) {
+    const Result result = minimize("(u + v - 3e12)^2", {{"u", start}, {"v", start}});
+    EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
+  }
 }
 
 TEST(Runaway, IsFoundInAGroupAndInASharedParameter) {
@@ -75,6 +77,20 @@ TEST(TinyData, AreNotFittedByAnAmplitudeOfZero) {
                                {.start = {{"a", 1}, {"m", 0}, {"s", 2}}, .solver = {Method::lm}});
   EXPECT_TRUE(result.converged()) << result;
   EXPECT_NEAR(result["a"], 3e-25, 2e-26);
+}
+
+TEST(TinyData, AreRefusedWhereTheirSquaresUnderflow) {
+  const Data data = Data::from(evenly(0, 3, 9), [](double x) { return 1e-170 * std::exp(-x); });
+  EXPECT_THAT(error_of([&] { fit("y ~ a*exp(-b*x)", data.columns()); }),
+              testing::HasSubstr("too small to square"));
+}
+
+TEST(Cancellation, DoesNotShrinkTheErrorsOfRatesThatMeet) {
+  const Data data = Data::from(
+      evenly(0.5, 20, 12), [](double x) { return std::pow(x, 1.3) * std::exp(-x / 2); }, 0.01);
+  const FitResult result = fit("y ~ d*(exp(-a*x) - exp(-b*x))/(b - a)", data.columns(),
+                               {.start = {{"d", 1}, {"a", 0.4}, {"b", 0.4 + 1e-10}}});
+  EXPECT_FALSE(result.standard_errors[1] < 0.1) << result;
 }
 
 TEST(Cancellation, DoesNotHideAMinimum) {

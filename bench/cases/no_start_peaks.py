@@ -31,7 +31,7 @@ def time_spectrum(peaks: int, seed: int) -> float:
 
 def run() -> Iterator[Row]:
     few, many = (
-        float(np.mean([time_spectrum(peaks, seed) for seed in range(SPECTRA)]))
+        float(np.median([time_spectrum(peaks, seed) for seed in range(SPECTRA)]))
         for peaks in (10, 50)
     )
     yield within_row(f"50 separate peaks on {X.size:,} rows", many, "10 peaks", few, goal=15)

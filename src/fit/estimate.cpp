@@ -186,7 +186,8 @@ class Estimator {
                                                            Start start) const {
     if (!aided.converged()) return fmt::format("ended as {}", to_string(aided.status));
     if (start == Start::on_plateau && free.converged()) return "began on a plateau";
-    const bool is_answer = free.converged() || start == Start::partial;
+    const bool is_answer =
+        free.converged() || start == Start::partial || aided.reason == Reason::one_of_equal_minima;
     if (is_answer && is_lower_minimum(free, aided) && !leaves_any_pattern(free))
       return "ended in a worse minimum";
     return std::nullopt;

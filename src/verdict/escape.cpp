@@ -10,7 +10,21 @@ constexpr double kLeastShare = 0.1;
 /// So far out, rounding makes an asymptote level both ways: 1/x has lost nine of its digits.
 constexpr double kFarGrowth = 1e9;
 
-/// Growth may be only a matter of units, so it decides only where no valley could be followed.
+/// Whether the values stay level only because a term is too small to show in their sum.
+bool is_absorbed(const LocalModel& local, const LevelDirection& level, Index variable) {
+  const auto& [evaluator, point, model] = local;
+  if (evaluator.traits().has_factor) {
+    const double effect = model.scale(variable) * evaluator.path().lengths(point.x)(variable);
+    return !level.is_insensitive && point.value > least_measurable(point) && effect > 0 &&
+           effect < kEpsilon * kEpsilon * point.terms;
+  }
+  // The probes of a variable that has hardly left zero are too short to show that it rises.
+  const bool has_size = evaluator.path().start()(variable) != 0;
+  return level.curvature < 0 || (level.curvature > 0 && has_size);
+}
+
+}  // namespace
+
 std::optional<Index> runaway_variable(const LocalModel& local, const LevelDirection& level) {
   const Objective::Traits& traits = local.evaluator.traits();
   const Path& path = local.evaluator.path();
@@ -21,8 +35,6 @@ std::optional<Index> runaway_variable(const LocalModel& local, const LevelDirect
   const double share = std::abs(level.direction(variable)) * local.model.scale(variable);
   return share > kLeastShare ? std::optional(variable) : std::nullopt;
 }
-
-}  // namespace
 
 Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   using enum Verdict::Kind;
@@ -37,9 +49,7 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
 
   if (level.is_level_both_ways) {
     if (const auto runaway = runaway_variable(local, level)) return {levels_off, *runaway};
-    // Values that stay level where the function curves down have lost the term to rounding.
-    const bool is_absorbed = level.is_concave && !is_fit;
-    return {is_saturated || is_absorbed ? plateau : not_unique, variable};
+    return {is_saturated || is_absorbed(local, level, variable) ? plateau : not_unique, variable};
   }
 
   // The floor of a hinge, such as max(x, 0), is a true minimum. But a model whose parameter no

@@ -11,9 +11,13 @@ struct LevelDirection {
   const Vector& direction;
   bool is_level_both_ways;
   bool is_insensitive;  ///< It is the axis of a variable with no slope or curvature.
-  bool is_concave;
+  double curvature;     ///< By the exact Hessian, and 0 if rounding could explain it.
   bool met_kink;
 };
+
+/// One that has grown enormously along the direction. Growth may be only a matter of units, so it
+/// decides only where no valley could be followed.
+std::optional<Index> runaway_variable(const LocalModel& local, const LevelDirection& level);
 
 /// `not_unique`, `plateau` or `levels_off`, with the variable to blame.
 Verdict interpret_level(const LocalModel& local, const LevelDirection& level);

@@ -87,23 +87,27 @@ class CurvatureTest {
     }
     // A straight probe leaves a curved valley both ways, unless it is too wide to be left at all.
     if (!is_insensitive && never_rises == has_open_end) check_valley(direction);
-    if ((!never_rises && !has_open_end) || found_.lower) return;
+    if (found_.lower || !found_.is_minimum()) return;
 
-    Verdict level =
-        interpret_level(local_, {.direction = direction,
-                                 .is_level_both_ways = never_rises,
-                                 .is_insensitive = is_insensitive,
-                                 .is_concave = is_concave(direction),
-                                 .met_kink = met_kink_ && evaluator_.traits().may_have_kinks});
-    if (found_.is_minimum()) found_ = std::move(level);
+    const LevelDirection level{.direction = direction,
+                               .is_level_both_ways = never_rises,
+                               .is_insensitive = is_insensitive,
+                               .curvature = sure_curvature(direction),
+                               .met_kink = met_kink_ && evaluator_.traits().may_have_kinks};
+    if (never_rises || has_open_end) {
+      found_ = interpret_level(local_, level);
+    } else if (!is_insensitive && level.curvature == 0) {
+      // Far out, the error of the direction itself makes it rise both ways.
+      if (const auto runaway = runaway_variable(local_, level))
+        found_ = {Kind::levels_off, *runaway};
+    }
   }
 
-  /// Whether the exact Hessian shows a negative curvature that rounding cannot explain.
-  [[nodiscard]] bool is_concave(const Vector& direction) const {
-    if (!evaluator_.traits().has_hessian || !point_.has(Need::hessian)) return false;
+  [[nodiscard]] double sure_curvature(const Vector& direction) const {
+    if (!evaluator_.traits().has_hessian || !point_.has(Need::hessian)) return 0;
     const double length = length_of(model_.scale.cwiseProduct(direction));
-    const double curvature = -point_.hessian.quadratic_form(direction / length);
-    return std::isfinite(curvature) && !may_be_flat(curvature);
+    const double curvature = point_.hessian.quadratic_form(direction / length);
+    return std::isfinite(curvature) && !may_be_flat(std::abs(curvature)) ? curvature : 0;
   }
 
   /// A direction with next to no curvature may be the tangent of a curved valley.

@@ -75,6 +75,13 @@ bool has_run_far(const Evaluator& evaluator, const Point& point, Index variable)
   return std::abs(point.x(variable)) > kFar * evaluator.path().first_size(variable);
 }
 
+/// A sum of squares that is zero near its start has a root there. The curve of roots may end on the
+/// way in, as a hyperbola does.
+bool is_near_root(const Evaluator& evaluator, const Point& point, Index variable) {
+  return evaluator.traits().is_sum_of_squares && point.value <= least_measurable(point) &&
+         !has_run_far(evaluator, point, variable) && !evaluator.objective().saturates_at(point.x);
+}
+
 /// For when a long stride outward rose, or may have lost the valley. A short one along its tangent
 /// does not lose it.
 Verdict test_short_strides(Evaluator& evaluator, const Point& point, const Vector& tangent,
@@ -143,11 +150,15 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
   const double first = std::abs(here) / kLongStride;
   const double nearest = std::min(evaluator.path().first_size(variable), first);
   Vector x = point.x;
-  for (double size = first; size >= nearest; size /= kStrideBack) {
+  for (double size = first;; size = std::max(size / kStrideBack, nearest)) {
     Settled inner = floor_at(evaluator, x, variable, std::copysign(size, here));
     if (clearly_lower(inner.point, point)) return {.lower = std::move(inner.point)};
     if (!inner.at_rest) break;
-    if (clearly_lower(point, inner.point)) return {Kind::levels_off, variable};
+    if (clearly_lower(point, inner.point)) {
+      if (is_near_root(evaluator, point, variable)) break;
+      return {Kind::levels_off, variable};
+    }
+    if (!(size > nearest)) break;
     x = inner.point.x;
   }
   return {Kind::not_unique, variable};

@@ -52,6 +52,11 @@ TEST(Runaway, IsFoundFromFarBeyondTheLastDigit) {
   EXPECT_EQ(result.status, Status::unbounded) << result;
 }
 
+TEST(Runaway, IsNotSeenOnAHyperbolaOfRoots) {
+  const Result result = minimize("(u^2 - v^2 - 1)^2", {{"u", 0.5}, {"v", 0.1}});
+  EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
+}
+
 TEST(Runaway, IsNotSeenInLargeUnits) {
   for (const double start : {0.0, 1.0}) {
     const Result result = minimize("(u + v - 3e12)^2", {{"u", start}, {"v", start}});

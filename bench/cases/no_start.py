@@ -23,7 +23,7 @@ from harness import Row
 
 PEER = "curve_fit, default call"
 GOAL = 0.995
-# One problem in so many is also fitted in groups, if it is small, or replaced by one with no best fit.
+# One problem in so many is also fitted in groups, if it is small, or joined by an unbounded one.
 SHARED_EVERY, UNBOUNDED_EVERY = 5, 7
 MOST_ROWS_IN_A_GROUP = 1000
 

@@ -30,7 +30,7 @@ std::vector<std::string> claims_on_standard_output(const Arguments& arguments) {
 
 void print_to(int descriptor, const std::function<void(std::ostream&)>& print) {
   const bool is_error = descriptor == STDERR_FILENO;
-  std::ostream out((is_error ? std::cerr : std::cout).rdbuf());
+  std::ostream out(is_error ? std::cerr.rdbuf() : std::cout.rdbuf());
   try {
     // So that a long table is not formatted to its end for nobody.
     out.exceptions(std::ios::badbit);

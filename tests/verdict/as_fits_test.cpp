@@ -72,20 +72,26 @@ PosedFit pose(const VerdictCase& c, const FitSize& size) {
   return posed;
 }
 
-class VerdictOnFits : public testing::TestWithParam<FitSize> {};
+/// The cases are dealt into this many tests, so that none takes minutes under the sanitizers.
+constexpr int kShares = 4;
+
+class VerdictOnFits : public testing::TestWithParam<std::tuple<FitSize, int>> {};
 
 TEST_P(VerdictOnFits, IsRightOnEachKindOfEnding) {
+  const FitSize size = std::get<FitSize>(GetParam());
+  int number = 0;
   for (const VerdictCase& c : verdict_cases()) {
-    if (GetParam().is_costly && has_minimum_on_kink(c)) continue;
-    PosedFit posed = pose(c, GetParam());
+    if (number++ % kShares != std::get<int>(GetParam())) continue;
+    if (size.is_costly && has_minimum_on_kink(c)) continue;
+    PosedFit posed = pose(c, size);
     FitResult result = fit(posed.model, posed.data.columns(), posed.options);
     // A start on a plateau may need the search, which is too slow to allow in every case.
-    if (must_converge(c, GetParam()) && !result.converged()) {
+    if (must_converge(c, size) && !result.converged()) {
       posed.options.solver.steps.reset();
       result = fit(posed.model, posed.data.columns(), posed.options);
     }
     SCOPED_TRACE(c.formula + ": " + result.message);
-    if (must_converge(c, GetParam())) {
+    if (must_converge(c, size)) {
       EXPECT_TRUE(result.converged());
     }
     if (!result.converged()) continue;
@@ -98,16 +104,20 @@ TEST_P(VerdictOnFits, IsRightOnEachKindOfEnding) {
 // One size between each two thresholds.
 INSTANTIATE_TEST_SUITE_P(
     AtEachSize, VerdictOnFits,
-    testing::Values(
-        FitSize{"FewRows", 20}, FitSize{"CostlyRows", kCostlyRows},
-        FitSize{"AboveSearchRows", kSearchRows + 1},
-        FitSize{.name = "ManyRows", .rows = kManyRows, .is_costly = true},
-        FitSize{.name = "AboveFewUnknowns", .rows = 4, .unknowns = kFew + 1, .is_costly = true},
-        FitSize{"FewGroups", 20, 8, /*in_groups=*/true},
-        FitSize{"AboveFewUnknownsInGroups", 20, kFew + 1, /*in_groups=*/true},
-        FitSize{"AboveMostDenseInGroups", 20, kMostDense + 1, /*in_groups=*/true,
-                /*is_costly=*/true}),
-    [](const auto& entry) { return entry.param.name; });
+    testing::Combine(
+        testing::Values(
+            FitSize{"FewRows", 20}, FitSize{"CostlyRows", kCostlyRows},
+            FitSize{"AboveSearchRows", kSearchRows + 1},
+            FitSize{.name = "ManyRows", .rows = kManyRows, .is_costly = true},
+            FitSize{.name = "AboveFewUnknowns", .rows = 4, .unknowns = kFew + 1, .is_costly = true},
+            FitSize{"FewGroups", 20, 8, /*in_groups=*/true},
+            FitSize{"AboveFewUnknownsInGroups", 20, kFew + 1, /*in_groups=*/true},
+            FitSize{"AboveMostDenseInGroups", 20, kMostDense + 1, /*in_groups=*/true,
+                    /*is_costly=*/true}),
+        testing::Range(0, kShares)),
+    [](const auto& entry) {
+      return fmt::format("{}{}", std::get<FitSize>(entry.param).name, std::get<int>(entry.param));
+    });
 
 TEST(Policy, ChangesExactlyAtEachThreshold) {
   const auto policy_at = [](std::size_t rows) {

@@ -64,12 +64,10 @@ class Estimator {
     } else if (missing == 0 || !can_search) {
       return from_full_start(start);
     }
-    Result found =
-        search({.given = given, .effort = has_rate(options_) ? Effort::draw_only : Effort::normal});
-    if (missing == std::ssize(given) || !may_search_again() ||
-        found.status == Status::interrupted || (problem_.is_one_of_many && found.converged()))
-      return found;
-    return against_free_search(std::move(found), Start::partial);
+    const Effort effort = has_rate(options_) ? Effort::draw_only : Effort::normal;
+    const FoundStart found = find({.given = given, .effort = effort});
+    if (missing == std::ssize(given) || !may_search_again()) return finish(found, effort);
+    return from_partial_start(found);
   }
 
   Result descend_from(const Vector& start) { return local_.descend_from(start); }
@@ -98,18 +96,41 @@ class Estimator {
   /// Why a search is to have its say.
   enum class Start { partial, failed, on_plateau, in_doubt };
 
-  Result from_full_start(const Vector& start) {
-    // Terms that have lost their features crawl for thousands of steps, which with this many
-    // parameters take far longer than a search.
+  /// Terms that have lost their features crawl for thousands of steps, which with many parameters
+  /// take far longer than a search.
+  [[nodiscard]] bool is_impatient() const {
     constexpr std::size_t kManyParameters = 12;
+    return may_search_again() && problem_.size() >= kManyParameters;
+  }
+
+  /// The fit with no start, if it is lower and leaves only noise.
+  std::optional<Result> take_over_from_crawl(double objective) {
+    Result free = search({.given = PartialStart(problem_.size())});
+    if (!free.converged() || !(free.objective < objective * (1 - kSameFit)) ||
+        leaves_any_pattern(free))
+      return std::nullopt;
+    return after_takeover(std::move(free), "made slow progress");
+  }
+
+  Result from_partial_start(const FoundStart& found) {
+    if (is_impatient() && !found.minima.empty()) {
+      const Point trial = after_steps(to_vector(found.minima[0].parameters), kRoughSteps);
+      if (leaves_any_pattern(trial.x)) {
+        if (std::optional<Result> free = take_over_from_crawl(trial.value)) return *free;
+      }
+    }
+    Result aided = finish(found, Effort::normal);
+    if (aided.status == Status::interrupted || (problem_.is_one_of_many && aided.converged()))
+      return aided;
+    return against_free_search(std::move(aided), Start::partial);
+  }
+
+  Result from_full_start(const Vector& start) {
     constexpr std::int64_t kStepsBeforeSearch = 200;
-    const bool is_impatient = may_search_again() && problem_.size() >= kManyParameters;
-    Result local =
-        is_impatient ? local_.descend_from(start, kStepsBeforeSearch) : local_.descend_from(start);
-    if (is_impatient && local.status == Status::step_limit) {
-      Result found = search({.given = PartialStart(problem_.size())});
-      if (found.converged() && beats(found, local) && !leaves_any_pattern(found))
-        return after_takeover(std::move(found), "made slow progress");
+    Result local = is_impatient() ? local_.descend_from(start, kStepsBeforeSearch)
+                                  : local_.descend_from(start);
+    if (is_impatient() && local.status == Status::step_limit) {
+      if (std::optional<Result> free = take_over_from_crawl(local.objective)) return *free;
       Result rest = local_.descend_from(to_vector(local.parameters));
       prepend_steps(std::move(local), rest);
       local = std::move(rest);
@@ -154,8 +175,11 @@ class Estimator {
 
   /// Of many groups, a few stand for all.
   [[nodiscard]] bool leaves_any_pattern(const Result& result) const {
+    return leaves_any_pattern(to_vector(result.parameters));
+  }
+
+  [[nodiscard]] bool leaves_any_pattern(const Vector& x) const {
     constexpr std::size_t kMostGroups = 8;
-    const Vector x = to_vector(result.parameters);
     const std::size_t groups = joint_.parts().size();
     for (std::size_t g = 0; g < groups; g += 1 + groups / kMostGroups) {
       if (leaves_pattern(problem_, joint_.parts()[g].rows, joint_.parameters_of(g, x))) return true;
@@ -291,10 +315,14 @@ class Estimator {
 
   double after_few_steps(const Vector& x) {
     constexpr std::int64_t kFewSteps = 4;
+    return after_steps(x, kFewSteps).value;
+  }
+
+  Point after_steps(const Vector& x, std::int64_t most) {
     const auto objective = joint_.objective(*problem_.compiled);
-    const Point point = descend_roughly(*objective, x, local_.setting(), kFewSteps);
+    Point point = descend_roughly(*objective, x, local_.setting(), most);
     local_.work() += objective->work();
-    return point.value;
+    return point;
   }
 
   Result finish_all(const std::vector<Minimum>& rough) {

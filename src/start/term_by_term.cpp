@@ -276,9 +276,12 @@ std::size_t count_nonlinear_terms(const Model& model, const std::vector<bool>& i
 
 bool has_weak_term(const Model& model, const Run& fit, std::size_t rows) {
   if (model.function || !fit.factor) return false;
+  std::vector<Summand> terms = summands(model.graph, model.prediction);
+  // Most small fits are spared the rest.
+  std::erase_if(terms, [](const Summand& term) { return term.parameters.size() < 2; });
+  if (terms.size() < 2) return false;
   const std::vector<bool> is_linear =
       affine_parameters(model.graph, model.prediction, std::vector(fit.parameters.size(), true));
-  std::vector<Summand> terms = summands(model.graph, model.prediction);
   std::erase_if(terms, [&](const Summand& term) { return !is_nonlinear(term, is_linear); });
   if (terms.size() < 2) return false;
   return std::ranges::min(term_strengths(terms, is_linear, to_vector(fit.parameters), *fit.factor,

@@ -93,18 +93,18 @@ class Estimator {
     }
   }
 
-  /// Why a search is to have its say.
+  /// Why the fit from a start is compared with a search.
   enum class Start { partial, failed, on_plateau, in_doubt };
 
-  /// Terms that have lost their features crawl for thousands of steps, which with many parameters
-  /// take far longer than a search.
-  [[nodiscard]] bool is_impatient() const {
+  /// Terms that have missed their peaks can take thousands of steps, which with many parameters
+  /// cost far more than a search.
+  [[nodiscard]] bool searches_if_slow() const {
     constexpr std::size_t kManyParameters = 12;
     return may_search_again() && problem_.size() >= kManyParameters;
   }
 
   /// The fit with no start, if it is lower and leaves only noise.
-  std::optional<Result> take_over_from_crawl(double objective) {
+  std::optional<Result> take_over_from_slow_descent(double objective) {
     Result free = search({.given = PartialStart(problem_.size())});
     if (!free.converged() || !(free.objective < objective * (1 - kSameFit)) ||
         leaves_any_pattern(free))
@@ -113,10 +113,10 @@ class Estimator {
   }
 
   Result from_partial_start(const FoundStart& found) {
-    if (is_impatient() && !found.minima.empty()) {
+    if (searches_if_slow() && !found.minima.empty()) {
       const Point trial = after_steps(to_vector(found.minima[0].parameters), kRoughSteps);
       if (leaves_any_pattern(trial.x)) {
-        if (std::optional<Result> free = take_over_from_crawl(trial.value)) return *free;
+        if (std::optional<Result> free = take_over_from_slow_descent(trial.value)) return *free;
       }
     }
     Result aided = finish(found, Effort::normal);
@@ -127,10 +127,10 @@ class Estimator {
 
   Result from_full_start(const Vector& start) {
     constexpr std::int64_t kStepsBeforeSearch = 200;
-    Result local = is_impatient() ? local_.descend_from(start, kStepsBeforeSearch)
-                                  : local_.descend_from(start);
-    if (is_impatient() && local.status == Status::step_limit) {
-      if (std::optional<Result> free = take_over_from_crawl(local.objective)) return *free;
+    Result local = searches_if_slow() ? local_.descend_from(start, kStepsBeforeSearch)
+                                      : local_.descend_from(start);
+    if (searches_if_slow() && local.status == Status::step_limit) {
+      if (std::optional<Result> free = take_over_from_slow_descent(local.objective)) return *free;
       Result rest = local_.descend_from(to_vector(local.parameters));
       prepend_steps(std::move(local), rest);
       local = std::move(rest);
@@ -198,10 +198,10 @@ class Estimator {
     if (free.status == Status::interrupted || !beats(free, aided)) return aided;
     if (const auto fault = why_start_loses(aided, free, start))
       return after_takeover(std::move(free), *fault);
-    return is_lower_minimum(free, aided) ? near_start(std::move(aided), free) : aided;
+    return has_lower_loss(free, aided) ? near_start(std::move(aided), free) : aided;
   }
 
-  static bool is_lower_minimum(const Result& a, const Result& b) {
+  static bool has_lower_loss(const Result& a, const Result& b) {
     return a.objective < b.objective * (1 - kSmallGain);
   }
 
@@ -212,7 +212,7 @@ class Estimator {
     if (start == Start::on_plateau && free.converged()) return "began on a plateau";
     const bool is_answer =
         free.converged() || start == Start::partial || aided.reason == Reason::one_of_equal_minima;
-    if (is_answer && is_lower_minimum(free, aided) && !leaves_any_pattern(free))
+    if (is_answer && has_lower_loss(free, aided) && !leaves_any_pattern(free))
       return "ended in a worse minimum";
     return std::nullopt;
   }

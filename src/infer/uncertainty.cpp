@@ -50,15 +50,20 @@ Dispersion dispersion_at(const Problem& problem, const Joint& joint, const Run& 
   return {variance, variance, std::sqrt(variance), rows - rank};
 }
 
-/// R with R'R = J'J / rows. A robust loss has the J of least squares.
+/// With the factor R, where R'R = J'J / rows. A robust loss has the J of least squares.
+Point point_with_factor(const Problem& problem, const Joint& joint, const Vector& x, Work& work) {
+  const auto objective =
+      joint.objective(problem.discounts_outliers() ? *problem.squares : *problem.compiled);
+  Point point = objective->evaluate(x, Need::factor);
+  work += objective->work();
+  return point;
+}
+
 std::shared_ptr<const Curvature> factor_at(const Problem& problem, const Joint& joint,
                                            const Run& run, Work& work) {
   if (run.factor && !problem.discounts_outliers()) return run.factor;
-  const auto objective =
-      joint.objective(problem.discounts_outliers() ? *problem.squares : *problem.compiled);
-  Point point = objective->evaluate(to_vector(run.parameters), Need::factor);
-  work += objective->work();
-  return std::make_shared<const Curvature>(std::move(point.factor));
+  return std::make_shared<const Curvature>(
+      point_with_factor(problem, joint, to_vector(run.parameters), work).factor);
 }
 
 /// In an exact fit, an amplitude of zero comes out as rounding error, and so do the columns of the
@@ -93,10 +98,7 @@ std::shared_ptr<const Curvature> factor_beside_meeting(const Problem& problem, c
   for (Index i = 1; i < std::min(x.size(), kFewUnknowns); ++i) {
     if (!((x.head(i).array() - x(i)).abs() < kMeeting * std::abs(x(i))).any()) continue;
     x(i) *= 1 + kApart;
-    const auto objective =
-        joint.objective(problem.discounts_outliers() ? *problem.squares : *problem.compiled);
-    Point apart = objective->evaluate(joint.box().project(x), Need::factor);
-    work += objective->work();
+    Point apart = point_with_factor(problem, joint, joint.box().project(x), work);
     if (!apart.usable()) return nullptr;
     const Eigen::ArrayXd sound = apart.factor.root_diagonal();
     const bool is_unsteady =

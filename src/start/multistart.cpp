@@ -76,12 +76,16 @@ class Multistart {
     do {
       idle_rounds = run_round(open_indices_.empty() ? 1 : kDescents) ? 0 : idle_rounds + 1;
     } while (has_rounds_left(idle_rounds) && !is_decided());
-    if (!anchors_.empty() && !open_indices_.empty() && request_.effort > Effort::one_round)
-      drop_fits_that_stray();
+    if (is_search_from_partial_start()) drop_fits_that_stray();
     return result();
   }
 
  private:
+  /// The search for one term of a sum also has anchors, but never lets them go.
+  [[nodiscard]] bool is_search_from_partial_start() const {
+    return !anchors_.empty() && !open_indices_.empty() && request_.effort > Effort::one_round;
+  }
+
   /// The patience is how many rounds in a row may bring nothing better.
   [[nodiscard]] bool has_rounds_left(int idle_rounds) const {
     constexpr std::size_t kRoundsPerParameter = 2;
@@ -208,7 +212,7 @@ class Multistart {
     // Many draws find narrow basins; few keep the variety, since the best draws resemble each
     // other.
     int fewest = fresh ? 10 : 3;
-    if (!anchors_.empty() && request_.effort > Effort::one_round) fewest = 1;
+    if (is_search_from_partial_start()) fewest = 1;
     const auto draws = static_cast<int>(random.log_uniform(fewest, fresh ? 120 : 60));
 
     RoughFit best{parent};
@@ -301,7 +305,7 @@ class Multistart {
   std::vector<bool> open_;  ///< The parameters that may be drawn.
   std::vector<Index> open_indices_;
   std::vector<Index> anchors_;  ///< The nonlinear ones that were given.
-  Box box_;
+  Box box_;                     ///< The bounds, with the anchors held.
   Box nonlinear_box_;
   std::vector<std::vector<bool>> terms_;
   Vector base_;

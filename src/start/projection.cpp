@@ -41,7 +41,6 @@ SeparableModel::SeparableModel(const Model& model, const CompiledModel& least_sq
   Graph graph = model.graph;
   const LossTerms terms = loss_terms(graph, model, Loss::squared);
   basis = std::make_unique<CompiledModel>(model, std::move(graph), terms, is_linear);
-  if (box.bounded()) nonlinear_box = {box.low(nonlinear), box.high(nonlinear)};
 }
 
 ProjectedObjective::ProjectedObjective(const SeparableModel& model, const FitRows& data)

@@ -17,7 +17,6 @@ struct SeparableModel {
   const CompiledModel& whole;
   std::unique_ptr<CompiledModel> basis;  ///< Differentiated by the linear parameters only.
   const Box& box;
-  Box nonlinear_box;
 };
 
 /// The mean squared loss as a function of the nonlinear parameters alone.

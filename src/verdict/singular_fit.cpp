@@ -13,12 +13,28 @@ namespace {
 constexpr double kNearlySingular = 1e-10;
 constexpr double kSingular = kExactResolution * kExactResolution;
 
+constexpr std::size_t kMostTested = 4;  // Two merging terms have as many parameters.
+
 QuadraticModel gauss_newton_model(Evaluator& evaluator, Point point,
                                   const std::vector<Index>& free) {
   evaluator.complete(point, Need::factor);
   if (!point.has(Need::factor)) return {};
   point.hessian = {};
   return decomposed_model(evaluator, point, natural_scale(evaluator, point), free);
+}
+
+/// Whether rounding hides a change of the variable by its own size, once the others make up for it.
+/// Only in a fit that is all but exact does a descent get so far. The directions that are singular
+/// are left out, since they hide any change.
+bool is_unresolved(const QuadraticModel& model, const Point& point, Index variable) {
+  constexpr double kBarelyShows = 1e4;  // A change by a hundredth of its size then does not.
+  double variance = 0;
+  for (Index k = 0; k < model.curvatures.size(); ++k) {
+    if (model.curvatures(k) >= kNearlySingular)
+      variance += std::pow(model.directions(variable, k), 2) / model.curvatures(k);
+  }
+  const double size = point.x(variable);
+  return size != 0 && size * size / (2 * variance) < kBarelyShows * least_measurable(point);
 }
 
 /// Where the others are likely to be if they go on as powers of the variable that is held.
@@ -29,11 +45,9 @@ Vector extrapolated(const Vector& before, const Vector& now) {
 
 class SingularFit {
  public:
-  SingularFit(Evaluator& evaluator, const Point& point, std::vector<Index> free, Vector curvatures)
-      : evaluator_(evaluator),
-        point_(point),
-        free_(std::move(free)),
-        curvatures_(std::move(curvatures)) {}
+  SingularFit(Evaluator& evaluator, const Point& point, std::vector<Index> free,
+              const QuadraticModel& model)
+      : evaluator_(evaluator), point_(point), free_(std::move(free)), model_(model) {}
 
   /// Whether the variable is on its way to infinity, or for a `factor` under 1 to zero.
   std::optional<Verdict> test(Index variable, double factor) {
@@ -115,40 +129,76 @@ class SingularFit {
       }
       if (!back.point.usable() || back.point.x(variable) != value) break;
       if (clearly_lower(back.point, point_)) return Verdict{.lower = std::move(back.point)};
-      if (clearly_lower(point_, back.point) && is_less_singular(back.point))
+      if (clearly_lower(point_, back.point) && is_less_singular(back.point, variable))
         return Verdict{runaway, variable};
       before = std::exchange(x, back.point.x);
     }
     return std::nullopt;
   }
 
-  /// Whether some direction that is nearly singular at the point has gained three digits.
-  bool is_less_singular(const Point& there) {
+  /// Whether the variable has become resolved as it shrank, or some direction that is nearly
+  /// singular at the point has gained three digits.
+  bool is_less_singular(const Point& there, Index variable) {
     constexpr double kGain = 1e6;
-    const Vector gained = gauss_newton_model(evaluator_, there, free_).curvatures;
-    if (gained.size() != curvatures_.size()) return gained.size() > curvatures_.size();
-    const Eigen::ArrayXd here = curvatures_.array().max(kSingular);
+    const QuadraticModel model = gauss_newton_model(evaluator_, there, free_);
+    const Vector& gained = model.curvatures;
+    if (gained.size() != model_.curvatures.size()) return gained.size() > model_.curvatures.size();
+    const bool has_shrunk = std::abs(there.x(variable)) < std::abs(point_.x(variable));
+    if (has_shrunk && is_unresolved(model_, point_, variable) &&
+        !is_unresolved(model, there, variable))
+      return true;
+    const Eigen::ArrayXd here = model_.curvatures.array().max(kSingular);
     return (here < kNearlySingular && gained.array() > kGain * here).any();
   }
 
   Evaluator& evaluator_;
   const Point& point_;
   std::vector<Index> free_;
-  Vector curvatures_;
+  const QuadraticModel& model_;
 };
+
+/// A search may have chosen a fit's start, but that of a formula shows which variables have run.
+bool may_have_run(const Evaluator& evaluator, const Point& point, Index variable) {
+  constexpr double kRunOut = 1000;  // Times the start.
+  return evaluator.traits().has_factor ||
+         std::abs(point.x(variable)) >= kRunOut * evaluator.path().first_size(variable);
+}
+
+/// Of the variables that take part in singular directions, those with the largest shares.
+std::vector<Index> singular_variables(const LocalModel& local, const Vector& shares) {
+  constexpr double kLeastShare = 0.1;  // Of the largest; less may be an eigenvector's error.
+  std::vector<Index> suspects(local.evaluator.traits().border_size());
+  std::iota(suspects.begin(), suspects.end(), 0);
+  std::stable_sort(suspects.begin(), suspects.end(),
+                   [&](Index a, Index b) { return shares(a) > shares(b); });
+  const double least = kLeastShare * shares(suspects.front());
+  std::erase_if(suspects, [&](Index i) {
+    return shares(i) == 0 || shares(i) < least || local.point.x(i) == 0 ||
+           !may_have_run(local.evaluator, local.point, i);
+  });
+  suspects.resize(std::min(suspects.size(), kMostTested));
+  return suspects;
+}
+
+std::vector<Index> unresolved_variables(const LocalModel& local, const QuadraticModel& model) {
+  std::vector<Index> suspects;
+  for (Index i = 0; i < local.evaluator.traits().border_size(); ++i) {
+    if (suspects.size() < kMostTested && is_unresolved(model, local.point, i) &&
+        may_have_run(local.evaluator, local.point, i))
+      suspects.push_back(i);
+  }
+  return suspects;
+}
 
 }  // namespace
 
 std::optional<Verdict> test_singular_fit(const LocalModel& local) {
-  constexpr Index kMostTested = 4;     // Two merging terms have as many parameters.
-  constexpr double kLeastShare = 0.1;  // Of the largest; less may be an eigenvector's error.
-  constexpr double kRunOut = 1000;     // Times the start.
   Evaluator& evaluator = local.evaluator;
   const Point& point = local.point;
   const QuadraticModel& known = local.model;
   const Objective::Traits& traits = evaluator.traits();
-  if (!(traits.has_factor || traits.is_sum_of_squares) || traits.quadratic) return std::nullopt;
-  if (!traits.has_factor && evaluator.path().largest_growth(point.x).factor < kRunOut)
+  if (!(traits.has_factor || traits.is_sum_of_squares) || traits.quadratic ||
+      !may_have_run(evaluator, point, evaluator.path().largest_growth(point.x).variable))
     return std::nullopt;
   const std::vector<Index> free = evaluator.free_variables(point);
   const bool is_known = !point.has(Need::hessian) && !known.is_estimated;
@@ -156,30 +206,23 @@ std::optional<Verdict> test_singular_fit(const LocalModel& local) {
       is_known ? QuadraticModel() : gauss_newton_model(evaluator, point, free);
   const QuadraticModel& model = is_known ? known : rebuilt;
   const Index singular = (model.curvatures.array() < kNearlySingular).count();
-  if (singular == 0) return std::nullopt;
+  const std::vector<Index> unresolved = unresolved_variables(local, model);
+  if (singular == 0 && unresolved.empty()) return std::nullopt;
 
-  const Vector shares =
-      (model.scale.asDiagonal() * model.directions.leftCols(singular)).rowwise().norm();
-  std::vector<Index> suspects(traits.border_size());
-  std::iota(suspects.begin(), suspects.end(), 0);
-  std::stable_sort(suspects.begin(), suspects.end(),
-                   [&](Index a, Index b) { return shares(a) > shares(b); });
-  const double least = kLeastShare * shares(suspects.front());
-  // A search may have chosen a fit's start, but that of a formula shows which variables have run.
-  const auto has_stayed = [&](Index i) {
-    return !traits.has_factor && std::abs(point.x(i)) < kRunOut * evaluator.path().first_size(i);
-  };
-  std::erase_if(suspects,
-                [&](Index i) { return shares(i) < least || point.x(i) == 0 || has_stayed(i); });
-  suspects.resize(std::min(std::ssize(suspects), kMostTested));
-
+  Vector shares = (model.scale.asDiagonal() * model.directions.leftCols(singular)).rowwise().norm();
+  const std::vector<Index> suspects = singular_variables(local, shares);
+  shares(unresolved).setOnes();
   const Box box = box_along(evaluator, point, shares);
   Evaluator along(evaluator.objective(), box, evaluator.monitor(), evaluator.path());
-  SingularFit fit(along, point, free, model.curvatures);
+  SingularFit fit(along, point, free, model);
   for (const double factor : {kLongStride, 1 / kLongStride}) {
     for (const Index variable : suspects) {
       if (std::optional<Verdict> verdict = fit.test(variable, factor)) return verdict;
     }
+  }
+  // One that is unresolved because it is all but zero stays level on the way back.
+  for (const Index variable : unresolved) {
+    if (std::optional<Verdict> verdict = fit.test(variable, kLongStride)) return verdict;
   }
   for (const Index variable : suspects) {
     if (std::optional<Point> clearer = fit.equal_with_smaller_terms(variable))

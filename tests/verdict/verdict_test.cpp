@@ -61,6 +61,19 @@ TEST(Verdict, TellsTermsThatMergeFarOutFromEqualMinima) {
                   .converged());
 }
 
+TEST(Verdict, TellsARunawayFromAZeroOnDataWithoutNoise) {
+  const Data exact = Data::from(evenly(1, 10, 30), [](double x) { return 5 * std::exp(-0.4 * x); });
+  for (const char* model : {"y ~ a*(1 + b*x/n)^(-n)", "y ~ a*exp(-n*log1p(b*x/n))",
+                            "y ~ a*exp(-b*x) + x/n", "y ~ a*exp(-b*x^(1 + 1/n))"}) {
+    const FitResult result = fit(model, exact.columns());
+    EXPECT_EQ(result.status, Status::unbounded) << model << result;
+  }
+  for (const char* model : {"y ~ a*exp(-b*x) + n", "y ~ a*exp(-b*x + n^2*x^2)"}) {
+    const FitResult result = fit(model, exact.columns());
+    EXPECT_TRUE(result.converged()) << model << result;
+  }
+}
+
 /// The case with each variable, and then the objective, in other units.
 VerdictCase rescaled(VerdictCase c, const std::vector<double>& units, double objective_unit) {
   std::size_t i = 0;

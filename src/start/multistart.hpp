@@ -3,6 +3,7 @@
 #pragma once
 
 #include "start/search.hpp"
+#include "support/random.hpp"
 
 namespace talweg {
 

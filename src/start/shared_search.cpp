@@ -84,8 +84,8 @@ class SharedSearch {
         pilots_(choose_pilots(problem, joint)) {}
 
   FoundStart run() {
-    const std::vector<Vector> fits = search_each(problem_, request_, pilots_);
-    const std::optional<Twins> twins = twins_;
+    const std::vector<FoundStart> fits = search_each(problem_, request_, pilots_);
+    const std::optional<Twins>& twins = fits.front().twins;
     std::vector<Minimum> ends;
     for (const Vector& suggestion : suggestions(fits)) ends.push_back(try_on_pilots(suggestion));
     std::stable_sort(ends.begin(), ends.end(),
@@ -114,26 +114,24 @@ class SharedSearch {
            end.objective > better.objective * (1 + kSameFit);
   }
 
-  /// The best fit of each group. It is empty if there is none, or the group's turn came after a
-  /// stop.
-  std::vector<Vector> search_each(const Problem& problem, const StartSearch& request,
-                                  const std::vector<const RowSet*>& groups) {
-    std::vector<Vector> fits(groups.size());
-    std::vector<Work> spent(groups.size());
+  /// A group whose turn came after a stop has no minima.
+  std::vector<FoundStart> search_each(const Problem& problem, const StartSearch& request,
+                                      const std::vector<const RowSet*>& groups) {
+    std::vector<FoundStart> found(groups.size());
     parallel_for(groups.size(), [&](std::size_t g) {
-      if (g > 0 && problem.monitor.stopped()) return;
-      const FoundStart found = search_for_start(problem, *groups[g], request);
-      if (!found.minima.empty()) fits[g] = to_vector(found.minima[0].parameters);
-      spent[g] = found.work;
-      if (g == 0) twins_ = found.twins;
+      if (g == 0 || !problem.monitor.stopped())
+        found[g] = search_for_start(problem, *groups[g], request);
     });
-    for (const Work& work : spent) work_ += work;
-    return fits;
+    for (const FoundStart& group : found) work_ += group.work;
+    return found;
   }
 
   /// Values of all the model's parameters, no two with the same shared ones.
-  [[nodiscard]] std::vector<Vector> suggestions(std::vector<Vector> fits) const {
-    std::erase_if(fits, [](const Vector& fit) { return fit.size() == 0; });
+  [[nodiscard]] std::vector<Vector> suggestions(const std::vector<FoundStart>& pilots) const {
+    std::vector<Vector> fits;
+    for (const FoundStart& pilot : pilots) {
+      if (!pilot.minima.empty()) fits.push_back(to_vector(pilot.minima[0].parameters));
+    }
     if (fits.empty()) return {};
     Vector median(problem_.size());
     for (Index i = 0; i < median.size(); ++i) {
@@ -178,9 +176,9 @@ class SharedSearch {
 
     Vector x = joint.for_every_group(parameters);
     if (joint.own().empty()) return x;
-    const std::vector<Vector> fits = search_each(held, request, groups);
+    const std::vector<FoundStart> fits = search_each(held, request, groups);
     for (std::size_t g = 0; g < fits.size(); ++g) {
-      if (fits[g].size() > 0) x(joint.places(g)) = fits[g];
+      if (!fits[g].minima.empty()) x(joint.places(g)) = to_vector(fits[g].minima[0].parameters);
     }
     return x;
   }
@@ -201,7 +199,6 @@ class SharedSearch {
   const Joint& joint_;
   const StartSearch& request_;
   std::vector<const RowSet*> pilots_;
-  std::optional<Twins> twins_;  ///< Of the first group that was last searched.
   Work work_;
 };
 

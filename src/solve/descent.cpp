@@ -22,7 +22,9 @@ std::unique_ptr<Stepper> make_stepper(Evaluator& evaluator, Plan plan, Method me
   plan.method = method;
   switch (method) {
     case Method::lm: return make_trust_region(evaluator, Need::factor);
-    case Method::newton: return make_trust_region(evaluator, Need::hessian);
+    case Method::newton:
+      return plan.newton_searches_lines ? make_shifted_newton(evaluator)
+                                        : make_trust_region(evaluator, Need::hessian);
     case Method::lbfgs: return make_lbfgs(evaluator);
     default:
       if (plan.batch) return make_stochastic(evaluator, plan);

@@ -26,6 +26,7 @@ struct Plan {
   History history = History::none;
   /// It is a part of another run, so the callback does not hear of its steps.
   bool is_silent = false;
+  bool newton_searches_lines = false;
 
   /// The steps are the textbook's, so the value may rise.
   [[nodiscard]] bool has_fixed_steps() const { return rate || batch; }

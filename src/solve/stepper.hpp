@@ -30,6 +30,9 @@ class Stepper {
 /// Levenberg-Marquardt for Need::factor, Newton's method for Need::hessian.
 std::unique_ptr<Stepper> make_trust_region(Evaluator& evaluator, Need curvature);
 
+/// Newton's method with a line search in place of the trust region.
+std::unique_ptr<Stepper> make_shifted_newton(Evaluator& evaluator);
+
 std::unique_ptr<Stepper> make_lbfgs(Evaluator& evaluator);
 
 /// The published update of gd, momentum, nesterov or adam.

@@ -166,12 +166,13 @@ bool may_have_run(const Evaluator& evaluator, const Point& point, Index variable
 
 /// Of the variables that take part in singular directions, those with the largest shares.
 std::vector<Index> singular_variables(const LocalModel& local, const Vector& shares) {
-  constexpr double kLeastShare = 0.1;  // Of the largest; less may be an eigenvector's error.
+  constexpr double kLeastRelativeShare =
+      0.1;  // Of the largest; less may be an eigenvector's error.
   std::vector<Index> suspects(local.evaluator.traits().border_size());
   std::iota(suspects.begin(), suspects.end(), 0);
   std::stable_sort(suspects.begin(), suspects.end(),
                    [&](Index a, Index b) { return shares(a) > shares(b); });
-  const double least = kLeastShare * shares(suspects.front());
+  const double least = kLeastRelativeShare * shares(suspects.front());
   std::erase_if(suspects, [&](Index i) {
     return shares(i) == 0 || shares(i) < least || local.point.x(i) == 0 ||
            !may_have_run(local.evaluator, local.point, i);

@@ -8,22 +8,24 @@ namespace talweg {
 
 namespace {
 
-/// Newton's long steps can end on a plateau, or hard against a kink. L-BFGS then gets its own turn
-/// from the start, since it takes another path.
-Run descend_twice_if_needed(Objective& objective, const Vector& start, const Setting& setting,
+/// Newton's long steps can end on a plateau, hard against a kink, or in a valley to infinity. Two
+/// methods that take other paths then get their own turns from the start.
+Run descend_until_converged(Objective& objective, const Vector& start, const Setting& setting,
                             Plan plan) {
-  Run first = descend(objective, start, setting, plan);
+  Run best = descend(objective, start, setting, plan);
   const bool began_with_newton = plan.method == Method::automatic &&
                                  objective.traits().has_hessian && !objective.traits().has_factor &&
                                  objective.traits().has_few_variables();
-  const bool final =
-      first.converged() || first.status == Status::interrupted || std::isnan(first.objective);
-  if (!began_with_newton || final || plan.steps) return first;
-  plan.method = Method::lbfgs;
-  Run second = descend(objective, start, setting, plan);
-  Run& better = second.converged() && second.objective < first.objective ? second : first;
-  better.work = objective.work();
-  return std::move(better);
+  if (!began_with_newton || std::isnan(best.objective) || plan.steps) return best;
+  plan.newton_searches_lines = true;
+  for (const Method method : {Method::lbfgs, Method::newton}) {
+    if (best.converged() || setting.monitor.stopped()) break;
+    plan.method = method;
+    Run other = descend(objective, start, setting, plan);
+    if (other.converged() && other.objective < best.objective) best = std::move(other);
+    best.work = objective.work();
+  }
+  return best;
 }
 
 }  // namespace
@@ -38,7 +40,7 @@ Result solve(const ObjectiveFactory& make_objective, const Vector& start, const 
     result = compare(task, options);
   } else {
     result =
-        result_from(descend_twice_if_needed(*make_objective(), start, setting, task.plan), setting);
+        result_from(descend_until_converged(*make_objective(), start, setting, task.plan), setting);
   }
   setting.monitor.mark_if_stopped(result);
   return result;

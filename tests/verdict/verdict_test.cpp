@@ -74,6 +74,31 @@ TEST(Verdict, TellsARunawayFromAZeroOnDataWithoutNoise) {
   }
 }
 
+TEST(Verdict, TriesAnotherPathWhenTheFirstRunsOffToInfinity) {
+  // Toint's system YATP1, whose roots have x near 2.6. From x = 6 a valley leads off at x = 7.7.
+  constexpr int kOrder = 5;
+  std::string formula = "0";
+  Values start;
+  for (int i = 0; i < kOrder; ++i) {
+    std::string row = "-1";
+    std::string column = "-1";
+    for (int j = 0; j < kOrder; ++j) {
+      const std::string x = fmt::format("x{}{}", i, j);
+      formula +=
+          fmt::format("+({0}^3 - 10*{0}^2 - (y{1} + z{2})*({0}*cos({0}) - sin({0})))^2", x, i, j);
+      row += fmt::format("+sin({0})/{0}", x);
+      column += fmt::format("+sin(x{0}{1})/x{0}{1}", j, i);
+      start[x] = 6;
+    }
+    formula += fmt::format("+({})^2 + ({})^2", row, column);
+    start[fmt::format("y{}", i)] = start[fmt::format("z{}", i)] = 0;
+  }
+  EXPECT_FALSE(minimize(formula, start, {.method = Method::newton}).converged());
+  const Result result = minimize(formula, start);
+  EXPECT_TRUE(result.converged()) << result;
+  EXPECT_LT(result.objective, 1e-20);
+}
+
 /// The case with each variable, and then the objective, in other units.
 VerdictCase rescaled(VerdictCase c, const std::vector<double>& units, double objective_unit) {
   std::size_t i = 0;

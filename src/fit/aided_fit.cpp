@@ -27,7 +27,7 @@ class AidedFit {
     const FoundStart found = search_.find({.given = problem_.given});
     if (searches_if_slow() && !found.minima.empty()) {
       const Point trial = search_.after_steps(to_vector(found.minima[0].parameters), kRoughSteps);
-      if (leaves_any_pattern(trial.x)) {
+      if (leaves_any_pattern(trial.x, Evidence::suspicion)) {
         if (std::optional<Result> free = take_over_from_slow_descent(trial.value)) return *free;
       }
     }
@@ -39,23 +39,23 @@ class AidedFit {
 
   Result from_full_start(const Vector& start) {
     constexpr std::int64_t kStepsBeforeSearch = 200;
-    Result local = searches_if_slow() ? local_.descend_from(start, kStepsBeforeSearch)
+    Result aided = searches_if_slow() ? local_.descend_from(start, kStepsBeforeSearch)
                                       : local_.descend_from(start);
-    if (searches_if_slow() && local.status == Status::step_limit) {
-      if (std::optional<Result> free = take_over_from_slow_descent(local.objective)) return *free;
-      Result rest = local_.descend_from(to_vector(local.parameters));
-      prepend_steps(std::move(local), rest);
-      local = std::move(rest);
+    if (searches_if_slow() && aided.status == Status::step_limit) {
+      if (std::optional<Result> free = take_over_from_slow_descent(aided.objective)) return *free;
+      Result rest = local_.descend_from(to_vector(aided.parameters));
+      prepend_steps(std::move(aided), rest);
+      aided = std::move(rest);
     }
-    if (std::isnan(local.objective)) return local;
+    if (std::isnan(aided.objective)) return aided;
 
     const bool by_chance =
-        local.converged() && began_on_plateau(start, to_vector(local.parameters));
-    local_.restore_names(start, local);
-    if (!may_search_again() || local.status == Status::interrupted) return local;
-    if (!local.converged()) return against_free_search(std::move(local), Start::failed);
-    if (by_chance) return against_free_search(std::move(local), Start::on_plateau);
-    return is_in_doubt(local) ? against_free_search(std::move(local), Start::in_doubt) : local;
+        aided.converged() && began_on_plateau(start, to_vector(aided.parameters));
+    local_.restore_names(start, aided);
+    if (!may_search_again() || aided.status == Status::interrupted) return aided;
+    if (!aided.converged()) return against_free_search(std::move(aided), Start::failed);
+    if (by_chance) return against_free_search(std::move(aided), Start::on_plateau);
+    return is_in_doubt(aided) ? against_free_search(std::move(aided), Start::in_doubt) : aided;
   }
 
  private:
@@ -79,7 +79,7 @@ class AidedFit {
   std::optional<Result> take_over_from_slow_descent(double objective) {
     const Result& free = free_fit();
     if (!free.converged() || !(free.objective < objective * (1 - kSameFit)) ||
-        leaves_any_pattern(free))
+        leaves_any_pattern(free, Evidence::clear))
       return std::nullopt;
     return after_takeover(free, "made slow progress");
   }
@@ -89,7 +89,7 @@ class AidedFit {
     if (problem_.is_one_of_many) return false;
     // A breakpoint has a minimum between almost any two rows.
     return result.reason != Reason::minimum || problem_.compiled->may_have_kinks() ||
-           leaves_any_pattern(result) ||
+           leaves_any_pattern(result, Evidence::suspicion) ||
            (joint_.is_plain() && has_weak_term(problem_.model, result, joint_.row_count()));
   }
 
@@ -112,15 +112,16 @@ class AidedFit {
   }
 
   /// Of many groups, a few stand for all.
-  [[nodiscard]] bool leaves_any_pattern(const Result& result) const {
-    return leaves_any_pattern(to_vector(result.parameters));
+  [[nodiscard]] bool leaves_any_pattern(const Result& result, Evidence evidence) const {
+    return leaves_any_pattern(to_vector(result.parameters), evidence);
   }
 
-  [[nodiscard]] bool leaves_any_pattern(const Vector& x) const {
+  [[nodiscard]] bool leaves_any_pattern(const Vector& x, Evidence evidence) const {
     constexpr std::size_t kMostGroups = 8;
     const std::size_t groups = joint_.parts().size();
     for (std::size_t g = 0; g < groups; g += 1 + groups / kMostGroups) {
-      if (leaves_pattern(problem_, joint_.parts()[g].rows, joint_.parameters_of(g, x))) return true;
+      if (leaves_pattern(problem_, joint_.parts()[g].rows, joint_.parameters_of(g, x), evidence))
+        return true;
     }
     return false;
   }
@@ -152,7 +153,7 @@ class AidedFit {
     if (start == Start::on_plateau && free.converged()) return "began on a plateau";
     const bool is_answer =
         free.converged() || start == Start::partial || aided.reason == Reason::one_of_equal_minima;
-    if (is_answer && has_lower_loss(free, aided) && !leaves_any_pattern(free))
+    if (is_answer && has_lower_loss(free, aided) && !leaves_any_pattern(free, Evidence::clear))
       return "ended in a worse minimum";
     return std::nullopt;
   }

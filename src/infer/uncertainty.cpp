@@ -97,13 +97,15 @@ std::shared_ptr<const Curvature> factor_beside_meeting(const Problem& problem, c
   constexpr double kUnsteady = 0.01;  // A sound slope changes by about kApart.
   for (Index i = 1; i < std::min(x.size(), kFewUnknowns); ++i) {
     if (!((x.head(i).array() - x(i)).abs() < kMeeting * std::abs(x(i))).any()) continue;
+    const double found = x(i);
     x(i) *= 1 + kApart;
     Point apart = point_with_factor(problem, joint, joint.box().project(x), work);
     if (!apart.usable()) return nullptr;
     const Eigen::ArrayXd sound = apart.factor.root_diagonal();
     const bool is_unsteady =
         ((factor.root_diagonal().array() - sound).abs() > kUnsteady * sound).any();
-    return is_unsteady ? std::make_shared<const Curvature>(std::move(apart.factor)) : nullptr;
+    if (is_unsteady) return std::make_shared<const Curvature>(std::move(apart.factor));
+    x(i) = found;
   }
   return nullptr;
 }

@@ -26,6 +26,7 @@ struct Plan {
   History history = History::none;
   /// It is a part of another run, so the callback does not hear of its steps.
   bool is_silent = false;
+  /// Newton takes a line search in place of its trust region, for the sake of another path.
   bool newton_searches_lines = false;
 
   /// The steps are the textbook's, so the value may rise.

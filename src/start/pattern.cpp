@@ -33,7 +33,8 @@ double serial_correlation_score(const Vector& residuals) {
 
 }  // namespace
 
-bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x) {
+bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
+                    Evidence evidence) {
   // Noise scores this once in 160 fits, which then only take longer. Fifteen rows can reach it.
   constexpr double kSignificant = 2.5;
   constexpr double kExactFit = 1e-9;  // Of the response's spread; such residuals are rounding.
@@ -53,7 +54,12 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x)
   // A fit that leaves more of the variance has probably missed a feature, though classes and small
   // counts scatter that widely about the true curve.
   constexpr double kMostVarianceLeft = 0.5;
-  if (unexplained * unexplained > kMostVarianceLeft && !problem.loss().is_likelihood()) return true;
+  constexpr double kOutlier = 4.5;  // Times the typical residual; 1 in 150,000 is normal noise.
+  const bool has_outlier = residuals.cwiseAbs().maxCoeff() * std::sqrt(residuals.size()) >
+                           kOutlier * length_of(residuals);
+  if (unexplained * unexplained > kMostVarianceLeft && !problem.loss().is_likelihood() &&
+      (evidence == Evidence::suspicion || has_outlier))
+    return true;
 
   const auto places = tried.column(model.predictor_columns.front());
   if (!std::is_sorted(places.begin(), places.end())) {

@@ -5,9 +5,15 @@
 
 namespace talweg {
 
-/// Whether neighbouring residuals are correlated, or the fit explains under half of the variance.
-/// It reads at most a few thousand rows.
-bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x);
+enum class Evidence {
+  suspicion,  ///< It is enough that the fit explains under half of the variance.
+  clear,      ///< That may be only heavy noise, so it counts only with an outlier.
+};
+
+/// Whether neighbouring residuals are correlated, or the fit explains too little. It reads at most
+/// a few thousand rows.
+bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
+                    Evidence evidence = Evidence::suspicion);
 
 /// The rows around residuals that are far beyond those on the `sample`, such as those of a peak
 /// that the sample has missed. It takes one pass over the rows.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "verdict/valley.hpp"
 
@@ -43,25 +44,33 @@ Vector extrapolated(const Vector& before, const Vector& now) {
   return (ratios > 0 && ratios.isFinite()).select(now.array() * ratios, now.array());
 }
 
+enum class Limit { infinity, zero };
+
+double stride_towards(Limit limit) {
+  return limit == Limit::infinity ? kLongStride : 1 / kLongStride;
+}
+
 class SingularFit {
  public:
   SingularFit(Evaluator& evaluator, const Point& point, std::vector<Index> free,
               const QuadraticModel& model)
       : evaluator_(evaluator), point_(point), free_(std::move(free)), model_(model) {}
 
-  /// Whether the variable is on its way to infinity, or for a `factor` under 1 to zero.
-  std::optional<Verdict> test(Index variable, double factor) {
+  /// Whether the variable is on its way there.
+  std::optional<Verdict> test(Index variable, Limit limit) {
+    const double factor = stride_towards(limit);
     const double onward = factor * point_.x(variable);
     Point ahead = floor_at(evaluator_, point_.x, variable, onward).point;
-    if (factor > 1 && (!ahead.usable() || clearly_lower(point_, ahead)))
+    if (limit == Limit::infinity && (!ahead.usable() || clearly_lower(point_, ahead)))
       ahead = out_in_short_strides(variable);
     if (clearly_lower(ahead, point_))
       return Verdict{.lower = stride_along_valley(evaluator_, std::move(ahead), variable, factor)};
     // A bound ends the way, as the user meant it to.
     if (!ahead.usable() || ahead.x(variable) != onward || clearly_lower(point_, ahead))
       return std::nullopt;
-    if (factor < 1 && rises_nearer_zero(std::move(ahead), variable)) return std::nullopt;
-    return test_way_back(variable, 1 / factor);
+    if (limit == Limit::zero && has_minimum_near_zero(std::move(ahead), variable))
+      return std::nullopt;
+    return test_way_back(variable, limit);
   }
 
   /// Huge terms that cancel blur the loss, so that any point passes for a minimum. This looks for
@@ -82,7 +91,7 @@ class SingularFit {
   /// A long stride loses the floor if another variable makes up for it by growing many decades,
   /// which takes all its digits. So here none may grow by much more than this one.
   Point out_in_short_strides(Index variable) {
-    constexpr int kStrides = 8;
+    constexpr int kStrides = 8;  // Each is by a fifth, over which the tangent leads near the floor.
     Box capped = evaluator_.box().written_out(point_.x.size());
     const Vector cap = kLongStride * kLongStride * evaluator_.path().positive_lengths(point_.x);
     capped.low = capped.low.cwiseMax(-cap);
@@ -97,19 +106,24 @@ class SingularFit {
     return here;
   }
 
-  /// One level stride towards zero may only have come back from far out.
-  bool rises_nearer_zero(Point here, Index variable) {
-    constexpr int kStrides = 2;
-    for (int stride = 0; stride < kStrides; ++stride) {
+  /// One level stride towards zero may only have come back from far out. And zero itself is a value
+  /// like any other, unless the model breaks down there.
+  bool has_minimum_near_zero(Point here, Index variable) {
+    constexpr int kFurtherStrides = 2;  // With the first, they cover nearly two decades.
+    for (int stride = 0; stride < kFurtherStrides; ++stride) {
       here = floor_at(evaluator_, here.x, variable, here.x(variable) / kLongStride).point;
       if (clearly_lower(point_, here)) return true;
     }
-    return false;
+    const Point at_zero = floor_at(evaluator_, here.x, variable, 0).point;
+    return at_zero.usable() && at_zero.x(variable) == 0 && !clearly_lower(point_, at_zero);
   }
 
   /// The variable has run away if, on the way back, the loss rises and the singularity fades.
-  std::optional<Verdict> test_way_back(Index variable, double factor) {
-    const auto runaway = factor < 1 ? Verdict::Kind::levels_off : Verdict::Kind::shrinks_away;
+  std::optional<Verdict> test_way_back(Index variable, Limit limit) {
+    const auto runaway =
+        limit == Limit::infinity ? Verdict::Kind::levels_off : Verdict::Kind::shrinks_away;
+    double factor = 1 / stride_towards(limit);
+    Point last_level = point_;
     // The strides lengthen, so that these cover 54 decades.
     constexpr int kStrides = 24;
     constexpr int kStridesOfOneLength = 6;
@@ -118,6 +132,7 @@ class SingularFit {
     for (int stride = 0; stride < kStrides; ++stride) {
       Vector expected = extrapolated(before, x);
       if (stride > 0 && stride % kStridesOfOneLength == 0) {
+        // A stride of twice the length takes the others twice as far.
         factor *= factor;
         expected = extrapolated(x, expected);
       }
@@ -129,8 +144,12 @@ class SingularFit {
       }
       if (!back.point.usable() || back.point.x(variable) != value) break;
       if (clearly_lower(back.point, point_)) return Verdict{.lower = std::move(back.point)};
-      if (clearly_lower(point_, back.point) && is_less_singular(back.point, variable))
+      if (!clearly_lower(point_, back.point)) {
+        last_level = back.point;
+      } else if (is_less_singular(back.point, variable)) {
+        if (valley_ends(evaluator_, point_, last_level, back.point, variable)) break;
         return Verdict{runaway, variable};
+      }
       before = std::exchange(x, back.point.x);
     }
     return std::nullopt;
@@ -216,14 +235,14 @@ std::optional<Verdict> test_singular_fit(const LocalModel& local) {
   const Box box = box_along(evaluator, point, shares);
   Evaluator along(evaluator.objective(), box, evaluator.monitor(), evaluator.path());
   SingularFit fit(along, point, free, model);
-  for (const double factor : {kLongStride, 1 / kLongStride}) {
+  for (const Limit limit : {Limit::infinity, Limit::zero}) {
     for (const Index variable : suspects) {
-      if (std::optional<Verdict> verdict = fit.test(variable, factor)) return verdict;
+      if (std::optional<Verdict> verdict = fit.test(variable, limit)) return verdict;
     }
   }
   // One that is unresolved because it is all but zero stays level on the way back.
   for (const Index variable : unresolved) {
-    if (std::optional<Verdict> verdict = fit.test(variable, kLongStride)) return verdict;
+    if (std::optional<Verdict> verdict = fit.test(variable, Limit::infinity)) return verdict;
   }
   for (const Index variable : suspects) {
     if (std::optional<Point> clearer = fit.equal_with_smaller_terms(variable))

@@ -10,8 +10,8 @@ namespace {
 
 /// Newton's long steps can end on a plateau, hard against a kink, or in a valley to infinity. Two
 /// methods that take other paths then get their own turns from the start.
-Run descend_until_converged(Objective& objective, const Vector& start, const Setting& setting,
-                            Plan plan) {
+Run descend_by_several_paths(Objective& objective, const Vector& start, const Setting& setting,
+                             Plan plan) {
   Run best = descend(objective, start, setting, plan);
   const bool began_with_newton = plan.method == Method::automatic &&
                                  objective.traits().has_hessian && !objective.traits().has_factor &&
@@ -20,9 +20,11 @@ Run descend_until_converged(Objective& objective, const Vector& start, const Set
   plan.newton_searches_lines = true;
   for (const Method method : {Method::lbfgs, Method::newton}) {
     if (best.converged() || setting.monitor.stopped()) break;
+    constexpr std::int64_t kNewtonSteps = 200;  // On a path to a minimum it takes dozens.
     plan.method = method;
+    if (method == Method::newton) plan.steps = kNewtonSteps;
     Run other = descend(objective, start, setting, plan);
-    if (other.converged() && other.objective < best.objective) best = std::move(other);
+    if (other.converged() && other.objective <= best.objective) best = std::move(other);
     best.work = objective.work();
   }
   return best;
@@ -39,8 +41,8 @@ Result solve(const ObjectiveFactory& make_objective, const Vector& start, const 
   } else if (is_comparison(options.compare)) {
     result = compare(task, options);
   } else {
-    result =
-        result_from(descend_until_converged(*make_objective(), start, setting, task.plan), setting);
+    result = result_from(descend_by_several_paths(*make_objective(), start, setting, task.plan),
+                         setting);
   }
   setting.monitor.mark_if_stopped(result);
   return result;

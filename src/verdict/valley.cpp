@@ -75,13 +75,6 @@ bool has_run_far(const Evaluator& evaluator, const Point& point, Index variable)
   return std::abs(point.x(variable)) > kFar * evaluator.path().first_size(variable);
 }
 
-/// A sum of squares that is zero near its start has a root there. The curve of roots may end on the
-/// way in, as a hyperbola does.
-bool is_near_root(const Evaluator& evaluator, const Point& point, Index variable) {
-  return evaluator.traits().is_sum_of_squares && point.value <= least_measurable(point) &&
-         !has_run_far(evaluator, point, variable) && !evaluator.objective().saturates_at(point.x);
-}
-
 /// For when a long stride outward rose, or may have lost the valley. A short one along its tangent
 /// does not lose it.
 Verdict test_short_strides(Evaluator& evaluator, const Point& point, const Vector& tangent,
@@ -134,6 +127,33 @@ std::optional<Point> lower_farther_out(Evaluator& evaluator, const Point& point)
   return clearly_lower(farther, point) ? std::optional(farther) : std::nullopt;
 }
 
+bool valley_ends(Evaluator& evaluator, const Point& point, Point level, Point raised,
+                 Index variable) {
+  // Even the tail of a bell takes 4% of its variable to rise from the noise to this multiple of it.
+  constexpr double kSlightRise = 1000;
+  constexpr double kNarrow = 0.01;
+  // Huge terms blur a point, so that it only seems level.
+  const auto is_slight = [&] {
+    return raised.value - point.value <=
+           kSlightRise * std::max(resolution(point, raised), least_measurable(level));
+  };
+  while (!is_slight()) {
+    const double ratio = raised.x(variable) / level.x(variable);
+    if (!(ratio > 0)) return false;
+    if (std::abs(ratio - 1) < kNarrow) return true;
+    const double middle = level.x(variable) * std::sqrt(ratio);
+    Settled between = floor_at(evaluator, level.x, variable, middle);
+    if (!between.at_rest || clearly_lower(point, between.point)) {
+      Settled other = floor_at(evaluator, raised.x, variable, middle);
+      if (other.point.usable() && !(between.point.value <= other.point.value))
+        between = std::move(other);
+    }
+    if (!between.at_rest || between.point.x(variable) != middle) return false;
+    (clearly_lower(point, between.point) ? raised : level) = std::move(between.point);
+  }
+  return false;
+}
+
 Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,
                     Index variable) {
   const double here = point.x(variable);
@@ -149,17 +169,17 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
   constexpr double kStrideBack = 30;
   const double first = std::abs(here) / kLongStride;
   const double nearest = std::min(evaluator.path().first_size(variable), first);
-  Vector x = point.x;
+  Point level = point;
   for (double size = first;; size = std::max(size / kStrideBack, nearest)) {
-    Settled inner = floor_at(evaluator, x, variable, std::copysign(size, here));
+    Settled inner = floor_at(evaluator, level.x, variable, std::copysign(size, here));
     if (clearly_lower(inner.point, point)) return {.lower = std::move(inner.point)};
     if (!inner.at_rest) break;
     if (clearly_lower(point, inner.point)) {
-      if (is_near_root(evaluator, point, variable)) break;
+      if (valley_ends(evaluator, point, level, inner.point, variable)) break;
       return {Kind::levels_off, variable};
     }
     if (!(size > nearest)) break;
-    x = inner.point.x;
+    level = std::move(inner.point);
   }
   return {Kind::not_unique, variable};
 }

@@ -17,6 +17,12 @@ Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double v
 /// `shares` in its direction.
 Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shares);
 
+/// The floor is as low as `point` at `level`, and clearly higher at `raised`. An asymptote rises by
+/// degrees in between, while a curve of equal minima ends at once, as a hyperbola does at its
+/// vertex.
+bool valley_ends(Evaluator& evaluator, const Point& point, Point level, Point raised,
+                 Index variable);
+
 /// Holds `variable` at larger and smaller sizes and minimises over the others. The verdict is
 /// `minimum`, `not_unique`, `levels_off`, or `sloping` with a lower point.
 Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,

@@ -95,7 +95,9 @@ TEST(Cancellation, DoesNotShrinkTheErrorsOfRatesThatMeet) {
       evenly(0.5, 20, 12), [](double x) { return std::pow(x, 1.3) * std::exp(-x / 2); }, 0.01);
   const FitResult result = fit("y ~ d*(exp(-a*x) - exp(-b*x))/(b - a)", data.columns(),
                                {.start = {{"d", 1}, {"a", 0.4}, {"b", 0.4 + 1e-10}}});
-  EXPECT_FALSE(result.standard_errors[1] < 0.1) << result;
+  ASSERT_TRUE(result.converged()) << result;
+  const double error = result.standard_errors[1];
+  EXPECT_TRUE(error > 0.1 || (std::isnan(error) && !result.undetermined.empty())) << result;
 }
 
 TEST(Cancellation, DoesNotHideAMinimum) {

@@ -74,6 +74,25 @@ TEST(Verdict, TellsARunawayFromAZeroOnDataWithoutNoise) {
   }
 }
 
+TEST(Verdict, TakesZeroForAValueLikeAnyOther) {
+  // At c = 0 the slopes by b and c are in proportion, yet that is the one minimum.
+  const Data data =
+      Data::from(evenly(1, 10, 10), [](double x) { return 5 * std::exp(-0.4 * x) + 0.05; });
+  const FitResult result = fit("y ~ a*exp(-b*x)*(1 + c*x)", data.columns());
+  EXPECT_TRUE(result.converged()) << result;
+  EXPECT_NEAR(result["c"], 0, 1e-4);
+}
+
+TEST(Verdict, TellsEqualMinimaThatEndFromAnAsymptote) {
+  for (const char* formula : {"(u^2 - v^2 - 1)^2", "(u^2 - v^2 - 1)^2 + 1"}) {
+    for (const Values& start : {Values{{"u", 0.5}, {"v", 0.1}}, Values{{"u", -0.1}, {"v", 3}}})
+      EXPECT_TRUE(minimize(formula, start).converged()) << formula;
+  }
+  const Data exact = Data::from(evenly(1, 10, 10), [](double x) { return 2 * x / (3 + x); });
+  const FitResult result = fit("y ~ (a*x + b*x^2)/(1 + c*x + d*x^2)", exact.columns());
+  EXPECT_TRUE(result.converged()) << result;
+}
+
 TEST(Verdict, TriesAnotherPathWhenTheFirstRunsOffToInfinity) {
   // Toint's system YATP1, whose roots have x near 2.6. From x = 6 a valley leads off at x = 7.7.
   constexpr int kOrder = 5;

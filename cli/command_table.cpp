@@ -85,9 +85,10 @@ OptionList solver_options() {
            [](Arguments& a, Text text) { add_intervals(a.fit.solver.bounds, text, "--bounds"); }}),
       {"--global", "", "Search for the lowest of many minima",
        [](Arguments& a, Text) { a.fit.solver.global = true; }},
-      list_option({"--method", "NAME,...",
-                   "auto, gd, momentum, nesterov, adam, lbfgs, newton or lm; a list compares them",
-                   set_methods, "auto gd momentum nesterov adam lbfgs newton lm"}),
+      list_option(
+          {"--method", "NAME,...",
+           "auto, gd, momentum, nesterov, adam, lbfgs, newton, lm or simplex; a list compares them",
+           set_methods, "auto gd momentum nesterov adam lbfgs newton lm simplex"}),
       list_option({"--rate", "R,...|scan",
                    "A learning rate, for the textbook update; a list compares, scan recommends",
                    set_rates, "scan"}),

@@ -43,6 +43,8 @@ enum class Option {
   over,
   scheme,
   step,
+  tol,
+  calls,
 };
 
 /// The name of its field, such as "loss_scale".

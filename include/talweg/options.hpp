@@ -14,7 +14,7 @@
 
 namespace talweg {
 
-enum class Method { automatic, gd, momentum, nesterov, adam, lbfgs, newton, lm };
+enum class Method { automatic, gd, momentum, nesterov, adam, lbfgs, newton, lm, simplex };
 
 /// How a given rate R changes with step k of N.
 enum class Schedule {
@@ -62,7 +62,11 @@ struct Options {
   std::optional<double> momentum;  ///< For momentum and nesterov, and Adam's beta1.
   Schedule schedule = Schedule::constant;
   std::optional<std::int64_t> steps;  ///< The most steps, or epochs under `batch`.
-  std::optional<std::int64_t> batch;  ///< Rows per stochastic step of a fit.
+  std::optional<std::int64_t> batch;  ///< Rows per stochastic step.
+  /// For minimising a function: the share of each variable's size to which it is wanted, by default
+  /// 1e-8, and the most calls of the function.
+  std::optional<double> tol;
+  std::optional<std::int64_t> calls;
   Bounds bounds;
   /// Bounds for the unnamed variables of a C++ function: empty, one for all, or one for each.
   std::vector<double> lower;

@@ -35,6 +35,7 @@ enum class Reason {
   pole,
   separable,  ///< A likelihood can predict some rows with certainty.
   interrupted,
+  out_of_calls,
 };
 
 /// How a given learning rate behaved.
@@ -72,6 +73,10 @@ struct Run {
   std::optional<Pace> pace;  ///< Present with `rate`.
   std::int64_t iterations = 0;
   Work work;
+  /// At the minimum of a noisy function: the noise of its values, and how far each parameter can
+  /// move within that. Otherwise 0 and empty.
+  double noise = 0;
+  std::vector<double> precision;
   /// The start and each step. Without `Options::history` it holds only what a figure needs, which
   /// may be nothing, or steps without their parameters.
   std::vector<Iterate> history;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "formula/slips.hpp"
+#include "objective/call_budget.hpp"
 #include "objective/formula_objective.hpp"
 #include "objective/function_objective.hpp"
 #include "plot/descent_figure.hpp"
@@ -19,9 +20,7 @@ namespace {
 
 Result minimize_objective(const ObjectiveFactory& make_objective, const Vector& start,
                           const Box& box, std::span<const std::string> names,
-                          const Options& options, int threads) {
-  check_minimize_options(options, start.size());
-  Monitor monitor(options);
+                          const Options& options, Monitor& monitor, int threads) {
   Result result;
   with_threads(threads, [&] {
     result = solve(make_objective, start, {box, names, monitor}, options, History::outline);
@@ -57,13 +56,16 @@ Result minimize(std::string_view formula, const Values& start, const Options& op
   refuse_if(names.empty(), "the formula has no variable to minimise over");
   const CompiledFormula compiled(std::move(parsed.graph), *parsed.expression, names.size());
   refuse_unnamed_bounds(options);
+  refuse_limits_on_calls(options);
+  check_minimize_options(options, std::ssize(names), /*has_rows=*/false);
 
   const PartialStart given = NameIndex(names).arrange(start, Option::start);
   const Box box = make_box(options.bounds, names, given);
   FormulaObjective objective(compiled);
   const Vector x = guess_start(objective, given, box, Random(options.seed));
+  Monitor monitor(options);
   Result result = minimize_objective([&] { return std::make_unique<FormulaObjective>(compiled); },
-                                     x, box, names, options, options.threads);
+                                     x, box, names, options, monitor, options.threads);
   if (std::isnan(result.objective)) {
     const double value = compiled.value(x);
     const char* fault = std::isnan(value) ? "is NaN" : "is infinite";
@@ -89,12 +91,16 @@ Result detail::minimize_function(const ScalarFunction& f, Input start, const Opt
   refuse_if(!options.bounds.empty(),
             "the variables of a function have no names; bound them with lower and upper");
   const Box box = make_box(options.lower, options.upper, start);
+  check_minimize_options(options, std::ssize(start), f.rows > 0);
+  Monitor monitor(options);
+  CallBudget budget(f, options.calls, std::ssize(start), monitor);
+  const Vector x = to_vector(start);
   // The function may not be safe to call from several threads, unless the caller says so.
   const bool has_many_runs = options.global || is_comparison(options.compare);
   Result result = minimize_objective(
-      [&] { return std::make_unique<FunctionObjective>(f, std::ssize(start), box); },
-      to_vector(start), box, {}, options,
-      has_many_runs && options.threads == 0 ? 1 : options.threads);
+      [&] { return std::make_unique<FunctionObjective>(budget.function(), x, box, options.tol); },
+      x, box, {}, options, monitor, has_many_runs && options.threads == 0 ? 1 : options.threads);
+  budget.mark_if_spent(result, options.option_namer);
   refuse_if(std::isnan(result.objective),
             "the function or its gradient is not finite at the start");
   if (!f.gradient) {

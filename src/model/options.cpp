@@ -67,21 +67,33 @@ void refuse_unnamed_bounds(const Options& options) {
             "the variables of a formula are bounded by name, with bounds and not lower and upper");
 }
 
-void check_minimize_options(const Options& options, Index variables) {
+void refuse_limits_on_calls(const Options& options) {
+  refuse_if(options.tol || options.calls,
+            "{} and {} are for minimising a function; a formula or a fit is limited by {}",
+            Option::tol, Option::calls, Option::steps);
+}
+
+void check_minimize_options(const Options& options, Index variables, bool has_rows) {
   check_solver_options(options);
   refuse_if(uses(options, Method::lm),
             "{} is for fits; to minimise a function, use newton or lbfgs",
             set_to(Option::method, "lm"));
-  refuse_if(options.batch.has_value(), "{} is for fits, which have rows to sample", Option::batch);
-  refuse_if(uses(options, Method::newton) && variables > kMostDenseUnknowns,
-            "newton is limited to {} unknowns, and there are {}; use lbfgs", kMostDenseUnknowns,
-            variables);
+  refuse_if(options.batch && !has_rows,
+            "{} is for a fit or a function of rows, which has some to sample", Option::batch);
+  for (const Method method : {Method::newton, Method::simplex}) {
+    refuse_if(uses(options, method) && variables > kMostDenseUnknowns,
+              "{} is limited to {} unknowns, and there are {}; use lbfgs", to_string(method),
+              kMostDenseUnknowns, variables);
+  }
+  refuse_if(!is_positive(options.tol.value_or(1)), "{} must be a positive number", Option::tol);
+  refuse_if(options.calls.value_or(1) < 1, "{} must be 1 or more", Option::calls);
 }
 
 void check_fit_options(const FitOptions& options) {
   using enum Option;
   check_solver_options(options.solver);
   refuse_unnamed_bounds(options.solver);
+  refuse_limits_on_calls(options.solver);
   const LossFunction& function = loss_function(options.loss);
   refuse_if(options.absolute_sigma && options.sigma.empty(), "{} needs {}", absolute_sigma, sigma);
   refuse_if(!options.sigma.empty() && function.is_likelihood(),

@@ -26,8 +26,9 @@ inline bool is_automatic(const Options& options) {
 }
 
 /// Each throws an InputError for options that are invalid or do not suit the task.
-void check_minimize_options(const Options& options, Index variables);
+void check_minimize_options(const Options& options, Index variables, bool has_rows);
 void check_fit_options(const FitOptions& options);
 void refuse_unnamed_bounds(const Options& options);
+void refuse_limits_on_calls(const Options& options);
 
 }  // namespace talweg

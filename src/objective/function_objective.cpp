@@ -1,43 +1,185 @@
 #include "objective/function_objective.hpp"
 
+#include <algorithm>
+
 namespace talweg {
 namespace {
 
-DiffOptions central_within(const Box& box) {
-  return {.scheme = Scheme::central, .lower = to_std(box.low), .upper = to_std(box.high)};
+std::span<double> as_output(Vector& x) { return {x.data(), static_cast<std::size_t>(x.size())}; }
+
+/// The function's own arithmetic is unknown; a sum with a term for each variable is assumed.
+double assumed_noise(const Point& point) {
+  const double inputs =
+      point.has(Need::gradient) ? point.gradient.cwiseProduct(point.x).lpNorm<1>() : 0;
+  const double terms = 4 + std::sqrt(static_cast<double>(point.x.size()));
+  return kEpsilon * (terms * std::abs(point.value) + inputs);
 }
 
 }  // namespace
 
-FunctionObjective::FunctionObjective(const detail::ScalarFunction& function, Index size,
-                                     const Box& box)
-    : Objective({.size = size, .gradient_is_estimated = !function.gradient}),
+FunctionObjective::FunctionObjective(const detail::ScalarFunction& function, const Vector& start,
+                                     const Box& box, std::optional<double> tolerance)
+    : Residuals({.size = start.size(),
+                 .gradient_is_estimated = !function.gradient,
+                 .is_callable = true,
+                 .tolerance = tolerance.value_or(kEightDigits)}),
       function_(function),
-      differences_(function.gradient ? DiffOptions() : central_within(box)) {}
+      box_(box),
+      as_array_([this](const Vector& x) { return Eigen::ArrayXd::Constant(1, counted_value(x)); }),
+      differences_(as_array_, box, start),
+      walls_(
+          [this](const Vector& x) {
+            count({.evaluations = 1});
+            return function_.value(as_span(x));
+          },
+          box) {}
+
+double FunctionObjective::counted_value(const Vector& x) {
+  count({.evaluations = 1});
+  return walls_.screen(x, function_.value(as_span(x)));
+}
 
 void FunctionObjective::compute(Point& point, Need need) {
   if (function_.gradient && need != Need::value) {
     point.gradient.resize(point.x.size());
-    point.value = function_.gradient(
-        as_span(point.x), {point.gradient.data(), static_cast<std::size_t>(point.x.size())});
+    point.value =
+        walls_.screen(point.x, function_.gradient(as_span(point.x), as_output(point.gradient)));
+  } else if (need != Need::value && last_.x.size() > 0 && last_.x == point.x) {
+    point.value = last_.value;
+    count({.evaluations = -1});
   } else {
-    point.value = function_.value(as_span(point.x));
+    point.value = walls_.screen(point.x, function_.value(as_span(point.x)));
+    last_ = {.x = point.x, .value = point.value};
   }
-  if (!function_.gradient && need != Need::value && std::isfinite(point.value)) {
-    const auto counted = [&](detail::Input x) {
-      if (std::equal(x.begin(), x.end(), point.x.begin())) return point.value;
-      count({.evaluations = 1});
-      return function_.value(x);
-    };
-    point.gradient =
-        to_vector(detail::gradient_of({counted}, as_span(point.x), differences_).slopes);
+  if (std::isnan(first_value_)) first_value_ = point.value;
+  update_noise(point);
+  if (need == Need::value || !std::isfinite(point.value)) return;
+
+  if (need == Need::hessian) {
+    sharpen(point, need);
+  } else if (!function_.gradient) {
+    point.gradient = differences_.slopes(point.x, Eigen::ArrayXd::Constant(1, point.value)).row(0);
+    update_noise(point);
   }
-  // The function's own arithmetic is unknown; a sum with a term for each variable is assumed.
-  const double inputs =
-      point.has(Need::gradient) ? point.gradient.cwiseProduct(point.x).lpNorm<1>() : 0;
-  point.noise =
-      kEpsilon *
-      ((4 + std::sqrt(static_cast<double>(point.x.size()))) * std::abs(point.value) + inputs);
+}
+
+void FunctionObjective::update_noise(Point& point) const {
+  point.noise = std::max(assumed_noise(point), noise_);
+}
+
+FunctionObjective::Stencil FunctionObjective::sharpen(Point& point, Need need) {
+  const Index size = point.x.size();
+  if (need == Need::hessian && function_.hessian) {
+    Vector cells(size * size);
+    function_.hessian(as_span(point.x), as_output(cells));
+    const auto hessian = cells.reshaped(size, size);
+    point.hessian = {Curvature::Form::hessian, (hessian + hessian.transpose()) / 2};
+  }
+  if (function_.gradient) return {};
+
+  const auto parabolas =
+      differences_.calibrate(point.x, Eigen::ArrayXd::Constant(1, point.value), point.noise);
+  Stencil stencil{.steps = Vector(size)};
+  point.gradient.resize(size);
+  for (Index i = 0; i < size; ++i) {
+    const DifferenceScheme::Parabola& parabola = parabolas[i];
+    point.gradient(i) = parabola.slope(0);
+    stencil.steps(i) = parabola.step != 0 ? std::abs(parabola.step) : 1;
+    stencil.is_smooth &= !parabola.met_edge;
+    if (!stencil.is_smooth || parabola.step == 0) continue;
+    // A quarter of the way out, a kink is off its parabola by 3/32 of the bend, and x^4 by 1/32.
+    const double move = parabola.step / 4;
+    const double rise = counted_value(point.x + move * Vector::Unit(size, i)) - point.value;
+    const double predicted = move * (parabola.slope(0) + parabola.curvature(0) * move / 2);
+    stencil.is_smooth = std::abs(rise - predicted) <=
+                        std::abs(parabola.curvature(0)) * move * move + least_measurable(point);
+  }
+  if (need == Need::hessian && !point.has(need))
+    point.hessian = {Curvature::Form::hessian, hessian_from(point, parabolas)};
+  return stencil;
+}
+
+/// One more value for each pair of variables. What the noise could explain is zero.
+Matrix FunctionObjective::hessian_from(const Point& point,
+                                       const std::vector<DifferenceScheme::Parabola>& parabolas) {
+  const Index size = point.x.size();
+  Matrix hessian = Matrix::Zero(size, size);
+  for (Index i = 0; i < size; ++i) {
+    for (Index j = 0; j <= i; ++j) {
+      const double area = parabolas[i].step * parabolas[j].step;
+      if (area == 0) continue;
+      double bend = parabolas[i].curvature(0) * area;
+      if (j < i) {
+        Vector corner = point.x;
+        corner(i) += parabolas[i].step;
+        corner(j) += parabolas[j].step;
+        bend = counted_value(box_.project(corner)) - point.value - parabolas[i].rise(0) -
+               parabolas[j].rise(0);
+      }
+      if (!(std::abs(bend) <= point.noise)) hessian(i, j) = hessian(j, i) = bend / area;
+    }
+  }
+  return hessian;
+}
+
+/// Noise that comes from rounding shrinks with the value, and any may change with the place.
+bool FunctionObjective::is_near(const Measurement& last, const Point& point) const {
+  constexpr double kNear = 0.1;  // Of the variables' sizes.
+  if (last.x.size() == 0) return false;
+  const double fall = std::abs(last.value - point.value);
+  return fall <= std::max(std::abs(last.value) / 2, kWellAboveNoise * noise_) &&
+         ((last.x - point.x).array().abs() <= kNear * differences_.sizes(point.x).array()).all();
+}
+
+bool FunctionObjective::raise_precision(const Point& point) {
+  // A recorded function works in doubles throughout, so its noise is asked for only in trouble.
+  if ((function_.is_recorded && noise_ == 0) || is_near(narrow_, point)) return false;
+  narrow_ = {point.x, point.value};
+  wide_ = {};
+  return measure(point, Spacing::kNarrow);
+}
+
+bool FunctionObjective::bound_noise(const Point& point) {
+  if (is_near(wide_, point)) return false;
+  narrow_ = wide_ = {point.x, point.value};
+  const double known = noise_;
+  const bool was_misjudged = measure(point, Spacing::kWide);
+  if (noise_ >= known) return was_misjudged;
+  noise_ = known;
+  return false;
+}
+
+bool FunctionObjective::measure(const Point& point, double spacing) {
+  constexpr double kRounding = 1e-13;  // Of the values met: what a long sum of doubles may lose.
+  const double assumed = assumed_noise({.x = point.x, .value = point.value});
+  const double before = std::max(noise_, assumed);
+  const double noise =
+      measure_noise(as_array_, point.x, differences_.sizes(point.x), box_, spacing, assumed);
+  const bool is_wide_and_quiet = spacing > Spacing::kNarrow && noise < kWellAboveNoise * before;
+  if (is_wide_and_quiet) return false;
+  noise_ = noise;
+  const double scale = std::max(std::abs(point.value), std::abs(first_value_));
+  const bool was_noisy = relative_noise_ > 0;
+  relative_noise_ = scale > 0 && noise > kRounding * scale ? noise / scale : 0;
+  const bool has_changed = noise > kWellAboveNoise * before || before > kWellAboveNoise * noise;
+  const bool matters = was_noisy || relative_noise_ > 0 || spacing > Spacing::kNarrow;
+  if (!has_changed || !matters) return false;
+  if (!function_.gradient)
+    differences_.calibrate(point.x, Eigen::ArrayXd::Constant(1, point.value), noise_);
+  return true;
+}
+
+Vector FunctionObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {
+  const detail::ScalarFunction batch = function_.on_rows(rows);
+  Vector gradient(x.size());
+  if (batch.gradient) {
+    batch.gradient(as_span(x), as_output(gradient));
+    return gradient;
+  }
+  const auto value = [&](const Vector& at) {
+    return Eigen::ArrayXd::Constant(1, batch.value(as_span(at)));
+  };
+  return differences_.applied_to(value).slopes(x, value(x)).row(0);
 }
 
 }  // namespace talweg

@@ -15,8 +15,12 @@ namespace talweg {
 inline constexpr double kExactResolution = 1e-13;
 inline constexpr double kEstimatedResolution = 1e-8;
 
+/// Near a minimum, values tell points apart only to the root of epsilon (Gill, Murray and Wright,
+/// 1981, section 8.2).
+inline constexpr double kEightDigits = 1e-8;
+
 inline constexpr const char* kNoteOnDifferences =
-    "the derivatives are central differences, since the function gives no exact ones";
+    "the derivatives are forward and central differences, since the function gives no exact ones";
 
 /// What an evaluation must return. Everything past `value` includes the gradient.
 enum class Need { value, gradient, factor, hessian };
@@ -70,6 +74,8 @@ class Objective {
     bool quadratic = false;              ///< One Gauss-Newton step reaches the minimum.
     bool expensive = false;              ///< Each evaluation is worth avoiding.
     bool saddle_free = false;            ///< It is convex, or the start is next to a known minimum.
+    bool is_callable = false;            ///< A user's function of one value, which may be slow.
+    double tolerance = kEightDigits;     ///< Of a callable: the share of each variable to leave.
     /// The last variables are this many blocks of this size, as in Curvature.
     Index block_count = 0;
     Index block_size = 0;
@@ -106,6 +112,9 @@ class Objective {
 
   /// Switches to a costlier bound on the noise, if that is far above the estimate at this point.
   virtual bool bound_noise(const Point& /*point*/) { return false; }
+
+  /// The measured noise over the size of the values, or 0 if rounding is all that is known.
+  [[nodiscard]] virtual double relative_noise() const { return 0; }
 
   /// A further decrease that is of no statistical meaning, so that no pass need be spent on it.
   [[nodiscard]] virtual double negligible_decrease(const Point& /*point*/) const { return 0; }

@@ -15,6 +15,10 @@ Json run_json(const Run& run, std::span<const std::string> names) {
             {"iterations", run.iterations},
             {"evaluations", run.work.evaluations},
             {"hessian_evaluations", run.work.hessians}};
+  if (run.noise > 0) {
+    json["noise"] = run.noise;
+    json["precision"] = by_name(names, run.precision);
+  }
   if (run.rate) json["rate"] = *run.rate;
   if (run.pace) json["pace"] = to_string(*run.pace);
   return json;

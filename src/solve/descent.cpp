@@ -1,5 +1,7 @@
 #include "solve/descent.hpp"
 
+#include <utility>
+
 namespace talweg {
 namespace {
 
@@ -18,14 +20,26 @@ std::vector<Method> automatic_methods(const Objective::Traits& traits) {
   return {Method::lbfgs};
 }
 
-std::unique_ptr<Stepper> make_stepper(Evaluator& evaluator, Plan plan, Method method) {
+std::vector<Method> methods_for(const Plan& plan, const Objective::Traits& traits) {
+  std::vector methods =
+      plan.method == Method::automatic ? automatic_methods(traits) : std::vector{plan.method};
+  // The first turn of L-BFGS on a callable is the thrifty one.
+  if (traits.is_callable && methods.front() == Method::lbfgs)
+    methods.insert(methods.begin(), Method::lbfgs);
+  return methods;
+}
+
+std::unique_ptr<Stepper> make_stepper(Evaluator& evaluator, Plan plan, Method method,
+                                      bool is_first_turn) {
   plan.method = method;
   switch (method) {
     case Method::lm: return make_trust_region(evaluator, Need::factor);
     case Method::newton:
       return plan.newton_searches_lines ? make_shifted_newton(evaluator)
                                         : make_trust_region(evaluator, Need::hessian);
-    case Method::lbfgs: return make_lbfgs(evaluator);
+    case Method::lbfgs:
+      return make_lbfgs(evaluator, evaluator.traits().is_callable && is_first_turn);
+    case Method::simplex: return make_nelder_mead(evaluator);
     default:
       if (plan.batch) return make_stochastic(evaluator, plan);
       return plan.rate ? make_textbook(evaluator, plan) : make_self_tuning(evaluator, plan);
@@ -47,8 +61,7 @@ Descent::Descent(Objective& objective, const Vector& start, const Setting& setti
                  path ? std::move(*path)
                       : Path(setting.box.project(start), moves_to_keep(objective.traits()))),
       plan_(plan),
-      methods_(plan.method == Method::automatic ? automatic_methods(objective.traits())
-                                                : std::vector{plan.method}),
+      methods_(methods_for(plan, objective.traits())),
       point_{.x = setting.box.project(start)} {
   restart_method();
 }
@@ -80,13 +93,18 @@ void Descent::step_to(Point point) {
 }
 
 void Descent::restart_method() {
-  stepper_ = make_stepper(evaluator_, plan_, method());
+  stepper_ = make_stepper(evaluator_, plan_, method(), turn_ == 0);
   steps_of_method_ = 0;
   start_of_method_ = point_.x;
 }
 
+void Descent::let_stand_in(Method method) {
+  stand_in_ = method;
+  restart_method();
+}
+
 void Descent::take_next_method() {
-  ++turn_;
+  if (!std::exchange(stand_in_, std::nullopt)) ++turn_;
   restart_method();
 }
 

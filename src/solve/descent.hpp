@@ -52,7 +52,10 @@ class Descent {
 
   /// The methods that `auto` takes in turn, or else the one that the plan names.
   [[nodiscard]] const std::vector<Method>& methods() const { return methods_; }
-  [[nodiscard]] Method method() const { return methods_[turn_ % methods_.size()]; }
+  [[nodiscard]] Method method() const {
+    return stand_in_.value_or(methods_[turn_ % methods_.size()]);
+  }
+  [[nodiscard]] bool is_first_turn() const { return turn_ == 0; }
   [[nodiscard]] Need need() const { return stepper_->need(); }
   /// Since the method last began anew.
   [[nodiscard]] std::int64_t steps_of_method() const { return steps_of_method_; }
@@ -63,14 +66,18 @@ class Descent {
   void step_to(Point point);
   /// For the same point, evaluated more exactly or moved by next to nothing.
   void replace_point(Point point) { point_ = std::move(point); }
+  void complete_point(Need need) { evaluator_.complete(point_, need); }
   void restart_method();
   void take_next_method();
+  /// A method that has no turn of its own takes over, until `take_next_method`.
+  void let_stand_in(Method method);
 
  private:
   Evaluator evaluator_;
   const Plan& plan_;
   std::vector<Method> methods_;
   std::size_t turn_ = 0;
+  std::optional<Method> stand_in_;
   std::unique_ptr<Stepper> stepper_;
   Point point_;
   Vector start_of_method_;

@@ -7,7 +7,8 @@ Point Evaluator::evaluate(Vector x, Need need) {
   x = box_.project(std::move(x));
   if (!all_finite(x)) return {.x = std::move(x)};
   const bool estimated = need == Need::hessian && !traits().has_hessian;
-  Point point = objective_.evaluate(std::move(x), estimated ? Need::gradient : need);
+  const bool may_ask = !estimated || traits().is_callable;
+  Point point = objective_.evaluate(std::move(x), may_ask ? need : Need::gradient);
   met_minus_infinity_ |= point.value == -kInfinity;
 
   // An infinite slope against a bound, as of sqrt(x) at 0, only holds its variable there.
@@ -19,7 +20,8 @@ Point Evaluator::evaluate(Vector x, Need need) {
     }
   }
   if (!std::isfinite(point.noise)) point.noise = kEpsilon * std::abs(point.value);
-  if (estimated && point.usable()) estimate_hessian(point);
+  if (estimated && point.usable() && !point.has(need))
+    estimate_hessian(point, path_.positive_lengths(point.x));
   // Curvature that does not exist, as at the tip of a cone, counts as unknown.
   if (point.has(Need::hessian)) point.hessian.zero_what_is_not_finite();
   return point;
@@ -42,9 +44,9 @@ Vector Evaluator::curvature_along(const Point& point, const Vector& direction) {
   return Vector::Zero(direction.size());
 }
 
-void Evaluator::estimate_hessian(Point& point) {
+void Evaluator::estimate_hessian(Point& point, const Vector& sizes) {
   const Index size = point.x.size();
-  const Vector steps = (point.x + difference_step() * path_.positive_lengths(point.x)) - point.x;
+  const Vector steps = (point.x + difference_step() * sizes) - point.x;
   Matrix columns(size, size);
   for (Index j = 0; j < size; ++j) {
     columns.col(j) = curvature_along(point, steps(j) * Vector::Unit(size, j)) / steps(j);

@@ -39,11 +39,17 @@ class Evaluator {
   /// The relative step for differences of the gradient, and so the relative error of their result.
   /// It is the root of the gradient's own error (Nocedal and Wright, section 8.1).
   [[nodiscard]] double difference_step() const {
-    return traits().gradient_is_estimated ? kStepForEstimatedGradient : kStepForExactGradient;
+    constexpr double kLongest = 0.1;
+    const double of_noise = std::min(std::cbrt(objective_.relative_noise()), kLongest);
+    return std::max(of_noise, traits().gradient_is_estimated ? kStepForEstimatedGradient
+                                                             : kStepForExactGradient);
   }
 
   /// The Hessian times a vector, from the gradient at x + direction, which must be near x.
   Vector curvature_along(const Point& point, const Vector& direction);
+
+  /// From a gradient for each variable, whose step is difference_step() times its size.
+  void estimate_hessian(Point& point, const Vector& sizes);
 
   /// Records the start of the run, or a step.
   void visit(const Point& point) {
@@ -64,8 +70,6 @@ class Evaluator {
   Point extend(const Vector& from, Point to, Need need);
 
  private:
-  void estimate_hessian(Point& point);
-
   Objective& objective_;
   const Box& box_;
   Monitor& monitor_;

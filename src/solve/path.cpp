@@ -15,6 +15,7 @@ Path Path::part(Index first, Index count, const Point& point) const {
 }
 
 void Path::visit(const Point& point) {
+  if (has_begun()) ++steps_;
   if (!has_begun()) {
     start_value_ = point.value + earlier_drop_;
   } else if (std::ssize(first_moves_) < kept_moves_) {

@@ -30,6 +30,7 @@ class Path {
 
   /// Records the start, or a step.
   void visit(const Point& point);
+  [[nodiscard]] std::int64_t steps() const { return steps_; }
   [[nodiscard]] bool has_begun() const { return !std::isnan(start_value_); }
 
   [[nodiscard]] const Vector& start() const { return start_; }
@@ -66,6 +67,7 @@ class Path {
   Vector start_;
   Vector travel_;
   std::vector<std::pair<Index, double>> held_at_zero_;  ///< With their sizes.
+  std::int64_t steps_ = 0;
   Index kept_moves_;
   std::vector<Vector> first_moves_;
   double start_value_ = kNaN;

@@ -98,6 +98,11 @@ QuadraticModel lowest_modes_model(const Evaluator& evaluator, const Point& point
 }
 
 QuadraticModel krylov_model(Evaluator& evaluator, const Point& point) {
+  return krylov_model(evaluator, point, evaluator.path().positive_lengths(point.x), point.x.size());
+}
+
+QuadraticModel krylov_model(Evaluator& evaluator, const Point& point, const Vector& sizes,
+                            Index most_vectors) {
   const Index size = point.x.size();
   // Each vector costs an evaluation, and the basis is to fit in 48 MB.
   constexpr Index kLeastVectors = 6;
@@ -105,8 +110,8 @@ QuadraticModel krylov_model(Evaluator& evaluator, const Point& point) {
   constexpr Index kMostCells = 6'000'000;
   // What is left of a vector under this share is the error of the differences.
   constexpr double kBreakdown = 1e-6;
-  const Index most = std::min(size, std::clamp(kMostCells / size, kLeastVectors, kMostVectors));
-  const Vector sizes = evaluator.path().positive_lengths(point.x);
+  const Index most =
+      std::min({size, most_vectors, std::clamp(kMostCells / size, kLeastVectors, kMostVectors)});
   Vector units = Vector::Zero(size);
   for (const Index i : evaluator.free_variables(point)) units(i) = sizes(i);
 

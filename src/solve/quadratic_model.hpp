@@ -32,6 +32,9 @@ QuadraticModel lowest_modes_model(const Evaluator& evaluator, const Point& point
 
 /// The model on a few directions that Lanczos iteration finds, in memory linear in the variables.
 QuadraticModel krylov_model(Evaluator& evaluator, const Point& point);
+/// The same for variables of these sizes, on no more than so many directions.
+QuadraticModel krylov_model(Evaluator& evaluator, const Point& point, const Vector& sizes,
+                            Index most_vectors);
 
 /// The change of the objective that the point's derivatives predict for a step.
 double predicted_change(const Point& point, const Vector& step);

@@ -33,7 +33,11 @@ std::unique_ptr<Stepper> make_trust_region(Evaluator& evaluator, Need curvature)
 /// Newton's method with a line search in place of the trust region.
 std::unique_ptr<Stepper> make_shifted_newton(Evaluator& evaluator);
 
-std::unique_ptr<Stepper> make_lbfgs(Evaluator& evaluator);
+/// A thrifty one spends no calls on scaling the variables, on kinks or on the last bits, and
+/// settles at the first sign of trouble.
+std::unique_ptr<Stepper> make_lbfgs(Evaluator& evaluator, bool is_thrifty);
+
+std::unique_ptr<Stepper> make_nelder_mead(Evaluator& evaluator);
 
 /// The published update of gd, momentum, nesterov or adam.
 std::unique_ptr<Stepper> make_textbook(Evaluator& evaluator, const Plan& plan);

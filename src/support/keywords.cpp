@@ -13,8 +13,8 @@
 namespace talweg {
 namespace {
 
-constexpr std::array kMethods{"auto", "gd",    "momentum", "nesterov",
-                              "adam", "lbfgs", "newton",   "lm"};
+constexpr std::array kMethods{"auto",  "gd",     "momentum", "nesterov", "adam",
+                              "lbfgs", "newton", "lm",       "simplex"};
 constexpr std::array kSchedules{"constant", "inverse", "exponential", "cosine"};
 constexpr std::array kSchemes{"exact", "forward", "central", "adaptive"};
 constexpr std::array kStatuses{"converged", "step_limit", "stalled",
@@ -22,16 +22,16 @@ constexpr std::array kStatuses{"converged", "step_limit", "stalled",
 constexpr std::array kLosses{"squared", "huber",   "cauchy", "logistic",
                              "poisson", "soft_l1", "arctan"};
 constexpr std::array kReasons{
-    "minimum",    "minimum_on_kink", "one_of_equal_minima", "out_of_steps",   "no_progress",
-    "saddle",     "plateau",         "domain_edge",         "unusable_start", "too_few_rows",
-    "overshoot",  "runaway",         "asymptote",           "pole",           "separable",
-    "interrupted"};
+    "minimum",     "minimum_on_kink", "one_of_equal_minima", "out_of_steps",   "no_progress",
+    "saddle",      "plateau",         "domain_edge",         "unusable_start", "too_few_rows",
+    "overshoot",   "runaway",         "asymptote",           "pole",           "separable",
+    "interrupted", "out_of_calls"};
 constexpr std::array kOptions{
-    "start",    "bounds",         "global",  "method",     "rate",    "momentum",
-    "schedule", "batch",          "steps",   "threads",    "history", "fix",
-    "sigma",    "absolute_sigma", "loss",    "loss_scale", "l1",      "l2",
-    "by",       "shared",         "profile", "residuals",  "memory",  "encoding",
-    "decimal",  "date_order",     "at",      "over",       "scheme",  "step"};
+    "start",     "bounds",     "global",   "method",  "rate",       "momentum", "schedule",
+    "batch",     "steps",      "threads",  "history", "fix",        "sigma",    "absolute_sigma",
+    "loss",      "loss_scale", "l1",       "l2",      "by",         "shared",   "profile",
+    "residuals", "memory",     "encoding", "decimal", "date_order", "at",       "over",
+    "scheme",    "step",       "tol",      "calls"};
 constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
 
 template <class Enum>

@@ -47,6 +47,7 @@ class Monitor {
     return !stopped_;
   }
 
+  void stop() { stopped_ = true; }
   [[nodiscard]] bool stopped() const { return stopped_; }
 
   /// A run that was chosen or refined by unfinished work must not pass for the answer.

@@ -25,6 +25,14 @@ std::string Explainer::slope_report(const Point& point, const Verdict& verdict) 
 Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
   using enum Option;
   const double value = point.x(verdict.variable);
+  if (verdict.noise > 0 && verdict.kind != Kind::not_unique) {
+    Index loosest = 0;
+    const double reach = verdict.precision.maxCoeff(&loosest);
+    return {Reason::minimum,
+            fmt::format("no step that was tried goes lower by more than the function's noise, of "
+                        "about {:.1g}; within that, {} can move by {:.1g}",
+                        verdict.noise, name(loosest), reach)};
+  }
   switch (verdict.kind) {
     case Kind::minimum:
       if (verdict.directions_tried > 0) {
@@ -81,9 +89,11 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
   }
   if (verdict.kind == Kind::edge) {
     return {Reason::domain_edge,
-            fmt::format("the objective falls towards points where it is not a number; if the "
-                        "minimum is on that edge, state the edge with {}",
-                        bounds)};
+            fmt::format(
+                "the objective falls towards points where it {}; if the minimum is on that "
+                "edge, state the edge with {}",
+                evaluator_.traits().is_callable ? "jumps or is not a number" : "is not a number",
+                bounds)};
   }
   return {
       Reason::no_progress,
@@ -143,7 +153,8 @@ Status status_of(Reason reason) {
     case minimum:
     case minimum_on_kink:
     case one_of_equal_minima: return Status::converged;
-    case out_of_steps: return Status::step_limit;
+    case out_of_steps:
+    case out_of_calls: return Status::step_limit;
     case overshoot: return Status::diverged;
     case runaway:
     case asymptote:

@@ -7,10 +7,8 @@ namespace {
 
 using Kind = Verdict::Kind;
 
-/// Near a minimum, values tell points apart only to the root of epsilon: eight digits of the
-/// variables, and sixteen of the whole descent (Gill, Murray and Wright, 1981, section 8.2).
+/// Eight digits of the variables, and sixteen of the whole descent.
 bool is_within_eight_digits(const LocalModel& local, const Vector& step, double decrement) {
-  constexpr double kOfVariables = 1e-8;
   constexpr double kOfDescent = 1e-16;
   const Path& path = local.evaluator.path();
   // A fit may have fallen from a start that is out of all proportion to its data.
@@ -20,7 +18,7 @@ bool is_within_eight_digits(const LocalModel& local, const Vector& step, double 
   const bool gains_nothing =
       decrement <= least_measurable(local.point) || decrement <= kOfDescent * scale;
   return gains_nothing &&
-         (step.array().abs() <= kOfVariables * path.lengths(local.point.x).array()).all();
+         (step.array().abs() <= kEightDigits * path.lengths(local.point.x).array()).all();
 }
 
 /// A step that is tiny beside the way that a variable has come may still matter, if the minimum is

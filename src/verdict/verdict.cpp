@@ -6,6 +6,7 @@
 #include "verdict/second_order.hpp"
 #include "verdict/singular_fit.hpp"
 #include "verdict/stationarity.hpp"
+#include "verdict/thrifty.hpp"
 
 namespace talweg {
 namespace {
@@ -39,8 +40,12 @@ Verdict second_order_verdict(const LocalModel& local, Kind stationary, Strictnes
 }  // namespace
 
 Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
+  if (!point.has(Need::gradient)) return {Kind::edge};
   if (is_at_pole(evaluator, point)) return {Kind::pole};
   if (const auto variable = variable_near_overflow(point)) return {Kind::levels_off, *variable};
+  if (auto* function = dynamic_cast<FunctionObjective*>(&evaluator.objective())) {
+    if (auto verdict = judge_thriftily(evaluator, *function, point, strictness)) return *verdict;
+  }
   evaluator.path().size_variables_held_at_zero(point);
   if (const auto remaining = evident_minimum(evaluator, point))
     return {.kind = Kind::minimum, .remaining = *remaining};

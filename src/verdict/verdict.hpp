@@ -23,9 +23,12 @@ struct Verdict {
 
   Kind kind = Kind::sloping;
   Index variable = 0;
-  std::optional<Point> lower;  ///< A point to go on from: lower, or as low and less blurred.
-  double remaining = kNaN;     ///< The decrease that the local model still predicts.
-  Index directions_tried = 0;  ///< Where the curvature is known only in a subspace.
+  std::optional<Point> lower;    ///< A point to go on from: lower, or as low and less blurred.
+  double remaining = kNaN;       ///< The decrease that the local model still predicts.
+  Index directions_tried = 0;    ///< Where the curvature is known only in a subspace.
+  std::optional<Point> refined;  ///< The minimum itself, if the verdict took the last steps to it.
+  double noise = 0;  ///< Of a noisy function, with how far each variable can move within it.
+  Vector precision;
 
   [[nodiscard]] bool is_minimum() const {
     return kind == Kind::minimum || kind == Kind::on_kink || kind == Kind::not_unique;

@@ -75,7 +75,10 @@ class UntilVerified final : public StoppingRule {
     if (descent_.is_stopped()) return;
     if (descent_.steps() % kStepsBeforeSmoothing == 0 && step_on_smoothed()) return;
     if (descent_.steps() % kStepsBeforeBlocks == 0) step_to_better_blocks();
-    if (descent_.methods().size() == 1 || descent_.steps_of_method() < kStepsBeforeNextMethod)
+    const bool has_other_method = descent_.methods().front() != descent_.methods().back() ||
+                                  (is_thrifty() && evaluator_.traits().has_few_variables());
+    if (!has_other_method || descent_.method() == Method::simplex ||
+        descent_.steps_of_method() < kStepsBeforeNextMethod)
       return;
     if (evaluator_.traits().has_few_variables()) step_along_valley();
     take_next_method();
@@ -83,6 +86,7 @@ class UntilVerified final : public StoppingRule {
 
   void without_step(Descent& /*descent*/, StepOutcome outcome) override {
     if (outcome == StepOutcome::not_finite) return end_after_overflow();
+    descent_.complete_point(Need::gradient);
     if (!plan_.has_fixed_steps()) {
       if (evaluator_.objective().raise_precision(point_)) return evaluate_anew();
       snap_to_bounds();
@@ -119,14 +123,49 @@ class UntilVerified final : public StoppingRule {
       ++resumptions_;
       step_to(std::move(*verdict.lower));
       const bool is_last_digits = verdict.remaining <= least_measurable(point_);
-      return is_sloping && !is_last_digits ? take_next_method() : descent_.restart_method();
+      // A first lower point may only have come from better differences.
+      const bool stays = is_last_digits || (is_thrifty() && resumptions_ < kStrictResumptions);
+      return is_sloping && !stays ? take_next_method() : descent_.restart_method();
+    }
+    if (wants_simplex(verdict)) {
+      before_simplex_ = point_;
+      return descent_.let_stand_in(Method::simplex);
     }
     if (is_sloping && !of_blocks && ++stalls_ < descent_.methods().size())
       return take_next_method();
-    end(of_blocks ? std::move(*of_blocks) : explain_.judged(point_, verdict));
+    of_blocks ? end(std::move(*of_blocks)) : end_as_judged(verdict);
+  }
+
+  [[nodiscard]] bool is_thrifty() const {
+    return evaluator_.traits().is_callable && descent_.is_first_turn();
+  }
+
+  /// Where a callable has no usable slope, a search by values has its turn, and more if it gains.
+  [[nodiscard]] bool wants_simplex(const Verdict& verdict) const {
+    using enum Verdict::Kind;
+    const Objective::Traits& traits = evaluator_.traits();
+    if (!traits.is_callable || !traits.has_few_variables() || !may_take_shortcut()) return false;
+    if (before_simplex_ &&
+        (descent_.method() == Method::simplex || !clearly_lower(point_, *before_simplex_)))
+      return false;
+    const bool has_stalled = verdict.kind == sloping && stalls_ + 1 >= descent_.methods().size();
+    const bool slopes_may_mislead = traits.gradient_is_estimated || verdict.precision.size() > 0;
+    return has_stalled || verdict.kind == edge || verdict.kind == plateau ||
+           (verdict.kind == on_kink && slopes_may_mislead);
+  }
+
+  void end_as_judged(Verdict& verdict) {
+    if (verdict.refined && verdict.refined->x != point_.x && descent_.has_steps_left())
+      step_to(std::move(*verdict.refined));
+    if (verdict.precision.size() > 0) {
+      run_.noise = verdict.noise;
+      run_.precision = to_std(verdict.precision);
+    }
+    if (!descent_.is_stopped()) end(explain_.judged(point_, verdict));
   }
 
   void at_step_limit(Descent& /*descent*/) override {
+    descent_.complete_point(Need::gradient);
     Verdict verdict = judge(evaluator_, point_, Strictness::brief);
     remaining_ = verdict.remaining;
     std::optional<Ending> of_blocks;
@@ -134,7 +173,7 @@ class UntilVerified final : public StoppingRule {
     if (of_blocks) {
       end(std::move(*of_blocks));
     } else if (verdict.is_minimum()) {
-      end(explain_.judged(point_, verdict));
+      end_as_judged(verdict);
     } else if (plan_.has_fixed_steps() && rates_.has_diverged(evaluator_.path(), point_)) {
       end(explain_.diverged(descent_.steps()));
     } else if (!plan_.has_fixed_steps() &&
@@ -303,6 +342,7 @@ class UntilVerified final : public StoppingRule {
   int resumptions_ = 0;      ///< Better points that the verdict found.
   int smoothings_left_ = 4;  ///< Each takes a dozen descents.
   double remaining_ = kNaN;
+  std::optional<Point> before_simplex_;
 };
 
 }  // namespace

@@ -95,6 +95,7 @@ ScalarFunction scalar_function(F& f, const X& model) {
   } else {
     function.value = [&](Input x) -> double { return f(shaped_like(model, x)); };
     if constexpr (RecordsScalar<F, X>) {
+      function.is_recorded = true;
       function.gradient = [&](Input x, std::span<double> gradient) {
         const Tape::Recording recording(x.size());
         const Var result = f(recorded_variables(model, x, recording));

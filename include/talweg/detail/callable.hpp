@@ -18,6 +18,14 @@ struct ScalarFunction {
   std::function<double(Input x)> value;
   /// Returns the value. Empty if there is no exact gradient.
   std::function<double(Input x, std::span<double> gradient)> gradient;
+  /// Fills the matrix of second derivatives. Usually empty.
+  std::function<void(Input x, std::span<double> hessian)> hessian;
+  /// The gradient comes from a tape, so all the arithmetic is known to be in doubles.
+  bool is_recorded = false;
+
+  /// For a mean over rows: their number, and the same mean over some of them.
+  std::size_t rows = 0;
+  std::function<ScalarFunction(std::span<const std::size_t> rows)> on_rows;
 };
 
 struct VectorFunction {

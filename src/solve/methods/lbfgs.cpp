@@ -11,15 +11,61 @@ namespace {
 
 class Lbfgs final : public Stepper {
  public:
-  explicit Lbfgs(Evaluator& evaluator)
+  Lbfgs(Evaluator& evaluator, bool is_thrifty)
       : evaluator_(evaluator),
+        is_thrifty_(is_thrifty),
         // With its whole history and a weak Wolfe search, BFGS converges onto kinks too (Lewis
         // and Overton, 2013).
-        for_kinks_(evaluator.traits().may_have_kinks && evaluator.traits().has_few_variables()),
-        memory_(memory_for(evaluator.traits().size, for_kinks_)) {}
+        for_kinks_(!is_thrifty && evaluator.traits().may_have_kinks &&
+                   evaluator.traits().has_few_variables()),
+        memory_(memory_for(evaluator.traits(), for_kinks_)) {}
 
   StepOutcome step(Point& point) override {
     if (idle_) return StepOutcome::settled;
+    std::optional<LineStep> found = is_thrifty_ ? search_once(point) : search_hard(point);
+    if (!found) return StepOutcome::settled;
+    remember(point, found->point);
+    idle_ = watch_.idle_after(evaluator_, point, found->point);
+    point = std::move(found->point);
+    return StepOutcome::moved;
+  }
+
+ private:
+  std::optional<LineStep> search_once(const Point& point) {
+    // Each shortens the step up to a hundred times. Only the first has no idea of its length.
+    constexpr int kMostTrials = 5;
+    constexpr int kMostFirstTrials = 12;
+    if (diagonal_.size() == 0) {
+      // As in L-BFGS-B, the first step has length 1, but here no more than that of the point.
+      const double size = point.x.isZero(0) ? 1 : std::min(1.0, point.x.stableNorm());
+      const double slope = evaluator_.box().unblocked(point.x, -point.gradient).stableNorm();
+      diagonal_ = Vector::Constant(point.x.size(), size / (slope > 0 ? slope : 1));
+      first_value_ = point.value;
+    }
+    const Vector& step = direction(point);
+    if (!pairs_.empty() && is_negligible(point, step)) return std::nullopt;
+    return line_search(evaluator_, point, step, 1,
+                       {.most_trials = pairs_.empty() ? kMostFirstTrials : kMostTrials});
+  }
+
+  /// The model tends to miss slow directions, so the margins are wide. The verdict has the last
+  /// word, and on a few variables its Newton steps gain the last digits far sooner.
+  [[nodiscard]] bool is_negligible(const Point& point, const Vector& step) const {
+    constexpr double kOfFall = 1e-20;  // It ends the slow approach to a flat zero, as that of x^4.
+    constexpr double kMargin = 0.1;
+    constexpr double kOfForwardDifferences = 1e-6;  // They are off by a hundredth of that.
+    const Objective::Traits& traits = evaluator_.traits();
+    const double gain = -long_dot(point.gradient, step) / 2;
+    if (gain <= kMargin * point.noise || gain <= kOfFall * (first_value_ - point.value))
+      return true;
+    double share = kMargin * traits.tolerance;
+    if (traits.gradient_is_estimated && traits.has_few_variables())
+      share = std::max(share, kOfForwardDifferences);
+    const auto sizes = point.x.array().abs().max(evaluator_.path().travel().array().min(1));
+    return (step.array().abs() <= share * sizes).all();
+  }
+
+  std::optional<LineStep> search_hard(const Point& point) {
     if (diagonal_.size() == 0) diagonal_ = diagonal_preconditioner(evaluator_, point);
     const Wolfe wolfe{.strong = !for_kinks_};
     auto found = line_search(evaluator_, point, direction(point), 1, wolfe);
@@ -30,14 +76,9 @@ class Lbfgs final : public Stepper {
     for (Index i = 0; !found && for_kinks_ && i < point.x.size() + 2 && learn_kink(point); ++i) {
       found = line_search(evaluator_, point, direction(point), 1, wolfe);
     }
-    if (!found) return StepOutcome::settled;
-    remember(point, found->point);
-    idle_ = watch_.idle_after(evaluator_, point, found->point);
-    point = std::move(found->point);
-    return StepOutcome::moved;
+    return found;
   }
 
- private:
   struct Pair {
     Vector step;
     Vector change;  ///< Of the gradient.
@@ -45,13 +86,14 @@ class Lbfgs final : public Stepper {
     double weight = 0;  ///< Work space of the two-loop recursion.
   };
 
-  static std::size_t memory_for(Index size, bool for_kinks) {
+  static std::size_t memory_for(const Objective::Traits& traits, bool for_kinks) {
     // Enough for every step of a usual run.
-    if (for_kinks) return 100 + 30 * size;
+    if (for_kinks) return 100 + 30 * traits.size;
+    if (traits.is_callable && traits.has_few_variables()) return 100;
     // Both are in the range that Nocedal and Wright advise. On many variables, reading the pairs
     // takes longer than the evaluations that more of them save.
     constexpr Index kManyVariables = 10'000;
-    return size <= kManyVariables ? 20 : 5;
+    return traits.size <= kManyVariables ? 20 : 5;
   }
 
   /// The two-loop recursion. Each update of d is fused with the product that the next one needs.
@@ -133,11 +175,13 @@ class Lbfgs final : public Stepper {
   }
 
   Evaluator& evaluator_;
+  bool is_thrifty_;
   bool for_kinks_;
   std::size_t memory_;
   Vector diagonal_;
   Vector direction_;
   double factor_ = 1;
+  double first_value_ = kNaN;
   std::deque<Pair> pairs_;
   ProgressWatch watch_{/*most_idle_steps=*/20};  ///< As many as renew its memory.
   bool idle_ = false;
@@ -145,8 +189,8 @@ class Lbfgs final : public Stepper {
 
 }  // namespace
 
-std::unique_ptr<Stepper> make_lbfgs(Evaluator& evaluator) {
-  return std::make_unique<Lbfgs>(evaluator);
+std::unique_ptr<Stepper> make_lbfgs(Evaluator& evaluator, bool is_thrifty) {
+  return std::make_unique<Lbfgs>(evaluator, is_thrifty);
 }
 
 }  // namespace talweg

@@ -22,7 +22,11 @@ double interpolate(const LinePoint& low, const LinePoint& high, double noise) {
   constexpr double kMarginFromStart = 0.01;
   const double width = high.length - low.length;
   double fraction = kMargin;
-  if (std::abs(high.value - low.value) <= noise) {
+  if (std::isnan(high.slope)) {
+    // The minimum of the parabola through both values and the one slope.
+    const double fall = -low.slope * width;
+    if (std::isfinite(high.value)) fraction = fall / (2 * (high.value - low.value + fall));
+  } else if (std::abs(high.value - low.value) <= noise) {
     fraction = low.slope / (low.slope - high.slope);
   } else if (std::isfinite(high.value)) {
     const double d1 = low.slope + high.slope - 3 * (high.value - low.value) / width;
@@ -39,12 +43,21 @@ double slope_along(const Box& box, const Point& point, const Vector& direction) 
                        : long_dot(point.gradient, direction);
 }
 
+/// A gradient by differences takes a call for each variable, so a point that is higher gets none.
+Point evaluate_trial(Evaluator& evaluator, const Point& from, Vector x) {
+  const Objective::Traits& traits = evaluator.traits();
+  if (traits.is_callable && traits.gradient_is_estimated) {
+    Point trial = evaluator.evaluate(x, Need::value);
+    if (!trial.usable() || clearly_lower(from, trial)) return trial;
+  }
+  return evaluator.evaluate(std::move(x), Need::gradient);
+}
+
 }  // namespace
 
 std::optional<LineStep> line_search(Evaluator& evaluator, const Point& from,
                                     const Vector& direction, double first_length,
                                     const Wolfe& wolfe) {
-  constexpr int kMostTrials = 60;  // Enough to bisect a double.
   constexpr double kApproximateWolfe = 0.9;
   const Box& box = evaluator.box();
   const double first_slope = slope_along(box, from, direction);
@@ -54,11 +67,12 @@ std::optional<LineStep> line_search(Evaluator& evaluator, const Point& from,
   std::optional<LinePoint> high;
   std::optional<LineStep> best;
   double length = first_length;
-  for (int trials = 0; trials < kMostTrials; ++trials) {
-    Point trial = evaluator.evaluate(from.x + length * direction, Need::gradient);
+  for (int trials = 0; trials < wolfe.most_trials; ++trials) {
+    Point trial = evaluate_trial(evaluator, from, from.x + length * direction);
     LinePoint sample{length, kInfinity, kNaN};
     const bool usable = trial.usable();
-    if (usable) sample = {length, trial.value, slope_along(box, trial, direction)};
+    if (usable) sample.value = trial.value;
+    if (usable && trial.has(Need::gradient)) sample.slope = slope_along(box, trial, direction);
 
     // Where rounding hides the decrease, the slope shows it (Hager and Zhang, 2005).
     const double noise = usable ? resolution(from, trial) : 0;

@@ -13,6 +13,7 @@ inline constexpr double kSufficientDecrease = 1e-4;
 struct Wolfe {
   double flatness = 0.9;  ///< The slope must shrink to this fraction of its first value.
   bool strong = true;     ///< Also limit how steeply it may climb; across a kink it cannot be.
+  int most_trials = 60;   ///< Enough to bisect a double.
 };
 
 struct LineStep {

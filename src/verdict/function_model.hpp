@@ -1,0 +1,24 @@
+// A quadratic model of a user's function, for about as many calls as the descent has taken.
+#pragma once
+
+#include "objective/function_objective.hpp"
+#include "solve/quadratic_model.hpp"
+
+namespace talweg {
+
+struct FunctionModel {
+  /// The point gets the best gradient that there is to have.
+  FunctionModel(Evaluator& evaluator, FunctionObjective& function, Point& point);
+
+  /// The multiple of a direction that changes the variables by their own sizes.
+  [[nodiscard]] double unit_length(const Vector& direction) const {
+    return 1 / length_of(direction.cwiseQuotient(sizes));
+  }
+
+  QuadraticModel quadratic;
+  Vector sizes;
+  bool is_smooth = true;  ///< As far as differences of values show.
+  bool is_noisy = false;  ///< The values have lost far more than rounding.
+};
+
+}  // namespace talweg

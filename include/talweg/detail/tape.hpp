@@ -22,6 +22,45 @@ struct TapeEntry {
   double by_b;
 };
 
+/// One matrix product. Its results take consecutive slots, column by column, and those slots have
+/// no TapeEntry of their own.
+struct ProductEntry {
+  /// A matrix whose copy is in the ProductStore, column by column.
+  struct Operand {
+    std::ptrdiff_t rows;
+    std::ptrdiff_t columns;
+    std::size_t values_offset;
+    std::size_t slots_offset;
+    bool varies;  ///< If not, it has no slots.
+  };
+  using Step = void (*)(const ProductEntry& product, double* derivatives);
+
+  Operand left;
+  Operand right;
+  Slot first_result;
+  Step step_back;
+  Step step_forward;
+
+  [[nodiscard]] std::size_t end_of_results() const {
+    return first_result + static_cast<std::size_t>(left.rows * right.columns);
+  }
+};
+
+/// The products on a tape, in the order of their slots, and their operands.
+struct ProductStore {
+  std::vector<ProductEntry> entries;
+  std::vector<double> values;
+  std::vector<Slot> slots;
+
+  /// Drops all but the first `count` products.
+  void truncate(std::size_t count) {
+    if (count == entries.size()) return;
+    values.resize(entries[count].left.values_offset);
+    slots.resize(entries[count].left.slots_offset);
+    entries.resize(count);
+  }
+};
+
 /// Each thread has its own, and keeps the memory for its next recording.
 class Tape {
  public:
@@ -32,17 +71,32 @@ class Tape {
     return static_cast<Slot>(at.size++);
   }
 
+  /// Takes `count` consecutive slots whose entries are never read, and returns the first.
+  static Slot take_slots(std::size_t count) {
+    const std::size_t first = cursor().size;
+    while (cursor().capacity < first + count) grow();
+    cursor().size += count;
+    return static_cast<Slot>(first);
+  }
+
+  static ProductStore& products() {
+    thread_local ProductStore store;
+    return store;
+  }
+
   /// The part of the tape that one call of a function fills. Recordings may nest.
   class Recording {
    public:
     /// The variables take the first slots.
-    explicit Recording(std::size_t variables) : variables_(variables) {
+    explicit Recording(std::size_t variables)
+        : variables_(variables), first_product_(products().entries.size()) {
       if (cursor().size == 0) push({});
-      first_ = cursor().size;
-      while (cursor().capacity < first_ + variables) grow();
-      cursor().size += variables;
+      first_ = take_slots(variables);
     }
-    ~Recording() { cursor().size = first_; }
+    ~Recording() {
+      cursor().size = first_;
+      products().truncate(first_product_);
+    }
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
 
@@ -52,35 +106,42 @@ class Tape {
 
     /// The derivatives of one result by every variable.
     [[nodiscard]] std::span<const double> sweep_back(Slot result) const {
-      const TapeEntry* entries = cursor().entries;
       double* adjoints = cleared_derivatives();
       adjoints[result] = 1;
-      for (std::size_t i = result; i >= first_ + variables_; --i) {
-        const TapeEntry& entry = entries[i];
-        const double adjoint = adjoints[i];
-        if (adjoint == 0) continue;
-        if (entry.by_a != 0) adjoints[entry.a] += adjoint * entry.by_a;
-        if (entry.by_b != 0) adjoints[entry.b] += adjoint * entry.by_b;
+      std::size_t end = std::size_t{result} + 1;
+      const std::span<const ProductEntry> recorded = own_products();
+      for (auto product = recorded.rbegin(); product != recorded.rend(); ++product) {
+        if (product->first_result > result) continue;
+        sweep_scalars_back(product->end_of_results(), end, adjoints);
+        product->step_back(*product, adjoints);
+        end = product->first_result;
       }
+      sweep_scalars_back(first_ + variables_, end, adjoints);
       return {adjoints + first_, variables_};
     }
 
     /// The derivatives of every slot by one variable.
     [[nodiscard]] const double* sweep_forward(std::size_t variable) const {
-      const auto chain = [](double a, double b) { return a == 0 || b == 0 ? 0 : a * b; };
-      const TapeEntry* entries = cursor().entries;
       double* tangents = cleared_derivatives();
       tangents[slot_of(variable)] = 1;
-      for (std::size_t i = first_ + variables_; i < cursor().size; ++i) {
-        const TapeEntry& entry = entries[i];
-        tangents[i] = chain(entry.by_a, tangents[entry.a]) + chain(entry.by_b, tangents[entry.b]);
+      std::size_t begin = first_ + variables_;
+      for (const ProductEntry& product : own_products()) {
+        sweep_scalars_forward(begin, product.first_result, tangents);
+        product.step_forward(product, tangents);
+        begin = product.end_of_results();
       }
+      sweep_scalars_forward(begin, cursor().size, tangents);
       return tangents;
     }
 
    private:
+    [[nodiscard]] std::span<const ProductEntry> own_products() const {
+      return std::span(products().entries).subspan(first_product_);
+    }
+
     std::size_t first_ = 0;
     std::size_t variables_;
+    std::size_t first_product_;
   };
 
  private:
@@ -104,6 +165,26 @@ class Tape {
     storage.resize(std::min(kMostEntries, 2 * storage.size() + 1024));
     cursor().entries = storage.data();
     cursor().capacity = storage.size();
+  }
+
+  static void sweep_scalars_back(std::size_t begin, std::size_t end, double* adjoints) {
+    const TapeEntry* entries = cursor().entries;
+    for (std::size_t i = end - 1; i >= begin; --i) {
+      const TapeEntry& entry = entries[i];
+      const double adjoint = adjoints[i];
+      if (adjoint == 0) continue;
+      if (entry.by_a != 0) adjoints[entry.a] += adjoint * entry.by_a;
+      if (entry.by_b != 0) adjoints[entry.b] += adjoint * entry.by_b;
+    }
+  }
+
+  static void sweep_scalars_forward(std::size_t begin, std::size_t end, double* tangents) {
+    const auto chain = [](double a, double b) { return a == 0 || b == 0 ? 0 : a * b; };
+    const TapeEntry* entries = cursor().entries;
+    for (std::size_t i = begin; i < end; ++i) {
+      const TapeEntry& entry = entries[i];
+      tangents[i] = chain(entry.by_a, tangents[entry.a]) + chain(entry.by_b, tangents[entry.b]);
+    }
   }
 
   static double* cleared_derivatives() {

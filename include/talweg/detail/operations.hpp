@@ -110,6 +110,9 @@ template <std::floating_point T>
   }
 }
 
+/// Below this |tanh|, 1 - tanh^2 is within 5 epsilon of the slope, and spares a call of cosh.
+inline constexpr double kTanhTail = 0.9;
+
 /// The derivative of `y = op(a, b, ...)` with respect to operand `which`, as a number or as an
 /// expression. Callers join partials with Op::chain, so that a zero (a branch not taken, a
 /// saturated sigmoid, a row where x = 0) cancels an infinite or undefined factor.
@@ -151,7 +154,11 @@ template <class T>
     case Op::sinh: return apply(Op::cosh, a);
     case Op::cosh: return apply(Op::sinh, a);
     // The usual 1 - y^2 and y(1 - y) lose every digit in the tails.
-    case Op::tanh: return 1 / (apply(Op::cosh, a) * apply(Op::cosh, a));
+    case Op::tanh:
+      if constexpr (std::floating_point<T>) {
+        if (std::abs(y) < kTanhTail) return (1 - y) * (1 + y);
+      }
+      return 1 / (apply(Op::cosh, a) * apply(Op::cosh, a));
     case Op::sigmoid: return y * apply(Op::sigmoid, -a);
     case Op::asinh: return 1 / apply(Op::sqrt, a * a + 1);
     case Op::acosh: return 1 / apply(Op::sqrt, (a - 1) * (a + 1));

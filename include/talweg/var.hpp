@@ -9,6 +9,7 @@
 #include <ostream>
 #include <type_traits>
 
+#include "talweg/detail/conversion_errors.hpp"
 #include "talweg/detail/operations.hpp"
 #include "talweg/detail/tape.hpp"
 
@@ -16,7 +17,7 @@ namespace talweg {
 
 /// A double that records what is done with it. It is valid only during the call that made it, and
 /// on that thread. It never converts to double by itself, since that would lose its derivative.
-class Var {
+class Var : public detail::conversion_errors::Base {
  public:
   constexpr Var() = default;
   constexpr Var(double constant) : value_(constant) {}

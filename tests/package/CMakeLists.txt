@@ -26,3 +26,8 @@ add_program(example example.cpp)
 add_program(native alignment.cpp -march=native)
 add_program(avx2 alignment.cpp -mavx2)
 add_program(wrong_shape wrong_shape.cpp)
+
+foreach(mistake add_to_double initialise_double return_double assign_matrix assign_element push_back
+                pass_as_double accumulate_from_double)
+  add_program(${mistake} lost_derivative.cpp -DMISTAKE=${mistake})
+endforeach()

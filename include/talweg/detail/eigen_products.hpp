@@ -37,7 +37,7 @@ decltype(auto) evaluated(const Matrix& matrix) {
   if constexpr ((Matrix::Flags & Eigen::DirectAccessBit) != 0) {
     return matrix;
   } else {
-    return matrix.eval();
+    return typename Matrix::PlainObject(matrix);
   }
 }
 

@@ -110,11 +110,12 @@ class Tape {
       adjoints[result] = 1;
       std::size_t end = std::size_t{result} + 1;
       const std::span<const ProductEntry> recorded = own_products();
-      for (auto product = recorded.rbegin(); product != recorded.rend(); ++product) {
-        if (product->first_result > result) continue;
-        sweep_scalars_back(product->end_of_results(), end, adjoints);
-        product->step_back(*product, adjoints);
-        end = product->first_result;
+      for (std::size_t i = recorded.size(); i > 0; --i) {
+        const ProductEntry& product = recorded[i - 1];
+        if (product.first_result > result) continue;
+        sweep_scalars_back(product.end_of_results(), end, adjoints);
+        product.step_back(product, adjoints);
+        end = product.first_result;
       }
       sweep_scalars_back(first_ + variables_, end, adjoints);
       return {adjoints + first_, variables_};

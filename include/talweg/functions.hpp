@@ -7,6 +7,7 @@
 
 #include <Eigen/Core>
 #include <cmath>
+#include <numeric>
 #include <string_view>
 #include <type_traits>
 #include <vector>
@@ -156,6 +157,23 @@ requires(!std::is_convertible_v<F, std::string_view>) Solution<detail::Plain<X>>
         auto x = detail::shaped_like(point, result.parameters);
         return Answer{std::move(result), std::move(x)};
       });
+}
+
+/// Minimises a mean over `row_count` rows. `f(x, rows)` gives it for the rows whose numbers are in
+/// a std::span<const std::size_t>: all of them, or under Options::batch a few at a time.
+template <class F, class X = std::vector<double>>
+Solution<detail::Plain<X>> minimize_mean(F&& f, const X& start, std::size_t row_count,
+                                         const Options& options = {}) {
+  if (row_count == 0) throw InputError("there are no rows");
+  const detail::Plain<X> model = detail::converted<double>(start);
+  std::vector<std::size_t> all(row_count);
+  std::iota(all.begin(), all.end(), 0);
+  detail::ScalarFunction function = detail::mean_function(f, model, all);
+  function.rows = row_count;
+  function.on_rows = [&](detail::RowNumbers rows) { return detail::mean_function(f, model, rows); };
+  Result result = detail::minimize_function(function, detail::flat(model), options);
+  auto x = detail::shaped_like(model, result.parameters);
+  return {std::move(result), std::move(x)};
 }
 
 /// Minimises the sum of the squares of the vector that `residuals` returns. The result has that

@@ -10,20 +10,46 @@ namespace {
 
 using detail::Input;
 
-detail::ScalarFunction scalar_from(const Function& value, const Function& gradient = {}) {
-  detail::ScalarFunction function{[&value](Input x) {
+/// The second function gives the value and then the gradient, and may be empty.
+detail::ScalarFunction scalar_from(const Function& value, const Function& with_gradient = {}) {
+  detail::ScalarFunction function{[value](Input x) {
     const Numbers result = call(value, x);
     if (result.size() != 1) throw InputError("the function must return one number");
     return result[0];
   }};
-  if (!gradient) return function;
-  function.gradient = [&gradient, value_at = function.value](Input x, std::span<double> slopes) {
-    const double result = value_at(x);
-    const Numbers found = call(gradient, x);
-    if (found.size() != slopes.size())
+  if (!with_gradient) return function;
+  function.gradient = [with_gradient](Input x, std::span<double> slopes) {
+    const Numbers found = call(with_gradient, x);
+    if (found.size() != 1 + slopes.size())
       throw InputError("the gradient must have one number for each variable");
-    std::copy(found.begin(), found.end(), slopes.begin());
-    return result;
+    std::copy(found.begin() + 1, found.end(), slopes.begin());
+    return found.front();
+  };
+  return function;
+}
+
+/// From the Callables in _objective.py, which must outlive the result. The caller holds the GIL.
+detail::ScalarFunction scalar_from_callables(nb::handle callables) {
+  const auto function_named = [callables](const char* name) {
+    const nb::object function = callables.attr(name);
+    return function.is_none() ? Function() : nb::cast<Function>(function);
+  };
+  detail::ScalarFunction function =
+      scalar_from(function_named("value"), function_named("value_and_gradient"));
+  if (const Function hessian = function_named("hessian")) {
+    function.hessian = [hessian](Input x, std::span<double> cells) {
+      const Numbers found = call(hessian, x);
+      if (found.size() != cells.size())
+        throw InputError("the Hessian must have a row and a column for each variable");
+      std::copy(found.begin(), found.end(), cells.begin());
+    };
+  }
+  function.is_recorded = nb::cast<bool>(callables.attr("is_recorded"));
+  function.rows = nb::cast<std::size_t>(callables.attr("rows"));
+  if (function.rows == 0) return function;
+  function.on_rows = [callables](std::span<const std::size_t> rows) {
+    const nb::gil_scoped_acquire held;
+    return scalar_from_callables(callables.attr("on_rows")(to_numpy(rows)));
   };
   return function;
 }
@@ -34,12 +60,12 @@ Result minimize_formula(const std::string& formula, const nb::dict& keywords) {
                        [&] { return minimize(formula, options.start, options.solver); });
 }
 
-Result minimize_function(const Function& value, const Function& gradient, const Numbers& start,
-                         const nb::dict& keywords) {
+Result minimize_function(nb::handle callables, const Numbers& start, const nb::dict& keywords) {
   Options options = solver_options_from(keywords);
-  return interruptibly(options, runs_side_by_side(options, true), [&] {
-    return detail::minimize_function(scalar_from(value, gradient), start, options);
-  });
+  detail::ScalarFunction function = scalar_from_callables(callables);
+  function.calls_spent = nb::cast<std::int64_t>(keywords["calls_spent"]);
+  return interruptibly(options, runs_side_by_side(options, true),
+                       [&] { return detail::minimize_function(function, start, options); });
 }
 
 /// `objective` is the formula or the function.
@@ -62,10 +88,12 @@ std::string diff_formula(const std::string& formula, const Values& at, bool hess
 }
 
 /// Column by column.
-nb::object differences(const Function& function, const Numbers& x, bool hessian,
-                       const nb::dict& keywords) {
+nb::object differences(const Function& function, const Function& with_gradient, const Numbers& x,
+                       bool hessian, const nb::dict& keywords) {
   const DiffOptions options = diff_options_from(keywords);
-  if (hessian) return to_numpy(detail::hessian_of(scalar_from(function), x, options));
+  const detail::ScalarFunction scalar = scalar_from(function, with_gradient);
+  if (hessian) return to_numpy(detail::hessian_of(scalar, x, options));
+  if (with_gradient) return to_numpy(detail::gradient_of(scalar, x, options).slopes);
   return to_numpy(
       detail::jacobian_of({[&](Input at) { return call(function, at); }}, x, options).slopes);
 }
@@ -78,11 +106,11 @@ void bind_minima(nb::module_& module) {
       .def("report", report_of<Result>)
       .def("history", history_csv);
   module.def("minimize", minimize_formula);
-  module.def("minimize_function", minimize_function, nb::arg(), nb::arg().none(), nb::arg(),
-             nb::arg());
+  module.def("minimize_function", minimize_function);
   module.def("descent_figure", descent_figure);
   module.def("diff", diff_formula);
-  module.def("differences", differences);
+  module.def("differences", differences, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg());
 }
 
 }  // namespace talweg::python

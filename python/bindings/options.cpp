@@ -35,11 +35,11 @@ DateOrder parse_date_order(std::string_view word) {
   throw InputError(R"(date_order must be "dmy", "mdy" or "ymd")");
 }
 
-/// An OptionNamer for curve_fit, which lacks most of the options.
-std::string scipy_keyword_for(Option option, std::string_view value) {
+/// An OptionNamer for one of SciPy's functions, which lack most of the options.
+std::string scipy_keyword_for(const std::string& function, Option option, std::string_view value) {
   switch (option) {
-    case Option::start: return "p0";
-    case Option::steps: return "maxfev";
+    case Option::start: return function == "curve_fit" ? "p0" : "x0";
+    case Option::steps: return function == "least_squares" ? "max_nfev" : "maxfev";
     case Option::loss_scale: return "f_scale";
     case Option::bounds:
     case Option::sigma:
@@ -63,7 +63,9 @@ std::string keyword_for(Option option, std::string_view value) {
 
 Options solver_options_from(const nb::dict& keywords) {
   Options options;
-  options.option_namer = value_of<bool>(keywords, "scipy_names") ? scipy_keyword_for : keyword_for;
+  options.option_namer = keyword_for;
+  if (const auto function = value_of<std::string>(keywords, "scipy_names"); !function.empty())
+    options.option_namer = std::bind_front(scipy_keyword_for, function);
 
   // Several methods or rates make a comparison.
   std::vector<Method> methods;
@@ -85,6 +87,8 @@ Options solver_options_from(const nb::dict& keywords) {
   read_word(keywords, "schedule", options.schedule, parse_schedule);
   read(keywords, "steps", options.steps);
   read(keywords, "batch", options.batch);
+  read(keywords, "tol", options.tol);
+  read(keywords, "calls", options.calls);
   read(keywords, "global", options.global);
   read(keywords, "seed", options.seed);
   read(keywords, "threads", options.threads);
@@ -126,6 +130,8 @@ DiffOptions diff_options_from(const nb::dict& keywords) {
   DiffOptions options;
   read_word(keywords, "scheme", options.scheme, parse_scheme);
   read(keywords, "step", options.step);
+  read(keywords, "lower", options.lower);
+  read(keywords, "upper", options.upper);
   return options;
 }
 

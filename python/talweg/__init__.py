@@ -4,6 +4,7 @@ from talweg._core import version as __version__
 from talweg._curve_fit import curve_fit
 from talweg._derivatives import derivative, gradient, hessian, jacobian
 from talweg._fit import fit
+from talweg._least_squares import least_squares, root
 from talweg._many import ManyFits, fit_many
 from talweg._minimize import minimize, scipy_method
 from talweg._model import Model, Prediction, load
@@ -23,7 +24,9 @@ __all__ = [
     "gradient",
     "hessian",
     "jacobian",
+    "least_squares",
     "load",
     "minimize",
+    "root",
     "scipy_method",
 ]

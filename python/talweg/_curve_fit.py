@@ -23,6 +23,8 @@ from talweg._data import (
 )
 from talweg._options import Options, count, is_on, number
 from talweg._problem import Curve, OfParameters, Problem, selecting_rows
+from talweg._scipy_arguments import optimize_warning
+from talweg._trace import index_of
 from talweg._traced import TracedModel, trace_model
 
 # SciPy's tuning of its own solvers, which Talweg has no use for.
@@ -122,7 +124,7 @@ def curve_fit(
     p0 = None if p0 is None else floats(p0, "p0").ravel()
     absolute_sigma = is_on(absolute_sigma, "absolute_sigma")
     size = _count_parameters(f) if p0 is None else p0.size
-    lower, upper = _read_bounds(bounds, size, p0)
+    lower, upper = read_bounds(bounds, size, p0)
     start = _start(p0, lower, upper)
     bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
     if method not in (None, "lm", "trf", "dogbox"):
@@ -152,7 +154,7 @@ def curve_fit(
     options: Options = {
         "absolute_sigma": absolute_sigma,
         "errors_on_bounds": True,
-        "scipy_names": True,
+        "scipy_names": "curve_fit",
     }
     if p0 is not None:
         options["start"] = dict(zip(names, p0.tolist(), strict=True))
@@ -160,8 +162,7 @@ def curve_fit(
         options["bounds"] = dict(zip(names, zip(lower, upper, strict=True), strict=True))
     if loss != "linear":
         options |= {"loss": loss, "loss_scale": number(f_scale, "f_scale")}
-    if limit and limit < LARGEST_LIMIT:
-        options["steps"] = count(limit, "maxfev")
+    options |= steps_for(limit, "maxfev")
     given = _Arguments(f, xdata, ydata, sigma, names, start, options)
 
     def transposed_jacobian(parameters: Array) -> Array:
@@ -182,7 +183,7 @@ def curve_fit(
     else:
         pcov = np.full((size, size), np.inf)
         message = "Covariance of the parameters could not be estimated"
-        warnings.warn(message, _warning_class(), stacklevel=2)
+        warnings.warn(message, optimize_warning(), stacklevel=2)
     if not full_output:
         return popt, pcov
     fvec = quietly(given.residuals)(popt)
@@ -190,12 +191,9 @@ def curve_fit(
     return popt, pcov, details, solved.message, 1
 
 
-def _warning_class() -> Any:
-    try:
-        from scipy.optimize import OptimizeWarning
-    except ImportError:
-        return UserWarning
-    return OptimizeWarning
+def steps_for(limit: Any, key: str) -> Options:
+    """SciPy's limit on the calls becomes one on the steps."""
+    return {"steps": count(limit, key)} if limit and limit < LARGEST_LIMIT else {}
 
 
 def _count_parameters(f: Callable[..., Any]) -> int:
@@ -206,7 +204,7 @@ def _count_parameters(f: Callable[..., Any]) -> int:
     return size
 
 
-def _read_bounds(bounds: Any, size: int, p0: Array | None) -> tuple[Array, Array]:
+def read_bounds(bounds: Any, size: int, p0: Array | None) -> tuple[Array, Array]:
     low, high = (bounds.lb, bounds.ub) if hasattr(bounds, "lb") else bounds
     if np.size(low) not in (1, size) or np.size(high) not in (1, size):
         raise ValueError("Inconsistent shapes between bounds and `x0`.")
@@ -273,7 +271,7 @@ def _trace(given: _Arguments) -> TracedModel | None:
         return given.f(np.array(predictors) if real else tuple(predictors), *parameters)
 
     predictors = {f"x{index}": row for index, row in enumerate(x if several else [x])}
-    return trace_model(call, predictors, given.names)
+    return trace_model(call, predictors, given.names, index_of(given.xdata))
 
 
 def _solve_traced(given: _Arguments) -> _core.FitResult | None:

@@ -1,53 +1,81 @@
 """Derivatives: exact for a formula or a function that can be traced, and otherwise adaptive."""
 
 import json
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from talweg import _core
-from talweg._data import Array, floats, quietly
-from talweg._options import DIFF, checked, values_by_name
-from talweg._traced import diff_at, trace_function
+from talweg._autodiff import Untraceable
+from talweg._data import Array, floats
+from talweg._function import UserFunction
+from talweg._options import DIFF, Options, checked, values_by_name
+from talweg._variables import Variables
 
-Function = str | Callable[[Any], Any]
+Function = str | Callable[..., Any]
+
+# Adaptive differences take some 50 calls for each variable, so more than this is worth a warning.
+MOST_QUIET_VARIABLES = 100
+ONE_NUMBER = "the function must return one number; for several, use jacobian"
 
 
-def _rows(function: Function, x: Any, order: str, **options: Any) -> Array:
-    """The gradient of each output, or the rows of the Hessian."""
-    options, second = checked(DIFF, options), order == "hessian"
-    if isinstance(function, str):
-        if not isinstance(x, Mapping):
-            raise ValueError("a formula needs its point as a dict, such as {'x': 1}")
-        found = json.loads(_core.diff(function, values_by_name(x, "x"), second, options))[order]
-        rows = [found[name] for name in x] if second else [found]
-        return np.array([[row[name] for name in x] for row in rows], float)
+def _of_formula(formula: str, x: Any, order: str, options: Options) -> Array:
+    """The gradient as one row, or the rows of the Hessian."""
+    if not isinstance(x, Mapping):
+        raise ValueError("a formula needs its point as a dict, such as {'x': 1}")
+    second = order == "hessian"
+    found = json.loads(_core.diff(formula, values_by_name(x, "x"), second, options))[order]
+    rows = [found[name] for name in x] if second else [found]
+    return np.array([[row[name] for name in x] for row in rows], float)
 
-    point = floats(x, "x")
-    formulas = trace_function(function, point) if options.get("scheme") == "exact" else None
-    if formulas and (not second or len(formulas) == 1):
-        found = [diff_at(formula, point, second, options)[order] for formula in formulas]
-        return np.array(
-            [list(row.values()) for row in (found[0].values() if second else found)],
-            float,
-        )
-    shaped = quietly(lambda flat: function(flat.reshape(point.shape)[()]))
-    slopes = _core.differences(shaped, point.ravel().tolist(), second, options)
-    return slopes.reshape(point.size, -1).T
+
+def _traced_or_else(
+    exact: Callable[[], Array], function: UserFunction, options: Options, *, second: bool
+) -> Array:
+    x = function.variables.start
+    try:
+        if options.get("scheme") == "exact" and "step" not in options and np.isfinite(x).all():
+            return exact()
+    except Untraceable as stop:
+        if x.size > MOST_QUIET_VARIABLES:
+            warnings.warn(f"using finite differences; the trace stopped at {stop}", stacklevel=4)
+    slopes = _core.differences(function.values, None, x.tolist(), second, options)
+    return slopes.reshape(x.size, -1).T
+
+
+def _jacobian(function: UserFunction, options: Options) -> Array:
+    def exact() -> Array:
+        return function.record_first(function.variables.start).jacobian()
+
+    return _traced_or_else(exact, function, options, second=False)
+
+
+def value_and_gradient(function: UserFunction, x: Array, args: Any = None) -> Array:
+    """In one array, as the core takes them. Raises Untraceable."""
+    recording = function.record(x, args)
+    if recording.value.size != 1:
+        raise ValueError("the function must return one number")
+    return np.concatenate([recording.value, recording.gradient()], axis=None)
 
 
 def gradient(
     function: Function, x: Any, *, scheme: str = "exact", step: float | None = None
-) -> Array:
-    """The gradient, in the shape of `x`. For a formula, `x` is a dict and gives the order.
+) -> Any:
+    """The gradient, in the shape of `x`: a number, an array, or a dict or list of them.
 
-    `scheme` may also be "forward" or "central", with an optional `step`, or "adaptive".
+    For a formula, `x` is a dict and gives the order of the array that is returned. `scheme` may
+    also be "forward" or "central", with an optional `step`, or "adaptive".
     """
-    rows = _rows(function, x, "gradient", scheme=scheme, step=step)
+    options = checked(DIFF, {"scheme": scheme, "step": step})
+    if isinstance(function, str):
+        return _of_formula(function, x, "gradient", options).ravel()
+    variables = Variables(x, "x")
+    rows = _jacobian(UserFunction(function, variables), options)
     if len(rows) != 1:
-        raise ValueError("the function must return one number; for several, use jacobian")
-    return rows.ravel() if isinstance(x, Mapping) else rows.reshape(np.shape(x))
+        raise ValueError(ONE_NUMBER)
+    return variables.shaped(rows[0])
 
 
 def derivative(
@@ -55,7 +83,7 @@ def derivative(
 ) -> Any:
     """The derivative of a function of one variable, at a number or at each of an array of them."""
     if isinstance(x, Mapping) or np.ndim(x) == 0:
-        return gradient(function, x, scheme=scheme, step=step).item()
+        return jacobian(function, x, scheme=scheme, step=step).item()
     return np.array(
         [derivative(function, each, scheme=scheme, step=step) for each in floats(x, "x")]
     )
@@ -65,11 +93,27 @@ def jacobian(
     function: Function, x: Any, *, scheme: str = "exact", step: float | None = None
 ) -> Array:
     """A matrix with a row for each output and a column for each variable."""
-    return _rows(function, x, "gradient", scheme=scheme, step=step)
+    options = checked(DIFF, {"scheme": scheme, "step": step})
+    if isinstance(function, str):
+        return _of_formula(function, x, "gradient", options)
+    return _jacobian(UserFunction(function, Variables(x, "x")), options)
 
 
 def hessian(
     function: Function, x: Any, *, scheme: str = "exact", step: float | None = None
 ) -> Array:
-    """The matrix of second derivatives."""
-    return _rows(function, x, "hessian", scheme=scheme, step=step)
+    """The matrix of second derivatives. A function's are adaptive differences of its gradient."""
+    options = checked(DIFF, {"scheme": scheme, "step": step})
+    if isinstance(function, str):
+        return _of_formula(function, x, "hessian", options)
+    user = UserFunction(function, Variables(x, "x"))
+    point = user.variables.start
+
+    def of_exact_gradient() -> Array:
+        user.record_first(point)
+        cells = _core.differences(
+            user.values, lambda at: value_and_gradient(user, at), point.tolist(), True, options
+        )
+        return cells.reshape(point.size, point.size)
+
+    return _traced_or_else(of_exact_gradient, user, options, second=True)

@@ -1,7 +1,5 @@
 """Minima of formulas and of Python functions."""
 
-import inspect
-import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -9,165 +7,161 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._data import Array, floats, quietly
-from talweg._options import MINIMIZE, Callback, checked
+from talweg._autodiff import Untraceable
+from talweg._data import Array
+from talweg._function import UserFunction
+from talweg._objective import Objective
+from talweg._options import MINIMIZE, Options, checked
 from talweg._results import Result
-from talweg._traced import formulas_match, trace_function, variable_names
+from talweg._scipy_arguments import (
+    DIFFERENCES,
+    Intermediate,
+    as_tuple,
+    our_callback,
+    our_method,
+    our_options,
+)
+from talweg._variables import Variables
 
 
 def minimize(
-    function: str | Callable[..., Any],
-    start: Any = None,
-    *,
+    fun: str | Callable[..., Any],
+    x0: Any = None,
+    args: Any = (),
+    method: Any = None,
+    jac: Any = None,
+    hess: Any = None,
+    hessp: Any = None,
     bounds: Any = None,
-    jac: Callable[..., Any] | None = None,
-    callback: Callback | None = None,
-    **options: Any,
+    constraints: Any = (),
+    tol: float | None = None,
+    callback: Callable[..., Any] | None = None,
+    options: Mapping[str, Any] | None = None,
+    *,
+    start: Any = None,
+    **keywords: Any,
 ) -> Result:
-    """Find a minimum.
+    """Find a minimum. The arguments are those of `scipy.optimize.minimize`, and the command's.
 
     Args:
-        function: A formula, or a function of one number or one array. Given a dict as its start, a
-            function is called with those keywords.
-        start: A dict for a formula, which may leave names out; otherwise the first point.
-            The result's `x` has its shape.
-        bounds: A dict from name to (low, high), or one such pair for each variable. None is open.
-        jac: The gradient, used if the function cannot be traced.
+        fun: A formula, or a function of a number, an array, or a dict or list of them. If its
+            arguments have the names of a dict's keys, it gets the entries as keywords.
+        x0: Also called `start`. For a formula it is a dict, which may leave names out. The
+            result's `x` has its shape.
+        args: Further arguments of `fun`, `jac` and `hess`. Under `batch`, arrays among them are cut
+            into batches of rows.
+        jac: The gradient, or True if `fun` returns it after its value. Otherwise `fun` is traced.
+        hess: The Hessian, which then takes the place of differences. `hessp` is not used.
+        bounds: A dict from name to (low, high), one such pair for all variables or for each, or
+            SciPy's Bounds. None is open.
+        tol: The share of each variable's size to which it is wanted; by default 1e-8.
         callback: Called as `callback(iteration, objective, parameters)`; return False to stop.
-        **options: The command's, such as `method="adam"`, `rate=[0.1, 1]` or `global_=True`.
+            SciPy's forms are taken too.
+        options: SciPy's, of which `maxiter` and `maxfev` are used.
+        **keywords: Such as `calls=500`, `method="adam"`, `rate=[0.1, 1]` or `global_=True`.
     """
-    options["callback"] = callback
-    if isinstance(function, str):
-        return _minimize_formula(function, options | {"start": start, "bounds": bounds}, "exact")
+    if constraints:
+        raise ValueError("Talweg takes bounds, but no other constraints")
+    if start is not None and x0 is not None:
+        raise TypeError("x0 and start are the same thing; give one of them")
+    start = x0 if start is None else start
+    given = {"method": our_method(method), "tol": tol, **our_options(options), **keywords}
+    if isinstance(fun, str):
+        if as_tuple(args) or jac or hess:
+            raise TypeError("args, jac and hess are for a function, and this is a formula")
+        watch = our_callback(callback, partial(_state, np.array))
+        return _minimize_formula(fun, given | {"start": start, "bounds": bounds, "callback": watch})
     if start is None:
         raise ValueError("a function needs a start")
-    if not isinstance(start, Mapping):
-        return _minimize_function(function, jac, floats(start, "start"), bounds, options)
 
-    def by_position(named: Callable[..., Any]) -> Callable[[Any], Any]:
-        return lambda x: named(**dict(zip(start, x, strict=True)))
-
-    if unknown := set(bounds or {}) - set(start):
-        raise ValueError(f"{sorted(unknown)} have bounds but no start")
-    pairs = [(bounds or {}).get(name, (None, None)) for name in start]
-    result = _minimize_function(
-        by_position(function),
-        by_position(jac) if jac else None,
-        floats(list(start.values()), "start"),
-        pairs,
-        options,
+    variables = Variables(start, "start")
+    of_variables = partial(UserFunction, variables=variables, args=as_tuple(args))
+    if isinstance(jac, str) and jac not in DIFFERENCES:
+        raise ValueError(f"jac must be a function, True or one of {DIFFERENCES}")
+    objective = Objective(
+        of_variables(fun),
+        of_variables(jac) if callable(jac) else bool(jac) and not isinstance(jac, str),
+        of_variables(hess) if callable(hess) else None,
     )
-    names = dict(zip(result.parameters, start, strict=True))
-    result.at_bound = [names[name] for name in result.at_bound]
-    result.parameters = dict(zip(start, result.parameters.values(), strict=True))
-    return result
+    given["callback"] = our_callback(callback, partial(_state, variables.shaped))
+    return _minimize_function(objective, bounds, checked(MINIMIZE, given))
 
 
-def _minimize_formula(formula: str, given: dict[str, Any], derivatives: str) -> Result:
+def _state(shaped: Callable[[Array], Any], iteration: int, value: float, x: Array) -> Intermediate:
+    return Intermediate(x=shaped(x), fun=value, nit=iteration)
+
+
+def _minimize_formula(formula: str, given: dict[str, Any]) -> Result:
     options = checked(MINIMIZE, given)
     solved = _core.minimize(formula, options)
     figure = partial(_core.descent_figure, solved, formula, options)
-    return Result(solved, derivatives, options, {"figure": figure})
+    return Result(solved, "exact", options, {"figure": figure})
 
 
-def _minimize_function(
-    function: Callable[..., Any],
-    jac: Callable[..., Any] | None,
-    start: Array,
-    bounds: Any,
-    options: dict[str, Any],
-) -> Result:
-    names = variable_names(start)
-    pairs = floats((None, None) if bounds is None else bounds, "bounds")
-    if pairs.shape not in ((2,), (1, 2), (start.size, 2)):
-        raise ValueError("bounds must be one pair (low, high), or one for each variable")
-    pairs = np.broadcast_to(pairs, (start.size, 2))
-    lower = np.nan_to_num(pairs[:, 0], nan=-math.inf, neginf=-math.inf).tolist()
-    upper = np.nan_to_num(pairs[:, 1], nan=math.inf, posinf=math.inf).tolist()
-
-    formulas = trace_function(function, start)
-    if formulas and len(formulas) == 1:
-        named = {
-            "start": dict(zip(names, start.ravel(), strict=True)),
-            "bounds": {
-                name: pair
-                for name, *pair in zip(names, lower, upper, strict=True)
-                if pair != [-math.inf, math.inf]
-            },
-        }
-        result = _minimize_formula(formulas[0], options | named, "traced")
-        result.x = result.x.reshape(start.shape)
-        if formulas_match(
-            formulas, function, result.x, float(np.ravel(function(start.copy()[()]))[0])
-        ):
-            return result
-
-    value = quietly(lambda x: function(x.reshape(start.shape)[()]))
-    slopes = quietly(lambda x: jac(x.reshape(start.shape)[()])) if jac else None
-    options = checked(MINIMIZE, options)
+def _minimize_function(objective: Objective, bounds: Any, options: Options) -> Result:
+    variables = objective.function.variables
+    lower, upper = variables.limits(bounds)
+    start = variables.start
+    if not np.isfinite(start).all():
+        raise ValueError("the start must be finite")
+    if (lower > upper).any():
+        raise ValueError("a lower bound is above its upper bound")
     if bounds is not None:
-        options |= {"lower": lower, "upper": upper}
-    solved = _core.minimize_function(value, slopes, start.ravel().tolist(), options)
-    figure = partial(_core.descent_figure, solved, value, options)
-    derivatives = "supplied" if jac else "finite differences"
-    result = Result(solved, derivatives, options, {"figure": figure}, names)
-    result.x = result.x.reshape(start.shape)
+        options |= {"lower": lower.tolist(), "upper": upper.tolist()}
+        start = np.clip(start, lower, upper)
+
+    def solve() -> _core.Result:
+        callables = objective.callables(in_batches="batch" in options)
+        spent = {"calls_spent": objective.function.calls}
+        return _core.minimize_function(callables, start.tolist(), options | spent)
+
+    objective.try_trace(start)
+    try:
+        solved = solve()
+    except Untraceable as stop:
+        objective.give_up_trace(str(stop))
+        solved = solve()
+    return _result_of(solved, objective, options)
+
+
+def _result_of(solved: _core.Result, objective: Objective, options: Options) -> Result:
+    variables, callables = objective.function.variables, objective.callables()
+    limits = {key: options[key] for key in ("lower", "upper") if key in options}
+    figure = partial(_core.descent_figure, solved, callables.value, options)
+    result = Result(solved, objective.derivatives, options, {"figure": figure}, variables.names())
+    flat = result.x.copy()
+
+    def differences(*, second: bool) -> Array:
+        value, gradient = callables.value, callables.value_and_gradient
+        return _core.differences(value, gradient, flat.tolist(), second, limits)
+
+    def inverse_hessian() -> Array:
+        cells = objective.hessian(flat) if objective.has_hessian else differences(second=True)
+        return np.linalg.pinv(cells.reshape(flat.size, flat.size), hermitian=True)
+
+    if not (objective.function.takes_keywords and variables.is_all_numbers):
+        result.x = variables.shaped(result.x)
+    result._add_parts(
+        jac=lambda: variables.shaped(differences(second=False)), hess_inv=inverse_hessian
+    )
+    result.nfev, result.nhev = objective.function.calls, objective.hessian_calls
+    result.njev = objective.gradient_calls
+    result._note_trace(objective.stopped_by)
     return result
 
 
-def scipy_method(
-    fun: Callable[..., Any],
-    x0: Array,
-    args: tuple[Any, ...] = (),
-    *,
-    jac: Any = None,
-    bounds: Any = None,
-    constraints: Any = (),
-    callback: Callable[..., Any] | None = None,
-    maxiter: int | None = None,
-    **options: Any,
-) -> Any:
+def scipy_method(fun: Callable[..., Any], x0: Array, args: Any = (), **given: Any) -> Any:
     """For `scipy.optimize.minimize(f, x0, method=talweg.scipy_method)`.
 
-    `options` are those of `talweg.minimize`. Tolerances and Hessians are ignored.
+    Its `options` are SciPy's, or the keywords of `talweg.minimize`.
     """
     from scipy.optimize import OptimizeResult
 
-    if constraints:
-        raise ValueError("Talweg takes bounds, but no other constraints")
-    if hasattr(bounds, "lb"):
-        bounds = np.stack(np.broadcast_arrays(bounds.lb, bounds.ub), axis=-1)
-    if bounds is not None:
-        sides = floats(bounds, "bounds")
-        x0 = np.fmin(np.fmax(x0, sides[:, 0]), sides[:, 1])
-    for ignored in ("hess", "hessp", "tol", "disp"):
-        options.pop(ignored, None)
-
-    def on_step(_: int, objective: float, x: Array) -> bool:
-        assert callback is not None
-        try:
-            if set(inspect.signature(callback).parameters) == {"intermediate_result"}:
-                callback(intermediate_result=OptimizeResult(x=x, fun=objective))
-            else:
-                callback(x)
-        except StopIteration:
-            return False
-        return True
-
-    result = minimize(
-        lambda x: fun(x, *args),
-        x0,
-        bounds=bounds,
-        jac=(lambda x: jac(x, *args)) if callable(jac) else None,
-        callback=on_step if callback else None,
-        **{"steps": maxiter, **options},
-    )
+    own = ("jac", "hess", "hessp", "bounds", "constraints", "callback")
+    arguments = {name: given.pop(name) for name in own if name in given}
+    result = minimize(fun, x0, args, **arguments, options=given)
     return OptimizeResult(
-        x=result.x,
-        fun=result.objective,
-        success=result.converged,
+        {name: result[name] for name in ("x", "fun", "success", "nit", "nfev", "njev", "nhev")},
         status={"converged": 0, "step_limit": 1, "interrupted": 99}.get(result.status, 2),
         message=f"{result.status}: {result.message}",
-        nit=result.iterations,
-        nfev=result.evaluations,
     )

@@ -96,6 +96,9 @@ MINIMIZE: Keywords = {
     "momentum": number,
     "schedule": _word,
     "steps": count,
+    "batch": partial(count, least=1),
+    "tol": number,
+    "calls": partial(count, least=1),
     "seed": count,
     "history": is_on,
     "callback": _function,
@@ -113,7 +116,6 @@ FIT: Keywords = {
     "by": lambda value, key: _word(group_name(value), key),
     "shared": partial(_list, _word),
     "profile": is_on,
-    "batch": partial(count, least=1),
     "memory": lambda value, key: value if isinstance(value, str) else count(value, key, 1),
 }
 

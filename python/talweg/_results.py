@@ -22,14 +22,23 @@ MISSING = {
     "model": "this model is no formula of its columns alone; call your function instead",
     "figure": "a pickled result has no data or function to draw; call plot before pickling",
     "rows": "a pickled result has no data; read its residuals before pickling",
+    "jac": "only the result of a function has jac, and a pickled one only if it was read before",
+    "hess_inv": "only a function's minimum has hess_inv, and a pickled one only if it was read before",
 }
+# These call the user's function or read the data, so pickling does not make them.
+COSTLY = {"figure", "rows", "jac", "hess_inv"}
+SCIPY_NAMES = {
+    "x", "fun", "success", "status", "message", "nit", "nfev", "njev", "nhev", "jac", "hess_inv",
+    "cost", "grad", "optimality", "active_mask",
+}  # fmt: skip
 
 
 class Result:
     """The end of a minimisation.
 
-    `derivatives` says how they were obtained: "exact" for a formula, "traced" for a function that
-    became one, "supplied", or "finite differences".
+    `derivatives` says how they were obtained: "exact" for a formula, "traced" for a function whose
+    operations were recorded, "supplied", or "finite differences". `x`, `fun`, `success`, `nit`,
+    `nfev`, `njev`, `jac` and `hess_inv` are as in SciPy.
     """
 
     status: str
@@ -46,6 +55,14 @@ class Result:
     notes: list[str]
     runs: list[dict[str, Any]]
     minima: list[dict[str, Any]]
+    x: Any
+    fun: Any
+    nfev: int
+    njev: int
+    nhev: int
+    noise: float = 0.0
+    precision: dict[str, float] | None = None
+    trace_stopped_by: str | None = None
 
     def __init__(
         self,
@@ -60,9 +77,14 @@ class Result:
         if names:
             fields["parameters"] = dict(zip(names, fields["parameters"], strict=True))
             fields["at_bound"] = [names[int(name[2:-1])] for name in fields["at_bound"]]
+            if "precision" in fields:
+                fields["precision"] = dict(zip(names, fields["precision"], strict=True))
         self.runs, self.minima = [], []
         self.__dict__.update(fields, derivatives=derivatives)
-        self.x: Array = np.array(list(self.parameters.values()), float)
+        self.x = np.array(list(self.parameters.values()), float)
+        self.fun = self.objective
+        self.nfev = self.njev = self.evaluations
+        self.nhev = fields["hessian_evaluations"]
         self._parts: dict[str, Any] = {}
         self._makers = makers | {"report": solved.report}
         if options.get("history"):
@@ -71,9 +93,41 @@ class Result:
     def _part(self, name: str) -> Any:
         if name not in self._parts:
             if name not in self._makers:
-                raise ValueError(MISSING[name])
+                raise (AttributeError if name in SCIPY_NAMES else ValueError)(MISSING[name])
             self._parts[name] = self._makers[name]()
         return self._parts[name]
+
+    def _add_parts(self, **makers: Callable[[], Any]) -> None:
+        self._makers |= makers
+
+    def _overrule(self, status: str, reason: str, message: str) -> None:
+        """Puts another verdict in place of the core's, in the report too."""
+        verdict = f"{self.status}: {self.message}"
+        self._parts["report"] = self._part("report").replace(verdict, f"{status}: {message}")
+        self.status, self.reason, self.message = status, reason, message
+
+    def _note_trace(self, stopped_by: str | None) -> None:
+        if stopped_by:
+            self.trace_stopped_by = stopped_by
+            self.notes.append(f"the trace stopped at {stopped_by}")
+
+    @property
+    def success(self) -> bool:
+        return self.converged
+
+    @property
+    def nit(self) -> int:
+        return self.iterations
+
+    @property
+    def jac(self) -> Any:
+        """The gradient at `x`, or the Jacobian of residuals. It may call the function."""
+        return self._part("jac")
+
+    @property
+    def hess_inv(self) -> Array:
+        """The inverse of the Hessian at `x`. It calls the function when first read."""
+        return np.asarray(self._part("hess_inv"))
 
     @property
     def converged(self) -> bool:
@@ -84,8 +138,15 @@ class Result:
         """Each step as CSV, if `history=True` was given."""
         return str(self._part("history"))
 
-    def __getitem__(self, name: str) -> float:
-        return self.parameters[name]
+    def __getitem__(self, name: str) -> Any:
+        """A parameter, an entry of a dict of variables, or one of SciPy's keys."""
+        if name in self.parameters:
+            return self.parameters[name]
+        if isinstance(self.x, dict) and name in self.x:
+            return self.x[name]
+        if name in SCIPY_NAMES and hasattr(self, name):
+            return getattr(self, name)
+        raise KeyError(name)
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> Any:
         """The command's picture as a Matplotlib figure, also saved if a path is given."""
@@ -93,12 +154,15 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the data and the function, and so without what is yet to be made from them."""
-        for name in self._makers.keys() - {"figure", "rows"}:
+        for name in self._makers.keys() - COSTLY:
             self._part(name)
         return self.__dict__ | {"_makers": {}}
 
     def __repr__(self) -> str:
-        return str(self._part("report")).rstrip()
+        report = str(self._part("report")).rstrip()
+        if self.trace_stopped_by:
+            report += f"\nNote: the trace stopped at {self.trace_stopped_by}."
+        return report
 
     def _table(self) -> list[list[Any]]:
         return [["", "value"], *map(list, self.parameters.items()), ["objective", self.objective]]

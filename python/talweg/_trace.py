@@ -1,20 +1,22 @@
-"""Stand-ins for numbers and arrays that write down what a function does with them."""
+"""Stand-ins for a model's columns and parameters, which write it down as a formula.
+
+A fit needs the formula itself, to search for starting values and to save. Other functions only need
+derivatives, which `_autodiff` gives.
+"""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from talweg._autodiff import Untraceable
 from talweg._data import Array, floats
 
 LONGEST_FORMULA = 1 << 20
 # How the names of the columns that hold captured arrays begin.
 CAPTURED = "captured."
-
-
-class Untraceable(BaseException):
-    """The function did what no formula can. Its own `except Exception` must not see this."""
 
 
 _SAME_NAME = "sqrt exp expm1 log log1p log2 log10 sin cos tan sinh cosh tanh sign erf erfc"
@@ -33,15 +35,26 @@ _UFUNCS = {name: f"{name}({{0}})" for name in _SAME_NAME.split()} | {
     "logaddexp": "({0}+softplus({1}-{0}))", "less": "({0}<{1})", "less_equal": "({0}<={1})",
     "greater": "({0}>{1})", "greater_equal": "({0}>={1})", "equal": "({0}=={1})",
     "not_equal": "({0}!={1})", "logical_and": "if({0},{1}!=0,0)", "logical_or": "if({0},1,{1}!=0)",
-    "logical_not": "({0}==0)", "bitwise_and": "if({0},{1}!=0,0)", "bitwise_or": "if({0},1,{1}!=0)",
-    "invert": "({0}==0)", "expit": "sigmoid({0})", "logit": "log({0}/(1-{0}))",
+    "logical_not": "({0}==0)", "expit": "sigmoid({0})", "logit": "log({0}/(1-{0}))",
     "log_expit": "(-softplus(-{0}))", "gammaln": "lgamma({0})", "psi": "polygamma(0,{0})",
-    "ndtr": "(erfc(-{0}/sqrt(2))/2)", "xlogy": "if({0}==0,0,{0}*log({1}))",
+    "ndtr": "(erfc(-{0}/sqrt(2))/2)", 
+    "xlogy": "if({0}==0,if({1}>0,{0}*log({1}),0),{0}*log({1}))",
 }  # fmt: skip
 _FUNCTIONS = {
-    ("where", 3): "if({0},{1},{2})", ("clip", 3): "min(max({0},{1}),{2})", ("real", 1): "{0}",
-    ("ravel", 1): "{0}", ("zeros_like", 1): "0", ("ones_like", 1): "1", ("full_like", 2): "{1}",
-    ("sinc", 1): "if({0}==0,1,sin(pi*{0})/(pi*{0}))",
+    ("where", 3): "if({0},{1},{2})", ("clip", 3): "min(max({0},{1}),{2})", ("zeros_like", 1): "0",
+    ("ones_like", 1): "1", ("full_like", 2): "{1}",
+    # Near 0 the quotient's slopes lose their digits, and the series is exact to rounding.
+    ("sinc", 1): "if({0}^2<1e-6,1-(pi*{0})^2/6+(pi*{0})^4/120,sin(pi*{0})/(pi*{0}))",
+}  # fmt: skip
+_COMPARISONS = {
+    "less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "logical_and",
+    "logical_or", "logical_not",
+}  # fmt: skip
+# On booleans alone, NumPy's arithmetic is logic. The bitwise ufuncs are traced on nothing else.
+_ON_MASKS = {
+    "add": "logical_or", "multiply": "logical_and", "maximum": "logical_or",
+    "minimum": "logical_and", "bitwise_or": "logical_or", "bitwise_and": "logical_and",
+    "invert": "logical_not",
 }  # fmt: skip
 _OPERATORS = {
     "add": "add", "sub": "subtract", "mul": "multiply", "truediv": "divide", "pow": "power",
@@ -53,11 +66,25 @@ _UNREFLECTED = {
 }  # fmt: skip
 
 
+def index_of(values: Any) -> Any:
+    """That of a pandas series, and otherwise None."""
+    return values.index if hasattr(values, "iloc") else None
+
+
+def _is_mask(value: Any) -> bool:
+    return value.is_mask if isinstance(value, Symbol) else np.asarray(value).dtype == bool
+
+
+def _is_array(value: Any) -> bool:
+    return value.is_array if isinstance(value, Symbol) else np.ndim(value) > 0
+
+
 class Trace:
     """One call of a function. Captured arrays of the data's `shape` become columns."""
 
-    def __init__(self, shape: tuple[int, ...] | None = None) -> None:
+    def __init__(self, shape: tuple[int, ...], index: Any) -> None:
         self.shape = shape
+        self._index = index
         self.captured: dict[str, Array] = {}
 
     def text(self, value: Any) -> str:
@@ -65,6 +92,7 @@ class Trace:
         if isinstance(value, Symbol):
             return value.text
         if not isinstance(value, float | int):
+            self._refuse_other_index(index_of(value))
             array = np.asarray(value)
             if array.dtype.kind == "O" and array.size == 1 and isinstance(array.item(), Symbol):
                 return self.text(array.item())
@@ -79,45 +107,61 @@ class Trace:
             return f"({float(value)!r})"
         return "(0/0)" if math.isnan(value) else f"({math.copysign(1, value)}/0)"
 
-    def build(self, template: str | None, *operands: Any) -> "Symbol":
+    def _refuse_other_index(self, index: Any) -> None:
+        """Series pair up by their index, and a formula's columns by position."""
+        if self._index is None:
+            self._index = index
+        elif index is not None and not index.equals(self._index):
+            raise Untraceable
+
+    def build(self, template: str | None, *operands: Any, is_mask: bool = False) -> "Symbol":
         if template is None:
             raise Untraceable
         text = template.format(*map(self.text, operands))
         if len(text) > LONGEST_FORMULA:
             raise Untraceable
-        return Symbol(self, text)
+        return Symbol(self, text, is_array=any(map(_is_array, operands)), is_mask=is_mask)
+
+    def apply(self, ufunc: str, *operands: Any) -> "Symbol":
+        if ufunc not in _COMPARISONS and all(map(_is_mask, operands)):
+            ufunc = _ON_MASKS.get(ufunc, "")
+        return self.build(_UFUNCS.get(ufunc), *operands, is_mask=ufunc in _COMPARISONS)
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Symbol:
     """A number, or an array that is treated element by element."""
 
-    __slots__ = ("text", "trace")
+    trace: Trace
+    text: str
+    is_array: bool = False
+    is_mask: bool = False
+    is_data: bool = False
 
-    def __init__(self, trace: Trace, text: str) -> None:
-        self.trace = trace
-        self.text = text
+    __pandas_priority__ = 5000  # A series then leaves its arithmetic with this to us.
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method != "__call__" or options:
             raise Untraceable
-        if self.trace.shape is None and any(
-            np.ndim(i) for i in inputs if isinstance(i, np.ndarray)
-        ):
-            # Among single variables, an array of numbers gives an array of symbols.
-            return ufunc(*(np.array(i, object) for i in inputs))
-        return self.trace.build(_UFUNCS.get(ufunc.__name__), *inputs)
+        return self.trace.apply(ufunc.__name__, *inputs)
 
     def __array_function__(
         self, function: Any, types: Any, arguments: Any, options: Any
     ) -> "Symbol":
         if options:
             raise Untraceable
+        if function in (np.real, np.ravel) and len(arguments) == 1:
+            return self
         if function is np.polyval:
             total: Any = 0
             for coefficient in arguments[0]:
                 total = total * arguments[1] + coefficient
             return self.trace.build("{0}", total)
-        return self.trace.build(_FUNCTIONS.get((function.__name__, len(arguments))), *arguments)
+        if function is not np.where and _is_mask(arguments[0]):
+            raise Untraceable
+        template = _FUNCTIONS.get((function.__name__, len(arguments)))
+        is_mask = function is np.where and all(map(_is_mask, arguments[1:]))
+        return self.trace.build(template, *arguments, is_mask=is_mask)
 
     def __bool__(self) -> bool:
         raise Untraceable
@@ -125,16 +169,28 @@ class Symbol:
     def ravel(self) -> "Symbol":
         return self
 
-    flatten = ravel
+    def flatten(self) -> "Symbol":
+        return replace(self, is_data=False)
 
 
 def _method(ufunc: str, *, reflected: bool = False) -> Callable[..., Any]:
-    template = _UFUNCS[ufunc]
-
     def method(self: Symbol, *others: Any) -> Any:
-        if self.trace.shape is None and others and isinstance(others[0], np.ndarray):
-            return NotImplemented  # The array's own operator takes it element by element.
-        return self.trace.build(template, *((*others, self) if reflected else (self, *others)))
+        return self.trace.apply(ufunc, *((*others, self) if reflected else (self, *others)))
+
+    return method
+
+
+def _in_place(ufunc: str) -> Callable[..., Any]:
+    """An array changes under all its names, and a number only under this one."""
+
+    def method(self: Symbol, other: Any) -> Symbol:
+        result = self.trace.apply(ufunc, self, other)
+        if not self.is_array:
+            return result
+        if self.is_data or result.is_mask != self.is_mask:
+            raise Untraceable
+        self.text = result.text
+        return self
 
     return method
 
@@ -142,6 +198,7 @@ def _method(ufunc: str, *, reflected: bool = False) -> Callable[..., Any]:
 for _operator, _ufunc in _OPERATORS.items():
     setattr(Symbol, f"__{_operator}__", _method(_ufunc))
     setattr(Symbol, f"__r{_operator}__", _method(_ufunc, reflected=True))
+    setattr(Symbol, f"__i{_operator}__", _in_place(_ufunc))
 for _operator, _ufunc in _UNREFLECTED.items():
     setattr(Symbol, f"__{_operator}__", _method(_ufunc))
 # On an array of objects, np.exp calls each element's method of that name.
@@ -159,7 +216,7 @@ def attempt(work: Callable[[], Any]) -> Any:
 
 
 def agree(traced: Any, real: Any) -> bool:
-    """Whether a formula and its function give the same values, up to rounding."""
+    """Whether a trace and its function give the same values, up to rounding."""
     traced, real = np.ravel(traced), np.ravel(real)
     if real.size not in (1, traced.size):
         return False

@@ -96,6 +96,12 @@ def test_nfev_counts_the_calls_of_a_function_that_is_not_traced():
     assert details["nfev"] == len(calls) - 1  # The last call is for fvec.
 
 
+def aliased(x, a, b):
+    line = same = a * x
+    same += b
+    return line
+
+
 @pytest.mark.parametrize(
     ("function", "way"),
     [
@@ -103,9 +109,10 @@ def test_nfev_counts_the_calls_of_a_function_that_is_not_traced():
         (lambda x, a, b: np.polyval([a, b], x) * SIGMA, "traced"),
         (lambda x, a, b: a * (x - x.mean()) + b, "finite differences"),
         (lambda x, a, b: a * x + b if a > 0 else b * x, "finite differences"),
-        # These trace without complaint, but as another model than the real one.
+        (lambda x, a, b: a * ((x > 1) + (x > 2)) + b, "traced"),
+        (aliased, "traced"),
+        # This traces without complaint, but as another model than the real one.
         (lambda x, a, b: a * x + b * (1 if isinstance(b, float) else 2), "finite differences"),
-        (lambda x, a, b: a * ((x > 1) + (x > 2)) + b, "finite differences"),
     ],
 )
 def test_the_real_function_is_always_the_one_fitted(function, way):

@@ -10,7 +10,9 @@ namespace talweg {
 
 CallBudget::CallBudget(const detail::ScalarFunction& function, std::optional<std::int64_t> calls,
                        Index size, Monitor& monitor)
-    : most_(std::max<std::int64_t>(calls.value_or(0), function.gradient ? 1 : size + 1)),
+    : most_(std::max<std::int64_t>(calls.value_or(0),
+                                   function.calls_spent + (function.gradient ? 1 : size + 1))),
+      asked_(function.calls_spent),
       monitor_(monitor),
       limited_(calls ? limit(function) : function) {}
 

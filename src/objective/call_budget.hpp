@@ -27,7 +27,7 @@ class CallBudget {
   bool may_call();
 
   std::int64_t most_;
-  std::atomic<std::int64_t> asked_ = 0;
+  std::atomic<std::int64_t> asked_;
   Monitor& monitor_;
   detail::ScalarFunction limited_;
 };

@@ -29,6 +29,7 @@ class DifferenceScheme {
     return other;
   }
 
+  [[nodiscard]] const ArrayFunction& function() const { return f_; }
   [[nodiscard]] bool is_calibrated() const { return steps_.size() > 0; }
   /// A variable that nears zero keeps the size of its start, or 1 if that is 0 or larger.
   [[nodiscard]] Vector sizes(const Vector& x) const { return x.cwiseAbs().cwiseMax(least_sizes_); }

@@ -110,6 +110,8 @@ void FitObjective::compute(Point& point, Need need) {
   // nearer to the minimum than the last bits of the parameters allow.
   point.terms = term_size(point);
   if (bounds_noise_) point.terms = std::max(point.terms, bounded_term_size(point.x));
+  // A noisy function counts as one with terms so large that their rounding is that noise.
+  point.terms = std::max(point.terms, data_.rows.noise() / kEpsilon);
   const double typical_residual = std::sqrt(2 * std::abs(point.value));
   point.noise = 4 * kEpsilon * std::abs(point.value) +
                 working_epsilon() * point.terms * typical_residual +
@@ -140,7 +142,11 @@ double FitObjective::bounded_term_size(const Vector& x) {
 }
 
 bool FitObjective::bound_noise(const Point& point) {
-  if (bounds_noise_ || model_.slope_source() != SlopeSource::formula) return false;
+  if (model_.slope_source() != SlopeSource::formula) {
+    return !std::exchange(has_met_trouble_, true) &&
+           data_.rows.calibrate(as_span(point.x), /*in_trouble=*/true);
+  }
+  if (bounds_noise_) return false;
   bounds_noise_ = bounded_term_size(point.x) > kWellAboveNoise * point.terms;
   return bounds_noise_;
 }
@@ -151,6 +157,7 @@ double FitObjective::working_epsilon() const {
 
 bool FitObjective::raise_precision(const Point& point) {
   constexpr double kWantedAccuracy = 1e-11;  // NIST certifies eleven digits.
+  if (calibrate(point.x)) return true;
   if (is_precise_ || data_.policy.standard_errors_left > 0 || !point.has(Need::factor))
     return false;
   const Program& program = model_.pass(Order::first, caller_.form).program;

@@ -32,6 +32,8 @@ class FitObjective final : public Residuals {
   Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;
   void expect_sampling_noise() override { sampled_ = true; }
   bool raise_precision(const Point& point) override;
+  /// As RowSet::calibrate.
+  bool calibrate(const Vector& x) { return data_.rows.calibrate(as_span(x), /*in_trouble=*/false); }
   bool bound_noise(const Point& point) override;
   [[nodiscard]] double negligible_decrease(const Point& point) const override;
   bool saturates_at(const Vector& x) override;
@@ -57,6 +59,7 @@ class FitObjective final : public Residuals {
   bool ill_conditioned_ = false;
   bool is_precise_ = false;
   bool bounds_noise_ = false;
+  bool has_met_trouble_ = false;
   bool sampled_ = false;
   Matrix constant_factor_;  ///< Of a linear least-squares model, once known.
 };

@@ -8,12 +8,13 @@
 namespace talweg {
 
 FunctionRows::FunctionRows(const Model& model, const Box& box, Rows rows)
-    : model_(model),
-      rows_(std::move(rows)),
-      differences_{.scheme = Scheme::central, .lower = to_std(box.low), .upper = to_std(box.high)} {
+    : model_(model), rows_(std::move(rows)), box_(box) {
   const detail::CurveFunction& curve = *model.function->function;
   const std::span<const double> numbers = rows_.column(rows_.width() - 1);
   function_ = curve.on_rows(std::vector<std::size_t>(numbers.begin(), numbers.end()));
+  if (model.sigma && count() > 0)
+    weight_ =
+        root_mean_square(1 / to_vector(rows_.column(model.graph[*model.sigma].index)).array());
   const NameIndex index(curve.parameters);
   all_parameters_.resize(curve.parameters.size());
   for (const auto& [name, value] : model.fixed)
@@ -56,10 +57,39 @@ void FunctionRows::add_slopes(Call& call) const {
     call.slopes.assign(count() * places_.size(), kNaN);
     return;
   }
-  const auto near = [&](detail::Input x) {
-    return std::equal(x.begin(), x.end(), call.parameters.begin()) ? call.values : values_at(x);
+  const Vector x = to_vector(call.parameters);
+  call.slopes = to_std(differences(x).slopes(x, to_vector(call.values)).reshaped());
+}
+
+DifferenceScheme FunctionRows::differences(const Vector& x) const {
+  const std::scoped_lock lock(mutex_);
+  const auto values = [this](const Vector& at) {
+    return to_vector(values_at(as_span(at))).array().eval();
   };
-  call.slopes = detail::jacobian_of({near}, call.parameters, differences_).slopes;
+  if (!differences_) differences_.emplace(values, box_, x);
+  return *differences_;
+}
+
+bool FunctionRows::calibrate(std::span<const double> parameters, bool in_trouble) const {
+  constexpr double kRounding = 1e-13;  // What a long calculation in doubles may lose.
+  const Vector x = to_vector(parameters);
+  DifferenceScheme scheme = differences(x);
+  if (!in_trouble && (function_.jacobian || scheme.is_calibrated())) return false;
+  const Eigen::ArrayXd values = to_vector(call_at(parameters, /*with_slopes=*/false)->values);
+  const double size = root_mean_square(values);
+  if (!std::isfinite(size)) return false;
+
+  const double known = std::max(kEpsilon * size, noise_.load());
+  const double noise = measure_noise(scheme.function(), x, scheme.sizes(x), box_,
+                                     in_trouble ? Spacing::kWide : Spacing::kNarrow, known);
+  const bool is_noisier = noise > std::max(kWellAboveNoise * known, kRounding * size);
+  if (is_noisier) noise_ = noise;
+  if (function_.jacobian) return is_noisier;
+  scheme.calibrate(x, values, noise);
+  const std::scoped_lock lock(mutex_);
+  differences_ = std::move(scheme);
+  last_call_ = nullptr;
+  return true;
 }
 
 std::shared_ptr<const FunctionRows::Call> FunctionRows::call_at(std::span<const double> parameters,

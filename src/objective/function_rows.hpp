@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "model/model.hpp"
-#include "objective/box.hpp"
+#include "objective/difference_scheme.hpp"
 #include "rows/row_set.hpp"
 
 namespace talweg {
@@ -19,6 +19,9 @@ class FunctionRows final : public RowSet {
   [[nodiscard]] std::size_t count() const override { return rows_.count; }
   [[nodiscard]] const Rows* in_memory() const override { return &rows_; }
   [[nodiscard]] std::int64_t function_calls() const override { return calls_; }
+
+  bool calibrate(std::span<const double> parameters, bool in_trouble) const override;
+  [[nodiscard]] double noise() const override { return noise_ * weight_; }
 
   [[nodiscard]] RowSums sum(const Program& program, std::span<const double> parameters,
                             const SumRequest& request) const override;
@@ -52,16 +55,21 @@ class FunctionRows final : public RowSet {
   [[nodiscard]] std::vector<double> with_fixed(std::span<const double> parameters) const;
   [[nodiscard]] std::vector<double> values_at(std::span<const double> parameters) const;
   void add_slopes(Call& call) const;
+  /// The first parameters that it is asked for give the scheme their sizes.
+  [[nodiscard]] DifferenceScheme differences(const Vector& x) const;
 
   const Model& model_;
   Rows rows_;
-  DiffOptions differences_;
+  Box box_;
+  double weight_ = 1;  ///< The root mean square of 1 / sigma.
   detail::VectorFunction function_;
   std::vector<double> all_parameters_;  ///< In the function's order, with the fixed ones in place.
   std::vector<std::size_t> places_;     ///< Of the others among them.
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const Call> last_call_;  ///< Several passes are often made at one point.
   mutable std::atomic<std::int64_t> calls_ = 0;
+  mutable std::optional<DifferenceScheme> differences_;
+  mutable std::atomic<double> noise_ = 0;
 };
 
 /// Those of a formula or of a function, as the model needs.

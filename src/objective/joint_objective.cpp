@@ -117,6 +117,14 @@ class JointObjective final : public Residuals {
     return gradient;
   }
 
+  bool raise_precision(const Point& point) override {
+    if (!traits().gradient_is_estimated) return false;
+    bool any = false;
+    for (std::size_t g = 0; g < parts_.size(); ++g)
+      any |= parts_[g].calibrate(joint_.parameters_of(g, point.x));
+    return any;
+  }
+
   bool bound_noise(const Point& point) override {
     bool any = false;
     for (std::size_t g = 0; g < parts_.size(); ++g)

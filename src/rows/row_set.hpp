@@ -41,6 +41,15 @@ class RowSet {
   /// How often a user's function has been called for these rows.
   [[nodiscard]] virtual std::int64_t function_calls() const { return 0; }
 
+  /// For a user's function without slopes of its own: measures its noise near these parameters, and
+  /// goes over to differences that suit it. That is done once, and again `in_trouble`. Says whether
+  /// the slopes or the noise have changed.
+  virtual bool calibrate(std::span<const double> /*parameters*/, bool /*in_trouble*/) const {
+    return false;
+  }
+  /// That of a residual, once it has been measured to be more than was assumed, and until then 0.
+  [[nodiscard]] virtual double noise() const { return 0; }
+
   /// A copy in memory.
   [[nodiscard]] virtual RowSubset take(std::span<const std::size_t> chosen) const = 0;
 };

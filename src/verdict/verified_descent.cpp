@@ -105,8 +105,11 @@ class UntilVerified final : public StoppingRule {
     // is all but exact like a minimum.
     constexpr double kAllButExact = 1e-6;  // The residuals, over the terms that cancel in them.
     const bool may_be_noise = std::sqrt(std::abs(point_.value)) < kAllButExact * point_.terms &&
-                              !evaluator_.traits().quadratic;
-    if (((is_sloping && !verdict.lower) || is_on_kink || has_resumed_often || may_be_noise) &&
+                              evaluator_.traits().has_hessian && !evaluator_.traits().quadratic;
+    const bool has_failed =
+        !verdict.lower &&
+        (is_sloping || (!verdict.is_minimum() && evaluator_.traits().gradient_is_estimated));
+    if ((has_failed || is_on_kink || has_resumed_often || may_be_noise) &&
         evaluator_.objective().bound_noise(point_))
       return evaluate_anew();
     if ((is_sloping || is_on_kink || has_resumed_often) && step_on_smoothed()) return;

@@ -49,6 +49,16 @@ Holding<X, Var> recorded_variables(const X& model, Input x, const Tape::Recordin
   return variables;
 }
 
+/// Returns the value.
+template <class F, class X>
+double record_gradient(F&& f, const X& model, Input x, std::span<double> gradient) {
+  const Tape::Recording recording(x.size());
+  const Var result = f(recorded_variables(model, x, recording));
+  const std::span<const double> slopes = recording.sweep_back(result.slot());
+  std::copy(slopes.begin(), slopes.end(), gradient.begin());
+  return result.value();
+}
+
 /// A point and a gradient that are kept between calls, since large ones are costly to allocate.
 template <class X>
 class SpareArguments {
@@ -97,13 +107,32 @@ ScalarFunction scalar_function(F& f, const X& model) {
     if constexpr (RecordsScalar<F, X>) {
       function.is_recorded = true;
       function.gradient = [&](Input x, std::span<double> gradient) {
-        const Tape::Recording recording(x.size());
-        const Var result = f(recorded_variables(model, x, recording));
-        const std::span<const double> slopes = recording.sweep_back(result.slot());
-        std::copy(slopes.begin(), slopes.end(), gradient.begin());
-        return result.value();
+        return record_gradient(f, model, x, gradient);
       };
     }
+  }
+  return function;
+}
+
+using RowNumbers = std::span<const std::size_t>;
+
+template <class F, class X>
+using ReturnedOnRows =
+    std::remove_cvref_t<std::invoke_result_t<F&, const Holding<X, Var>&, RowNumbers>>;
+
+template <class F, class X>
+concept RecordsMean = Generic<F> && std::same_as<ReturnedOnRows<F, X>, Var>;
+
+/// `f(x, rows)` as a function of x. The result refers to all three arguments.
+template <class F, class X>
+ScalarFunction mean_function(F& f, const X& model, RowNumbers rows) {
+  ScalarFunction function;
+  function.value = [&f, &model, rows](Input x) -> double { return f(shaped_like(model, x), rows); };
+  if constexpr (RecordsMean<F, X>) {
+    function.is_recorded = true;
+    function.gradient = [&f, &model, rows](Input x, std::span<double> gradient) {
+      return record_gradient([&](const auto& at) { return f(at, rows); }, model, x, gradient);
+    };
   }
   return function;
 }

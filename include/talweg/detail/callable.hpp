@@ -22,6 +22,7 @@ struct ScalarFunction {
   std::function<void(Input x, std::span<double> hessian)> hessian;
   /// The gradient comes from a tape, so all the arithmetic is known to be in doubles.
   bool is_recorded = false;
+  std::int64_t calls_spent = 0;  ///< Before it was handed over, which count against Options::calls.
 
   /// For a mean over rows: their number, and the same mean over some of them.
   std::size_t rows = 0;

@@ -1,0 +1,246 @@
+"""scipy.optimize's least_squares and root on Talweg's core."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from talweg import _core
+from talweg._autodiff import Untraceable
+from talweg._curve_fit import LOSSES, read_bounds, steps_for
+from talweg._data import Array, Column, floats
+from talweg._function import UserFunction
+from talweg._objective import dense
+from talweg._options import Options, number
+from talweg._problem import Curve, Problem, selecting_rows
+from talweg._results import FitResult
+from talweg._scipy_arguments import DIFFERENCES, Intermediate, as_tuple, our_callback
+from talweg._variables import Variables
+
+ROOT_METHODS = {
+    "hybr", "lm", "broyden1", "broyden2", "anderson", "linearmixing", "diagbroyden",
+    "excitingmixing", "krylov", "df-sane",
+}  # fmt: skip
+# A root is a point that a change of the variables by this share would make one.
+ROOT_TOLERANCE = 1e-8
+
+# SciPy's rho(z) and its slope, for a squared residual z in units of f_scale.
+_RHO: dict[str, Callable[[Array], tuple[Any, Any]]] = {
+    "linear": lambda z: (z, 1.0),
+    "soft_l1": lambda z: (2 * z / (np.sqrt(1 + z) + 1), 1 / np.sqrt(1 + z)),
+    "huber": lambda z: (np.where(z <= 1, z, 2 * np.sqrt(z) - 1), 1 / np.sqrt(np.maximum(z, 1))),
+    "cauchy": lambda z: (np.log1p(z), 1 / (1 + z)),
+    "arctan": lambda z: (np.arctan(z), 1 / (1 + z * z)),
+}
+
+
+class _Residuals:
+    """`jac` gives a row for each residual. Without it the function is traced, if it can be."""
+
+    def __init__(self, function: UserFunction, jac: Callable[[Array], Array] | None) -> None:
+        self.function, self._jac = function, jac
+        self.derivatives = "supplied" if jac else "traced"
+        self.stopped_by: str | None = None
+        self.jacobian_calls = 0
+
+    def values(self, x: Array) -> Array:
+        return self.function.values(x).ravel()
+
+    def jacobian(self, x: Array, limits: Options | None = None) -> Array:
+        if self.derivatives == "finite differences":
+            cells = _core.differences(self.values, None, x.tolist(), False, limits or {})
+            return cells.reshape(x.size, -1).T
+        self.jacobian_calls += 1
+        if self._jac:
+            rows = self._jac(x)
+            if rows.ndim > 2 or (rows.ndim == 2 and rows.shape[1] != x.size) or rows.size % x.size:
+                raise ValueError("the Jacobian must have a column for each variable")
+            return rows.reshape(-1, x.size)
+        try:
+            return self.function.record(x).jacobian()
+        except Untraceable:
+            self.function(x)  # If the fault is the function's own, this raises it.
+            raise
+
+    def solve(self, options: Options) -> FitResult:
+        start = self.function.variables.start
+        first = self.values(start)
+        if not np.isfinite(first).all():
+            raise ValueError("Residuals are not finite in the initial point.")
+        try:
+            if (
+                not self._jac
+                and not np.isfinite(self.function.record_checked(start).jacobian()).all()
+            ):
+                raise Untraceable("a slope that is not finite at the start")
+            result = self._fit(first.size, options)
+        except Untraceable as stop:
+            self.derivatives, self.stopped_by = "finite differences", str(stop)
+            result = self._fit(first.size, options)
+        result._note_trace(self.stopped_by)
+        return result
+
+    def _fit(self, count: int, options: Options) -> FitResult:
+        variables = self.function.variables
+        names = variables.names()
+        has_slopes = self.derivatives != "finite differences"
+        on_rows = selecting_rows(
+            count, self.values, (lambda x: self.jacobian(x).T) if has_slopes else None
+        )
+        options = options | {"start": dict(zip(names, variables.start.tolist(), strict=True))}
+        curve = Curve(names, [], "y", True, on_rows)
+        problem = Problem(curve, [Column("y", np.zeros(count))], [], options)
+        return FitResult(_core.fit(problem), self.derivatives, problem, names)
+
+    def finish(self, result: FitResult, limits: Options) -> tuple[Array, Array]:
+        """Gives the result what both of SciPy's functions report, and returns the flat parts."""
+        x = result.x
+        values, rows = self.values(x), self.jacobian(x, limits)
+        result.x = self.function.variables.shaped(x)
+        result.fun, result.nfev, result.njev = values, self.function.calls, self.jacobian_calls
+        result._add_parts(jac=lambda: rows)
+        return x, rows
+
+
+def _variables_of(x0: Any) -> Variables:
+    """As in SciPy, a single number becomes an array of one."""
+    is_number = not isinstance(x0, Mapping | list | tuple) and np.ndim(x0) == 0
+    return Variables([x0] if is_number else x0, "x0")
+
+
+def least_squares(
+    fun: Callable[..., Any],
+    x0: Any,
+    jac: Any = "2-point",
+    bounds: Any = (-np.inf, np.inf),
+    method: str = "trf",
+    ftol: float | None = 1e-8,
+    xtol: float | None = 1e-8,
+    gtol: float | None = 1e-8,
+    x_scale: Any = None,
+    loss: str = "linear",
+    f_scale: float = 1.0,
+    diff_step: Any = None,
+    tr_solver: str | None = None,
+    tr_options: Mapping[str, Any] | None = None,
+    jac_sparsity: Any = None,
+    max_nfev: int | None = None,
+    verbose: int = 0,
+    args: Any = (),
+    kwargs: Mapping[str, Any] | None = None,
+    callback: Callable[..., Any] | None = None,
+    workers: Any = None,
+) -> FitResult:
+    """Minimise the sum of the squares of `fun(x, *args, **kwargs)`, as SciPy's function does.
+
+    The result is that of a fit, with standard errors, and has SciPy's attributes too. The
+    arguments that tune SciPy's own methods are accepted and not used.
+    """
+    if method not in ("trf", "dogbox", "lm"):
+        raise ValueError("`method` must be 'trf', 'dogbox' or 'lm'.")
+    if not callable(jac) and jac not in DIFFERENCES:
+        raise ValueError("`jac` must be '2-point', '3-point', 'cs' or callable.")
+    if loss not in LOSSES:
+        raise ValueError(f"`loss` must be one of {LOSSES}.")
+    variables = _variables_of(x0)
+    lower, upper = read_bounds(bounds, variables.start.size, variables.start)
+    of_variables = partial(UserFunction, variables=variables, args=tuple(args), kwargs=kwargs)
+    supplied = of_variables(jac) if callable(jac) else None
+    residuals = _Residuals(
+        of_variables(fun), (lambda x: dense(supplied(x), "the Jacobian")) if supplied else None
+    )
+    scale = number(f_scale, "f_scale") if loss != "linear" else 1.0
+
+    def state_at(iteration: int, _: float, x: Array) -> Intermediate:
+        values = residuals.values(x)
+        cost = scale**2 * _RHO[loss]((values / scale) ** 2)[0].sum() / 2
+        calls = residuals.function.calls
+        return Intermediate(x=variables.shaped(x), fun=values, cost=cost, nit=iteration, nfev=calls)
+
+    options: Options = {"errors_on_bounds": True, "scipy_names": "least_squares"}
+    options |= steps_for(max_nfev, "max_nfev")
+    if np.isfinite(lower).any() or np.isfinite(upper).any():
+        options["bounds"] = dict(
+            zip(variables.names(), zip(lower, upper, strict=True), strict=True)
+        )
+    if loss != "linear":
+        options |= {"loss": loss, "loss_scale": scale}
+    if callback:
+        options["callback"] = our_callback(callback, state_at)
+
+    result = residuals.solve(options)
+    x, rows = residuals.finish(result, {"lower": lower.tolist(), "upper": upper.tolist()})
+    rho, weights = _RHO[loss]((result.fun / scale) ** 2)
+    slopes = rows.T @ (weights * result.fun)
+    active = (x >= upper).astype(int) - (x <= lower)
+    result.__dict__.update(
+        cost=scale**2 * rho.sum() / 2,
+        grad=slopes,
+        active_mask=active,
+        optimality=np.abs(slopes).max(where=active * slopes >= 0, initial=0),
+    )
+    return result
+
+
+def root(
+    fun: Callable[..., Any],
+    x0: Any,
+    args: Any = (),
+    method: str = "hybr",
+    jac: Any = None,
+    tol: float | None = None,
+    callback: Callable[..., Any] | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> FitResult:
+    """Find x where `fun(x, *args)` is zero, as `scipy.optimize.root` does.
+
+    It minimises the sum of squares. At a minimum that is no root, the status is "infeasible".
+    `tol` is the share by which the variables may be off, and is at least 1e-8.
+    """
+    if method.lower() not in ROOT_METHODS:
+        raise ValueError(f"Unknown solver {method}")
+    options, variables = options or {}, _variables_of(x0)
+    of_variables = partial(UserFunction, variables=variables, args=as_tuple(args))
+    if jac and not callable(jac):
+        function = of_variables(lambda *given: fun(*given)[0])
+        supplied = of_variables(lambda *given: fun(*given)[1])
+    else:
+        function, supplied = of_variables(fun), of_variables(jac) if jac else None
+
+    def jacobian(x: Array) -> Array:
+        assert supplied is not None
+        rows = dense(supplied(x), "the Jacobian")
+        return floats(rows.T) if options.get("col_deriv") else rows
+
+    residuals = _Residuals(function, jacobian if supplied else None)
+    ours: Options = {"scipy_names": "root"}
+    ours |= steps_for(options.get("maxfev") or options.get("maxiter"), "maxfev")
+    if callback:
+
+        def on_step(_iteration: int, _objective: float, x: Array) -> None:
+            callback(variables.shaped(x), residuals.values(x))
+
+        ours["callback"] = on_step
+
+    result = residuals.solve(ours)
+    x, rows = residuals.finish(result, {})
+    # A variable that nears zero keeps the size of its start, as it does in differences.
+    first_sizes = np.where(variables.start == 0, 1, np.minimum(abs(variables.start), 1))
+    allowed = max(tol or 0, ROOT_TOLERANCE) * np.abs(rows) @ np.maximum(abs(x), first_sizes)
+    _judge_root(result, allowed)
+    return result
+
+
+def _judge_root(result: FitResult, allowed: Array) -> None:
+    """A descent can stall on a root, as on a flat one, and can converge where there is none."""
+    is_off = ~(np.abs(result.fun) <= allowed) & (result.fun != 0)
+    if not is_off.any() and (result.converged or result.reason == "no_progress"):
+        result._overrule("converged", "root", "every equation holds, as far as x is known")
+    elif result.converged:
+        worst = int(np.argmax(np.abs(result.fun) * is_off))
+        message = (
+            f"no step lowers the sum of squares, but this is no root: equation {worst} is off by "
+            f"{result.fun[worst]:.3g}; there may be none, or try another x0"
+        )
+        result._overrule("infeasible", "no_root", message)

@@ -1,0 +1,127 @@
+"""A Python function to minimise, as the core calls it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from talweg._autodiff import Untraceable
+from talweg._data import Array, floats
+from talweg._derivatives import value_and_gradient
+from talweg._function import UserFunction
+
+OfVariables = Callable[[Array], Array]
+Arguments = tuple[Any, ...] | None
+
+
+class Callables(NamedTuple):
+    """As ScalarFunction in talweg/detail/callable.hpp. The gradient comes after the value."""
+
+    value: OfVariables
+    value_and_gradient: OfVariables | None
+    hessian: OfVariables | None = None
+    is_recorded: bool = False
+    rows: int = 0
+    on_rows: Callable[[NDArray[Any]], "Callables"] | None = None
+
+
+def dense(matrix: Any, what: str) -> Array:
+    """SciPy also takes a sparse matrix or a linear operator."""
+    is_lazy = hasattr(matrix, "toarray") or hasattr(matrix, "matvec")
+    return floats(matrix @ np.eye(matrix.shape[1]) if is_lazy else matrix, what)
+
+
+class Objective:
+    """`jac` is the gradient, or True if the function returns it after its value, or None."""
+
+    def __init__(
+        self, function: UserFunction, jac: UserFunction | bool | None, hess: UserFunction | None
+    ) -> None:
+        self.function, self._jac, self._hess = function, jac, hess
+        self.derivatives = "supplied" if jac else "traced"
+        self.stopped_by: str | None = None
+        self.gradient_calls = 0
+        self._first: tuple[Array, Array] | None = None
+
+    def try_trace(self, start: Array) -> None:
+        if self.derivatives != "traced":
+            return
+        try:
+            recording = self.function.record_checked(start)
+        except Untraceable as stop:
+            self.give_up_trace(str(stop))
+            return
+        if recording.value.size != 1:
+            raise ValueError("the function must return one number")
+        found = np.concatenate([recording.value, recording.gradient()], axis=None)
+        if np.isfinite(found[0]) and not np.isfinite(found).all():
+            self.give_up_trace("a slope that is not finite at the start")
+        self._first = start, found
+
+    def give_up_trace(self, operation: str) -> None:
+        self.derivatives, self.stopped_by = "finite differences", operation
+
+    def callables(self, *, in_batches: bool = False) -> Callables:
+        whole = self._on(None)._replace(hessian=self.hessian if self._hess else None)
+        if not in_batches:
+            return whole
+        rows = next((len(arg) for arg in self.function.args if getattr(arg, "ndim", 0) > 0), 0)
+        if rows == 0:
+            raise ValueError("batch needs arrays of rows in args, as in args=(X, y)")
+        return whole._replace(rows=rows, on_rows=partial(self._on_rows, rows))
+
+    def _on(self, args: Arguments) -> Callables:
+        has_gradient = self.derivatives != "finite differences"
+        return Callables(
+            partial(self._value, args=args),
+            partial(self._value_and_gradient, args=args) if has_gradient else None,
+            is_recorded=self.derivatives == "traced",
+        )
+
+    def _on_rows(self, count: int, rows: NDArray[Any]) -> Callables:
+        def batch(arg: Any) -> Any:
+            has_rows = getattr(arg, "ndim", 0) > 0 and len(arg) == count
+            return getattr(arg, "iloc", arg)[rows] if has_rows else arg
+
+        return self._on(tuple(map(batch, self.function.args)))
+
+    def _value(self, x: Array, args: Arguments) -> Array:
+        if self._jac is True:
+            return self._value_and_gradient(x, args)[:1]
+        return self.function.values(x, args)
+
+    def _value_and_gradient(self, x: Array, args: Arguments) -> Array:
+        self.gradient_calls += 1
+        if self._jac is True:
+            value, slopes = self.function(x, args)
+        elif self._jac:
+            value, slopes = self.function(x, args), self._jac(x, args)
+        else:
+            return self._recorded(x, args)
+        if np.size(value) != 1:
+            raise ValueError("the function must return one number")
+        flat = self.function.variables.flattened(slopes, "the gradient")
+        return np.concatenate([floats(value, "the function's result"), flat], axis=None)
+
+    def _recorded(self, x: Array, args: Arguments) -> Array:
+        if self._first and args is None and np.array_equal(x, self._first[0]):
+            return self._first[1]
+        try:
+            return value_and_gradient(self.function, x, args)
+        except Untraceable:
+            self.function(x, args)  # If the fault is the function's own, this raises it.
+            raise
+
+    def hessian(self, x: Array) -> Array:
+        assert self._hess is not None
+        return dense(self._hess(x), "the Hessian")
+
+    @property
+    def has_hessian(self) -> bool:
+        return self._hess is not None
+
+    @property
+    def hessian_calls(self) -> int:
+        return self._hess.calls if self._hess else 0

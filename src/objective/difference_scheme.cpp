@@ -82,11 +82,11 @@ DifferenceScheme::Parabola DifferenceScheme::parabola(Vector& x, const Eigen::Ar
     if (!first_rise || !second_rise) continue;
     const Eigen::ArrayXd chord = *first_rise / first;
     const Eigen::ArrayXd curvature = 2 * (*second_rise / second - chord) / (second - first);
-    return {first, *first_rise, chord - curvature * first / 2, curvature, met_edge};
+    return {first, chord - curvature * first / 2, curvature, met_edge};
   }
   const Eigen::ArrayXd unknown =
       Eigen::ArrayXd::Constant(value.size(), room_for(x, i) > 0 ? kNaN : 0);
-  return {0, unknown, unknown, unknown, met_edge};
+  return {0, unknown, unknown, met_edge};
 }
 
 Matrix DifferenceScheme::slopes(const Vector& x, const Eigen::ArrayXd& value) const {

@@ -13,11 +13,15 @@ class DifferenceScheme {
  public:
   /// Through x and two points beside it along one variable, for each output.
   struct Parabola {
-    double step = 0;      ///< To the first of the two; 0 if the variable cannot move.
-    Eigen::ArrayXd rise;  ///< There.
+    double step = 0;  ///< To the first of the two; 0 if the variable cannot move.
     Eigen::ArrayXd slope;
     Eigen::ArrayXd curvature;
     bool met_edge = false;  ///< On one side, the function is not finite.
+
+    /// Of the first output.
+    [[nodiscard]] double rise_at(double move) const {
+      return move * (slope(0) + curvature(0) * move / 2);
+    }
   };
 
   DifferenceScheme(ArrayFunction f, Box box, const Vector& start);

@@ -90,8 +90,7 @@ FunctionObjective::Stencil FunctionObjective::sharpen(Point& point, Need need) {
     // A quarter of the way out, a kink is off its parabola by 3/32 of the bend, and x^4 by 1/32.
     const double move = parabola.step / 4;
     const double rise = counted_value(point.x + move * Vector::Unit(size, i)) - point.value;
-    const double predicted = move * (parabola.slope(0) + parabola.curvature(0) * move / 2);
-    stencil.is_smooth = std::abs(rise - predicted) <=
+    stencil.is_smooth = std::abs(rise - parabola.rise_at(move)) <=
                         std::abs(parabola.curvature(0)) * move * move + least_measurable(point);
   }
   if (need == Need::hessian && !point.has(need))
@@ -102,19 +101,32 @@ FunctionObjective::Stencil FunctionObjective::sharpen(Point& point, Need need) {
 /// One more value for each pair of variables. What the noise could explain is zero.
 Matrix FunctionObjective::hessian_from(const Point& point,
                                        const std::vector<DifferenceScheme::Parabola>& parabolas) {
+  // Past this share of a variable's size, as for one that is flat, third derivatives would show.
+  // The opposite corner cancels them.
+  constexpr double kLongStep = 1e-3;
   const Index size = point.x.size();
+  const Vector sizes = differences_.sizes(point.x);
+  const auto is_long = [&](Index i) { return std::abs(parabolas[i].step) > kLongStep * sizes(i); };
+  const auto bend_at_corner = [&](Index i, Index j, double side) {
+    Vector corner = point.x;
+    double expected = point.value;
+    for (const Index k : {i, j}) {
+      const double move = side * parabolas[k].step;
+      corner(k) += move;
+      expected += parabolas[k].rise_at(move);
+    }
+    return box_.project(corner) == corner ? counted_value(corner) - expected : kNaN;
+  };
+
   Matrix hessian = Matrix::Zero(size, size);
   for (Index i = 0; i < size; ++i) {
     for (Index j = 0; j <= i; ++j) {
       const double area = parabolas[i].step * parabolas[j].step;
       if (area == 0) continue;
-      double bend = parabolas[i].curvature(0) * area;
-      if (j < i) {
-        Vector corner = point.x;
-        corner(i) += parabolas[i].step;
-        corner(j) += parabolas[j].step;
-        bend = counted_value(box_.project(corner)) - point.value - parabolas[i].rise(0) -
-               parabolas[j].rise(0);
+      double bend = j == i ? parabolas[i].curvature(0) * area : bend_at_corner(i, j, 1);
+      if (j < i && (is_long(i) || is_long(j))) {
+        const double opposite = bend_at_corner(i, j, -1);
+        if (std::isfinite(opposite)) bend = (bend + opposite) / 2;
       }
       if (!(std::abs(bend) <= point.noise)) hessian(i, j) = hessian(j, i) = bend / area;
     }

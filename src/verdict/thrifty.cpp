@@ -113,6 +113,10 @@ class ThriftyVerdict {
   std::optional<Verdict> probe_doubtful_directions() {
     constexpr Index kMostWeak = 8;  // A rigid body has six ways to move.
     constexpr double kWeak = 10;    // Times the resolution.
+    if (!quadratic_.is_empty() && quadratic_.curvatures(0) < -quadratic_.resolution) {
+      probe(quadratic_.directions.col(0), -quadratic_.curvatures(0));
+      if (lower_) return std::nullopt;
+    }
     if (!quadratic_.insensitive.empty() && !model_.is_noisy) return std::nullopt;
     const Index count = quadratic_.curvatures.size();
     const Index weak = (quadratic_.curvatures.array() <= kWeak * quadratic_.resolution).count();

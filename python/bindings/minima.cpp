@@ -44,6 +44,14 @@ detail::ScalarFunction scalar_from_callables(nb::handle callables) {
       std::copy(found.begin(), found.end(), cells.begin());
     };
   }
+  if (!callables.attr("smoothed").is_none()) {
+    function.smoothed = [callables](Input near, double width) {
+      const nb::gil_scoped_acquire held;
+      const nb::object found = callables.attr("smoothed")(to_numpy(near), width);
+      return found.is_none() ? detail::ScalarFunction()
+                             : scalar_from({}, nb::cast<Function>(found));
+    };
+  }
   function.is_recorded = nb::cast<bool>(callables.attr("is_recorded"));
   function.rows = nb::cast<std::size_t>(callables.attr("rows"));
   if (function.rows == 0) return function;

@@ -52,14 +52,6 @@ def _jacobian(function: UserFunction, options: Options) -> Array:
     return _traced_or_else(exact, function, options, second=False)
 
 
-def value_and_gradient(function: UserFunction, x: Array, args: Any = None) -> Array:
-    """In one array, as the core takes them. Raises Untraceable."""
-    recording = function.record(x, args)
-    if recording.value.size != 1:
-        raise ValueError("the function must return one number")
-    return np.concatenate([recording.value, recording.gradient()], axis=None)
-
-
 def gradient(
     function: Function, x: Any, *, scheme: str = "exact", step: float | None = None
 ) -> Any:
@@ -112,7 +104,11 @@ def hessian(
     def of_exact_gradient() -> Array:
         user.record_first(point)
         cells = _core.differences(
-            user.values, lambda at: value_and_gradient(user, at), point.tolist(), True, options
+            user.values,
+            lambda at: user.record(at).value_and_gradient(),
+            point.tolist(),
+            True,
+            options,
         )
         return cells.reshape(point.size, point.size)
 

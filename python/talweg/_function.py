@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from talweg._autodiff import Recording, Untraceable
+from talweg._autodiff import Recording, Rounding, Untraceable
 from talweg._data import Array, floats
 from talweg._trace import agree
 from talweg._variables import Variables
@@ -40,9 +40,13 @@ class UserFunction:
     def values(self, flat: Array, args: tuple[Any, ...] | None = None) -> Array:
         return floats(self(flat, args), "the function's result")
 
-    def record(self, flat: Array, args: tuple[Any, ...] | None = None) -> Recording:
+    def record(
+        self, flat: Array, args: tuple[Any, ...] | None = None, rounding: Rounding | None = None
+    ) -> Recording:
         """Raises Untraceable."""
-        return Recording(lambda leaves: self._call(leaves, args), self.variables.split(flat))
+        return Recording(
+            lambda leaves: self._call(leaves, args), self.variables.split(flat), rounding
+        )
 
     def record_first(self, flat: Array) -> Recording:
         """As `record`, but a constant result is no proof that the slopes are zero."""

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from talweg._autodiff import Untraceable
+from talweg._autodiff import Rounding, Untraceable
 from talweg._data import Array, floats
-from talweg._derivatives import value_and_gradient
 from talweg._function import UserFunction
 
 OfVariables = Callable[[Array], Array]
@@ -23,6 +22,7 @@ class Callables(NamedTuple):
     value_and_gradient: OfVariables | None
     hessian: OfVariables | None = None
     is_recorded: bool = False
+    smoothed: Callable[[Array, float], OfVariables | None] | None = None
     rows: int = 0
     on_rows: Callable[[NDArray[Any]], "Callables"] | None = None
 
@@ -53,9 +53,7 @@ class Objective:
         except Untraceable as stop:
             self.give_up_trace(str(stop))
             return
-        if recording.value.size != 1:
-            raise ValueError("the function must return one number")
-        found = np.concatenate([recording.value, recording.gradient()], axis=None)
+        found = recording.value_and_gradient()
         if np.isfinite(found[0]) and not np.isfinite(found).all():
             self.give_up_trace("a slope that is not finite at the start")
         self._first = start, found
@@ -65,6 +63,8 @@ class Objective:
 
     def callables(self, *, in_batches: bool = False) -> Callables:
         whole = self._on(None)._replace(hessian=self.hessian if self._hess else None)
+        if whole.is_recorded:
+            whole = whole._replace(smoothed=self._smoothed)
         if not in_batches:
             return whole
         rows = next((len(arg) for arg in self.function.args if getattr(arg, "ndim", 0) > 0), 0)
@@ -109,10 +109,24 @@ class Objective:
         if self._first and args is None and np.array_equal(x, self._first[0]):
             return self._first[1]
         try:
-            return value_and_gradient(self.function, x, args)
+            return self.function.record(x, args).value_and_gradient()
         except Untraceable:
             self.function(x, args)  # If the fault is the function's own, this raises it.
             raise
+
+    def _smoothed(self, near: Array, width: float) -> OfVariables | None:
+        """The value and gradient with the kinks rounded off. It only suggests points, so where it
+        fails it is merely not a number."""
+        rounding = Rounding(width)
+
+        def value_and_gradient(x: Array) -> Array:
+            try:
+                return self.function.record(x, rounding=rounding).value_and_gradient()
+            except Untraceable:
+                return np.full(1 + x.size, np.nan)
+
+        value_and_gradient(near)
+        return value_and_gradient if rounding.has_kinks else None
 
     def hessian(self, x: Array) -> Array:
         assert self._hess is not None

@@ -34,6 +34,11 @@ detail::ScalarFunction CallBudget::limit(detail::ScalarFunction function) {
       return kNaN;
     };
   }
+  if (function.smoothed) {
+    function.smoothed = [this, smoothed = function.smoothed](detail::Input near, double width) {
+      return may_call() ? limit(smoothed(near, width)) : detail::ScalarFunction();
+    };
+  }
   if (function.on_rows) {
     function.on_rows = [this, on_rows = function.on_rows](std::span<const std::size_t> rows) {
       return limit(on_rows(rows));

@@ -16,7 +16,7 @@ double least_step(double x, double size) { return 1e-11 * std::abs(x) + 1e-20 * 
 double better_step(const DifferenceScheme::Parabola& parabola, double size, double noise) {
   // In steps that would bend the function by its noise. The first leaves two digits of the
   // curvature. The second leaves six, and holds for a variable that is far larger than its scale.
-  constexpr double kLeastMultiple = 15;
+  constexpr double kLeastMultiple = 10;
   constexpr double kGreatestMultiple = 1000;
   const double step = std::abs(parabola.step);
   const double bend = root_mean_square(parabola.curvature) * step * step;
@@ -25,9 +25,16 @@ double better_step(const DifferenceScheme::Parabola& parabola, double size, doub
   const double at_noise = bend > noise ? step * std::sqrt(noise / bend) : step;
   // This balances noise against truncation (Nocedal and Wright, section 8.1).
   const double balanced = std::cbrt(at_noise * at_noise * size);
-  const double chosen =
-      std::clamp(balanced, kLeastMultiple * at_noise, kGreatestMultiple * at_noise);
-  return std::min(chosen, std::max(size, 1.0) / 2);
+  return std::clamp(balanced, kLeastMultiple * at_noise, kGreatestMultiple * at_noise);
+}
+
+/// As a share of a variable's size. Along one that is flat, a step would otherwise grow until third
+/// derivatives spoil its terms in the Hessian.
+double longest_share(double noise, double level) {
+  constexpr double kIfQuiet = 1e-3;
+  constexpr double kOverBalanced = 10;
+  const double balanced = noise > 0 ? std::cbrt(noise / level) : 0;
+  return std::clamp(kOverBalanced * balanced, kIfQuiet, 0.5);
 }
 
 }  // namespace
@@ -108,10 +115,11 @@ std::vector<DifferenceScheme::Parabola> DifferenceScheme::calibrate(const Vector
   constexpr int kMostTries = 8;
   constexpr double kNearEnough = 3;  // A step that is off by this still leaves a digit at worst.
   const Vector size = sizes(x);
+  const double level = root_mean_square(value);
+  const Vector longest = longest_share(noise, level) * size.cwiseMax(1);
   if (!is_calibrated()) {
-    const double level = root_mean_square(value);
     constexpr double kLongestFirst = 1e-3;
-    const double share = level > 0 ? std::cbrt(std::max(noise / level, kEpsilon)) : kEpsilon;
+    const double share = level > 0 ? std::cbrt(noise / level) : 0;
     steps_ = std::clamp(share, std::cbrt(kEpsilon), kLongestFirst) * size;
   }
   Vector moved = x;
@@ -124,8 +132,8 @@ std::vector<DifferenceScheme::Parabola> DifferenceScheme::calibrate(const Vector
       const double taken = std::abs(parabolas[i].step);
       if (taken == 0) break;
       steps_(i) = taken;
-      const double better =
-          std::max(better_step(parabolas[i], size(i), noise), least_step(x(i), size(i)));
+      const double better = std::clamp(better_step(parabolas[i], size(i), noise),
+                                       least_step(x(i), size(i)), longest(i));
       const bool could_grow = !parabolas[i].met_edge && taken > step / 2;
       if (better > taken / kNearEnough && (better < kNearEnough * taken || !could_grow)) break;
       step = better;

@@ -41,9 +41,12 @@ Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, I
 
 // A step of k standard errors lowers the objective by k^2 * objective / rows.
 double negligible_decrease_of_fit(const Point& point, std::size_t rows, const Policy& policy,
-                                  bool sampled, double epsilon) {
+                                  Blur blur, double epsilon) {
   constexpr double kWithSamplingNoise = 1e-2;  // As docs/methods.md promises for mini-batches.
-  const double k = sampled ? kWithSamplingNoise : policy.standard_errors_left;
+  // A solver inside a function leaves small jumps, too sparse to be measured as noise.
+  constexpr double kWithJumps = 1e-3;
+  const double k = std::max({policy.standard_errors_left, blur.is_sampled ? kWithSamplingNoise : 0,
+                             blur.may_jump ? kWithJumps : 0});
   return std::pow(epsilon * point.terms, 2) + k * k * point.value / static_cast<double>(rows);
 }
 
@@ -143,8 +146,9 @@ double FitObjective::bounded_term_size(const Vector& x) {
 
 bool FitObjective::bound_noise(const Point& point) {
   if (model_.slope_source() != SlopeSource::formula) {
-    return !std::exchange(has_met_trouble_, true) &&
-           data_.rows.calibrate(as_span(point.x), /*in_trouble=*/true);
+    if (std::exchange(has_met_trouble_, true)) return false;
+    data_.rows.calibrate(as_span(point.x), /*in_trouble=*/true);
+    return true;
   }
   if (bounds_noise_) return false;
   bounds_noise_ = bounded_term_size(point.x) > kWellAboveNoise * point.terms;
@@ -181,7 +185,8 @@ bool FitObjective::raise_precision(const Point& point) {
 }
 
 double FitObjective::negligible_decrease(const Point& point) const {
-  return negligible_decrease_of_fit(point, row_count(), data_.policy, sampled_, working_epsilon());
+  return negligible_decrease_of_fit(point, row_count(), data_.policy, {sampled_, has_met_trouble_},
+                                    working_epsilon());
 }
 
 Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {

@@ -19,10 +19,15 @@ struct FitRows {
 /// Those of a mean loss of the model over `size` variables.
 Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, Index size);
 
+/// What keeps a descent from the last digits.
+struct Blur {
+  bool is_sampled = false;  ///< As in Residuals::expect_sampling_noise.
+  bool may_jump = false;    ///< A descent on a user's function has stalled.
+};
+
 /// Objective::negligible_decrease for a mean loss over rows, in arithmetic with this epsilon.
-/// `sampled` is as in Residuals::expect_sampling_noise.
 double negligible_decrease_of_fit(const Point& point, std::size_t rows, const Policy& policy,
-                                  bool sampled, double epsilon);
+                                  Blur blur, double epsilon);
 
 class FitObjective final : public Residuals {
  public:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/random.hpp"
+
 namespace talweg {
 namespace {
 
@@ -14,6 +16,22 @@ double assumed_noise(const Point& point) {
   const double terms = 4 + std::sqrt(static_cast<double>(point.x.size()));
   return kEpsilon * (terms * std::abs(point.value) + inputs);
 }
+
+class SmoothedFunction final : public Objective {
+ public:
+  SmoothedFunction(detail::ScalarFunction function, Index size, double width)
+      : Objective({.size = size, .may_have_kinks = false, .kink_width = width}),
+        function_(std::move(function)) {}
+
+ private:
+  void compute(Point& point, Need /*need*/) override {
+    point.gradient.resize(point.x.size());
+    point.value = function_.gradient(as_span(point.x), as_output(point.gradient));
+    point.noise = assumed_noise(point);
+  }
+
+  detail::ScalarFunction function_;
+};
 
 }  // namespace
 
@@ -176,9 +194,23 @@ bool FunctionObjective::measure(const Point& point, double spacing) {
   const bool has_changed = noise > kWellAboveNoise * before || before > kWellAboveNoise * noise;
   const bool matters = was_noisy || relative_noise_ > 0 || spacing > Spacing::kNarrow;
   if (!has_changed || !matters) return false;
-  if (!function_.gradient)
-    differences_.calibrate(point.x, Eigen::ArrayXd::Constant(1, point.value), noise_);
+  // With its own gradient, a descent has stopped too soon only if the noise was overrated.
+  if (function_.gradient) return noise < before || spacing > Spacing::kNarrow;
+  differences_.calibrate(point.x, Eigen::ArrayXd::Constant(1, point.value), noise_);
   return true;
+}
+
+std::unique_ptr<Objective> FunctionObjective::smoothed(const Vector& x, const Vector& lengths,
+                                                       double width) const {
+  // Across a narrower kink, differences of the gradient lose the curvature along it.
+  constexpr double kNarrowest = 5e-8;
+  if (!function_.smoothed || width < kNarrowest) return nullptr;
+  Random random(0);
+  Vector near = x;
+  for (Index i = 0; i < x.size(); ++i) near(i) += random.uniform(-0.5, 0.5) * lengths(i);
+  detail::ScalarFunction rounded = function_.smoothed(as_span(box_.project(near)), width);
+  if (!rounded.gradient) return nullptr;
+  return std::make_unique<SmoothedFunction>(std::move(rounded), x.size(), width);
 }
 
 Vector FunctionObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {

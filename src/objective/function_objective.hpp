@@ -25,6 +25,8 @@ class FunctionObjective final : public Residuals {
   bool raise_precision(const Point& point) override;
   bool bound_noise(const Point& point) override;
   [[nodiscard]] double relative_noise() const override { return relative_noise_; }
+  [[nodiscard]] std::unique_ptr<Objective> smoothed(const Vector& x, const Vector& lengths,
+                                                    double width) const override;
 
   /// Gives the point the noise that is now known.
   void update_noise(Point& point) const;

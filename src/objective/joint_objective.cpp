@@ -91,10 +91,10 @@ class JointObjective final : public Residuals {
   }
 
   [[nodiscard]] std::size_t row_count() const override { return joint_.row_count(); }
-  void expect_sampling_noise() override { sampled_ = true; }
+  void expect_sampling_noise() override { blur_.is_sampled = true; }
 
   [[nodiscard]] double negligible_decrease(const Point& point) const override {
-    return negligible_decrease_of_fit(point, row_count(), joint_.policy(), sampled_, kEpsilon);
+    return negligible_decrease_of_fit(point, row_count(), joint_.policy(), blur_, kEpsilon);
   }
 
   [[nodiscard]] std::unique_ptr<Objective> block(Index index, const Vector& x) const override {
@@ -129,6 +129,7 @@ class JointObjective final : public Residuals {
     bool any = false;
     for (std::size_t g = 0; g < parts_.size(); ++g)
       any |= parts_[g].bound_noise({.x = joint_.parameters_of(g, point.x), .terms = point.terms});
+    blur_.may_jump = model_.slope_source() != SlopeSource::formula;
     return any;
   }
 
@@ -209,7 +210,7 @@ class JointObjective final : public Residuals {
   std::vector<Index> own_then_shared_;
   std::deque<FitObjective> parts_;
   std::vector<std::size_t> first_rows_{0};
-  bool sampled_ = false;
+  Blur blur_;
 };
 
 }  // namespace

@@ -19,7 +19,10 @@ class NoiseTable {
       const double above = box.high_of(i) - x(i);
       const double below = x(i) - box.low_of(i);
       const double sign = above == below ? random.sign() : std::copysign(1.0, above - below);
-      direction_(i) = sign * random.uniform(0.5, 1) * std::min(sizes(i), std::max(above, below));
+      // A bound may be a singularity, as of x log x, whose distance is then the variable's scale.
+      const double nearer = std::min(above, below);
+      const double room = nearer > 0 ? nearer : std::max(above, below);
+      direction_(i) = sign * random.uniform(0.5, 1) * std::min(sizes(i), room);
     }
   }
 

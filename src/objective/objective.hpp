@@ -75,7 +75,8 @@ class Objective {
     bool expensive = false;              ///< Each evaluation is worth avoiding.
     bool saddle_free = false;            ///< It is convex, or the start is next to a known minimum.
     bool is_callable = false;            ///< A user's function of one value, which may be slow.
-    double tolerance = kEightDigits;     ///< Of a callable: the share of each variable to leave.
+    double kink_width = kInfinity;    ///< Of a smoothed callable, which differences must not span.
+    double tolerance = kEightDigits;  ///< Of a callable: the share of each variable to leave.
     /// The last variables are this many blocks of this size, as in Curvature.
     Index block_count = 0;
     Index block_size = 0;

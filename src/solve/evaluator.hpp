@@ -40,7 +40,10 @@ class Evaluator {
   /// It is the root of the gradient's own error (Nocedal and Wright, section 8.1).
   [[nodiscard]] double difference_step() const {
     constexpr double kLongest = 0.1;
-    const double of_noise = std::min(std::cbrt(objective_.relative_noise()), kLongest);
+    constexpr double kOfKink = 1e-2;
+    if (std::isfinite(traits().kink_width))
+      return std::min(kStepForExactGradient, kOfKink * traits().kink_width);
+    const double of_noise = std::min(std::sqrt(objective_.relative_noise()), kLongest);
     return std::max(of_noise, traits().gradient_is_estimated ? kStepForEstimatedGradient
                                                              : kStepForExactGradient);
   }

@@ -9,7 +9,8 @@ namespace {
 /// given the typical size, as far as its difference step then stays small beside its own.
 Vector evened_sizes(const Evaluator& evaluator, const Vector& x) {
   constexpr double kLongestStep = 1e-2;  // Of a variable's own size.
-  Vector lengths = evaluator.path().positive_lengths(x);
+  // The way from a far start says nothing of a variable's size at the end.
+  Vector lengths = evaluator.path().positive_lengths(x).cwiseMin(x.cwiseAbs().cwiseMax(1));
   const double typical = root_mean_square(lengths.array());
   // What has left zero only by rounding has no size of its own.
   const auto is_still_zero =
@@ -17,6 +18,23 @@ Vector evened_sizes(const Evaluator& evaluator, const Vector& x) {
   lengths = is_still_zero.select(std::min(typical, 1.0), lengths);
   const double most = std::max(1.0, kLongestStep / evaluator.difference_step());
   return lengths.cwiseMax(typical).cwiseMin(most * lengths);
+}
+
+/// A variable with no curvature of its own has a long step. Even a slight share of that in a
+/// direction would lead off the model, so it gets one as short as the others.
+Vector evened_steps(const Vector& steps, const Vector& sizes, const Point& point) {
+  if (!point.has(Need::hessian)) return steps;
+  const auto is_flat = point.hessian.border().diagonal().array() == 0;
+  const double share = is_flat.select(kInfinity, steps.array() / sizes.array()).minCoeff();
+  return is_flat.select(steps.cwiseMin(share * sizes), steps);
+}
+
+/// For a Hessian from values, in which the noise of one value makes an entry of this size.
+void set_resolution(QuadraticModel& model, double entry_noise) {
+  // Each entry has the noise of four values, and a random matrix has a norm of 2 sqrt(n).
+  const double of_noise = 2 * entry_noise * std::sqrt(model.directions.rows());
+  const double largest = model.is_empty() ? 0 : model.curvatures.cwiseAbs().maxCoeff();
+  model.resolution = kStepForEstimatedGradient * largest + of_noise;
 }
 
 }  // namespace
@@ -37,7 +55,9 @@ FunctionModel::FunctionModel(Evaluator& evaluator, FunctionObjective& function, 
   is_smooth = stencil.is_smooth && point.usable();
   if (!point.usable()) return;
   const bool is_from_values = traits.gradient_is_estimated;
-  const Vector units = is_from_values ? stencil.steps / evaluator.difference_step() : sizes;
+  const Vector units = is_from_values
+                           ? evened_steps(stencil.steps, sizes, point) / evaluator.difference_step()
+                           : sizes;
   if (is_dense) {
     if (!point.has(Need::hessian)) evaluator.estimate_hessian(point, sizes);
     point.hessian.zero_what_is_not_finite();
@@ -47,20 +67,63 @@ FunctionModel::FunctionModel(Evaluator& evaluator, FunctionObjective& function, 
     quadratic = krylov_model(evaluator, point, units, vectors);
   }
   if (is_from_values) {
-    // Each entry has the noise of four values, and a random matrix has a norm of 2 sqrt(n).
-    const double entry = 2 * point.noise / std::pow(evaluator.difference_step(), 2);
-    const double largest = quadratic.is_empty() ? 0 : quadratic.curvatures.cwiseAbs().maxCoeff();
-    quadratic.resolution = kStepForEstimatedGradient * largest + entry * std::sqrt(traits.size);
+    const double entry_noise = point.noise / std::pow(evaluator.difference_step(), 2);
+    set_resolution(quadratic, entry_noise);
   }
 
-  constexpr double kRounding = 1e-12;  // Of the function's scale.
-  double scale = std::abs(point.value);
-  for (Index k = 0; k < quadratic.curvatures.size(); ++k) {
-    const double unit = unit_length(quadratic.directions.col(k));
-    // Noise may be all that the model shows, and then its curvature is no scale.
-    if (is_smooth) scale = std::max(scale, quadratic.curvatures(k) * unit * unit);
+  // Beside a far start, even loud noise looks like rounding. So it is also held against the rise
+  // over a unit length in the weakest direction that is resolved.
+  constexpr double kRounding = 1e-12;
+  is_noisy = function.relative_noise() > 0;
+  if (const Index weakest = quadratic.first_positive(); weakest < quadratic.curvatures.size()) {
+    const double unit = unit_length(quadratic.directions.col(weakest));
+    const double scale =
+        std::max(std::abs(point.value), quadratic.curvatures(weakest) * unit * unit);
+    is_noisy |= is_smooth && point.noise > kRounding * scale;
   }
-  is_noisy = is_smooth ? point.noise > kRounding * scale : function.relative_noise() > 0;
+
+  // One unresolved direction can be followed as a valley, but several may hide another among them.
+  constexpr int kMostRounds = 6;  // Each resolves curvature that is some thirty times weaker.
+  const bool may_refine = is_noisy && is_smooth && is_from_values && is_dense;
+  for (int round = 0; may_refine && round < kMostRounds && quadratic.first_positive() > 1;
+       ++round) {
+    if (!measure_along_principal_axes(evaluator, point)) break;
+  }
+}
+
+bool FunctionModel::measure_along_principal_axes(Evaluator& evaluator, Point& point) {
+  // Calibration begins at a thousandth of each axis, and may go to half of it.
+  constexpr double kClearBend = 100;  // Times the noise.
+  constexpr double kAxisOverStep = 1000;
+  constexpr double kLongestAxis = 1e4;  // Of the variables' sizes.
+  Matrix axes = quadratic.directions;
+  for (Index k = 0; k < axes.cols(); ++k) {
+    const double curvature = std::max(quadratic.curvatures(k), quadratic.resolution);
+    const double step = std::sqrt(kClearBend * point.noise / curvature);
+    axes.col(k) *= std::min(kAxisOverStep * step, kLongestAxis * unit_length(axes.col(k)));
+  }
+  const detail::ScalarFunction along_axes{[&](detail::Input moves) {
+    const Vector x = point.x + axes * to_vector(moves);
+    return evaluator.box().project(x) == x ? evaluator.evaluate(x, Need::value).value : kNaN;
+  }};
+  const Box everywhere;
+  Point origin{.x = Vector::Zero(axes.cols()), .value = point.value, .noise = point.noise};
+  FunctionObjective rotated(along_axes, origin.x, everywhere, std::nullopt);
+  const Vector steps = rotated.sharpen(origin, Need::hessian).steps;
+  if (!origin.usable() || !origin.hessian.is_finite()) return false;
+
+  const Spectrum spectrum =
+      symmetric_spectrum(steps.asDiagonal() * origin.hessian.border() * steps.asDiagonal());
+  quadratic.directions = axes * steps.asDiagonal() * spectrum.vectors;
+  quadratic.curvatures = spectrum.values;
+  set_resolution(quadratic, point.noise);
+  // The slopes along the axes are far more precise than those along the variables.
+  const Vector unit_axes = column_norms(axes).cwiseInverse();
+  point.gradient += solve_least_squares(
+      (axes * unit_axes.asDiagonal()).transpose(),
+      unit_axes.cwiseProduct(origin.gradient - axes.transpose() * point.gradient));
+  quadratic.slopes = quadratic.directions.transpose() * point.gradient;
+  return true;
 }
 
 }  // namespace talweg

@@ -19,6 +19,11 @@ struct FunctionModel {
   Vector sizes;
   bool is_smooth = true;  ///< As far as differences of values show.
   bool is_noisy = false;  ///< The values have lost far more than rounding.
+
+ private:
+  /// Noise hides weak curvature among strong. Along the model's own directions each can have a step
+  /// of its own, as in Brent's principal axis method. Says whether the function allowed it.
+  bool measure_along_principal_axes(Evaluator& evaluator, Point& point);
 };
 
 }  // namespace talweg

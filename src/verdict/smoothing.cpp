@@ -16,7 +16,12 @@ std::optional<Point> descend_smoothed(Evaluator& evaluator, const Point& point) 
   Vector previous = x;
   for (int decade = kFirstDecade; decade <= kLastDecade; ++decade) {
     const auto smoothed = evaluator.objective().smoothed(point.x, lengths, std::pow(10, -decade));
-    if (!smoothed) return std::nullopt;
+    if (!smoothed && decade == kFirstDecade) return std::nullopt;
+    if (!smoothed) {
+      // The objective allows no narrower rounding. The moves that are left add up to a ninth.
+      x += (x - previous) / 9;
+      break;
+    }
     // The minimum moves in proportion to the rounding, so the last move predicts the next.
     const Vector guess = decade > kFirstDecade + 1 ? Vector(x + (x - previous) / 10) : x;
     const Settled end =

@@ -51,17 +51,22 @@ class ThriftyVerdict {
       return std::nullopt;
     const bool is_stationary = take_newton_steps();
     if (lower_) return Verdict{.lower = std::move(lower_)};
+    if (may_move_ && step_along_weak_directions()) return Verdict{.lower = std::move(lower_)};
     if (!is_stationary && !may_move_) return Verdict{Kind::sloping};
     // Noise forces long differences, whose bias can predict a gain that values then refute.
     if (!is_stationary && !model_.is_noisy) return std::nullopt;
     std::optional<Verdict> verdict = probe_doubtful_directions();
     if (lower_) {
+      lower_ = evaluator_.extend(point_.x, std::move(*lower_), Need::value);
       evaluator_.complete(*lower_, Need::gradient);
       if (!lower_->has(Need::gradient)) return std::nullopt;
       return Verdict{.kind = Kind::saddle, .lower = std::move(lower_)};
     }
-    if (verdict && verdict->kind == Kind::minimum && !(model_.is_smooth && is_stationary))
-      verdict->kind = Kind::on_kink;
+    // With noise on a kink only a simplex can go on, and in more variables it stops short too
+    // often.
+    constexpr Index kMostOnNoisyKink = 5;
+    if (verdict && verdict->is_minimum() && !(model_.is_smooth && is_stationary))
+      verdict->kind = point_.x.size() <= kMostOnNoisyKink ? Kind::on_kink : Kind::sloping;
     if (verdict && verdict->is_minimum() && met_edge_) verdict->kind = Kind::edge;
     return verdict;
   }
@@ -89,7 +94,7 @@ class ThriftyVerdict {
 
       // Where values cannot show a gain, a gradient of half the length still does.
       Point trial = evaluator_.evaluate(point_.x + step, Need::gradient);
-      const bool is_flatter = trial.usable() && !clearly_lower(point_, trial) &&
+      const bool is_flatter = trial.usable() && !clearly_lower(first, trial) &&
                               quadratic_.decrement(trial.gradient) < remaining_ / 4;
       if (!is_flatter && (is_hidden || (is_negligible && i > 0))) return true;
       if (!is_flatter && !clearly_lower(trial, point_)) break;
@@ -100,7 +105,24 @@ class ThriftyVerdict {
       if (quadratic_.is_estimated || has_left_model(first)) break;
     }
     if (clearly_lower(point_, first)) lower_ = point_;
-    return !lower_ && remaining_ <= least_measurable(point_);
+    // Values have refuted the gain. If it was so slight, the noise is only a little underrated.
+    return !lower_ && remaining_ <= kWellAboveNoise * least_measurable(point_);
+  }
+
+  /// Curvature under the resolution is often right all the same, and a value can tell.
+  bool step_along_weak_directions() {
+    const Index weak = quadratic_.first_positive();
+    const auto basis = quadratic_.directions.leftCols(weak);
+    const Eigen::ArrayXd curvatures = quadratic_.curvatures.head(weak).array().abs();
+    const Eigen::ArrayXd slopes = basis.transpose() * point_.gradient;
+    const Vector step = -basis * (curvatures > 0).select(slopes / curvatures, 0).matrix();
+    if (!(-point_.gradient.dot(step) > least_measurable(point_))) return false;
+    const double share = std::min(1.0, model_.unit_length(step));
+    if (!is_lower(floor_near(point_.x + share * step, weak))) return false;
+    if (share < 1) lower_ = evaluator_.extend(point_.x, std::move(*lower_), Need::value);
+    evaluator_.complete(*lower_, Need::gradient);
+    if (!lower_->has(Need::gradient)) lower_.reset();
+    return lower_.has_value();
   }
 
   [[nodiscard]] bool has_left_model(const Point& first) const {
@@ -131,7 +153,15 @@ class ThriftyVerdict {
     // The weakest direction with curvature is checked too, since no probe has yet seen a rise.
     for (Index k = 0; k < std::min({count, weak + 1, kMostWeak}) && !lower_; ++k) {
       const Vector direction = quadratic_.directions.col(k);
-      note(probe(direction, k < weak ? 0 : quadratic_.curvatures(k)), direction);
+      const Index first_strong = std::max(k + 1, quadratic_.first_positive());
+      note(k < weak ? probe_weak(direction, first_strong)
+                    : probe(direction, quadratic_.curvatures(k)),
+           direction);
+    }
+    if (weak > 1 && model_.is_noisy && !lower_) {
+      const auto basis = quadratic_.directions.leftCols(weak);
+      const Vector downhill = -basis * (basis.transpose() * point_.gradient);
+      if (!downhill.isZero(0)) note(follow_valley(downhill, weak), downhill);
     }
     for (const Index i : quadratic_.insensitive | std::views::take(kMostWeak)) {
       const Vector axis = Vector::Unit(point_.x.size(), i);
@@ -198,6 +228,54 @@ class ThriftyVerdict {
     }
   }
 
+  Line probe_weak(const Vector& direction, Index first_strong) {
+    if (model_.is_noisy) return follow_valley(direction, first_strong);
+    const Line line = probe(direction, 0);
+    if (line != Line::enclosed) return line;
+    // A valley that bends may fall in the fourth order, as where a mixture's parts are equal.
+    constexpr double kRoundTheBend = 0.05;  // Of the variables' sizes.
+    const Vector step = kRoundTheBend * model_.unit_length(direction) * direction;
+    const auto falls = [&](const Vector& x) { return is_lower(floor_near(x, first_strong, 1)); };
+    return falls(point_.x + step) || falls(point_.x - step) ? Line::lower : line;
+  }
+
+  /// Noise leaves a weak direction so far off that a straight line soon climbs the valley's side.
+  /// So each point is brought down to the floor, which then gives the direction of the next.
+  Line follow_valley(const Vector& direction, Index first_strong) {
+    constexpr double kFirst = 1e-2;   // Of the variables' sizes.
+    constexpr double kGrowth = 3;     // It cannot step over a dip that is well above the noise.
+    constexpr int kMostStrides = 20;  // They cover nine decades.
+    int ends = 0;
+    for (const double side : {1, -1}) {
+      Vector step = side * kFirst * model_.unit_length(direction) * direction;
+      for (int stride = 0; stride < kMostStrides; ++stride) {
+        const Point floor = floor_near(point_.x + step, first_strong);
+        if (lower_ && !(floor.value < lower_->value)) break;
+        if (!is_lower(floor) && ends_line(floor, step)) {
+          ++ends;
+          break;
+        }
+        step = kGrowth * (floor.x - point_.x);
+      }
+      if (lower_) return Line::lower;
+    }
+    has_seen_rise_ |= ends > 0;
+    return ends == 2 ? Line::enclosed : ends == 0 ? Line::level : Line::open_at_one_end;
+  }
+
+  Point floor_near(const Vector& x, Index first_strong, int most_corrections = 3) {
+    Point floor = evaluator_.evaluate(x, Need::value);
+    for (int i = 0; i < most_corrections && floor.usable() && clearly_lower(point_, floor); ++i) {
+      evaluator_.complete(floor, Need::gradient);
+      if (!floor.has(Need::gradient)) break;
+      const Vector correction = quadratic_.newton_step(floor.gradient, first_strong);
+      Point corrected = evaluator_.evaluate(floor.x + correction, Need::value);
+      if (!clearly_lower(corrected, floor)) break;
+      floor = std::move(corrected);
+    }
+    return floor;
+  }
+
   [[nodiscard]] bool ends_line(const Point& end, const Vector& step) const {
     return !end.usable() || clearly_lower(point_, end) || evaluator_.box().room(point_.x, step) < 1;
   }
@@ -210,11 +288,16 @@ class ThriftyVerdict {
            is_lower(evaluator_.evaluate(point_.x + tilt / bend * step, Need::value));
   }
 
-  /// A gain is worth going on for, unless it is within the tolerance of the variables.
+  /// A gain is not worth going on for if it is within the tolerance of the variables, or is near
+  /// and in the sixteenth digit of the descent.
   bool is_lower(const Point& other) {
-    if (clearly_lower(other, point_) &&
-        !is_within(other.x - point_.x, evaluator_.traits().tolerance))
-      lower_ = other;
+    constexpr double kNear = 1e-2;  // Where x^8 has fallen by that much.
+    const Vector move = other.x - point_.x;
+    const bool is_negligible =
+        is_within(move, evaluator_.traits().tolerance) ||
+        (is_within(move, kNear) &&
+         point_.value - other.value <= kEpsilon * evaluator_.path().drop_to(point_));
+    if (clearly_lower(other, point_) && !is_negligible) lower_ = other;
     return lower_.has_value();
   }
 

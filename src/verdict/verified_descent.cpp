@@ -73,13 +73,13 @@ class UntilVerified final : public StoppingRule {
     run_.method = descent_.method();
     report_step(true);
     if (descent_.is_stopped()) return;
-    if (descent_.steps() % kStepsBeforeSmoothing == 0 && step_on_smoothed()) return;
+    const std::int64_t before_smoothing =
+        evaluator_.traits().is_callable ? kStepsBeforeNextMethod : kStepsBeforeSmoothing;
+    if (descent_.steps() % before_smoothing == 0 && step_on_smoothed()) return;
     if (descent_.steps() % kStepsBeforeBlocks == 0) step_to_better_blocks();
     const bool has_other_method = descent_.methods().front() != descent_.methods().back() ||
                                   (is_thrifty() && evaluator_.traits().has_few_variables());
-    if (!has_other_method || descent_.method() == Method::simplex ||
-        descent_.steps_of_method() < kStepsBeforeNextMethod)
-      return;
+    if (!has_other_method || descent_.steps_of_method() < steps_before_next_method()) return;
     if (evaluator_.traits().has_few_variables()) step_along_valley();
     take_next_method();
   }
@@ -87,6 +87,9 @@ class UntilVerified final : public StoppingRule {
   void without_step(Descent& /*descent*/, StepOutcome outcome) override {
     if (outcome == StepOutcome::not_finite) return end_after_overflow();
     descent_.complete_point(Need::gradient);
+    // Biased slopes can lead a method back up from a point that the verdict found by values.
+    if (resumed_at_ && resumed_at_->value < point_.value - point_.noise && !plan_.has_fixed_steps())
+      descent_.replace_point(*std::exchange(resumed_at_, std::nullopt));
     if (!plan_.has_fixed_steps()) {
       if (evaluator_.objective().raise_precision(point_)) return evaluate_anew();
       snap_to_bounds();
@@ -124,6 +127,7 @@ class UntilVerified final : public StoppingRule {
     if (!verdict.lower || !may_resume) of_blocks = add_verdict_on_blocks(verdict);
     if (verdict.lower && may_resume) {
       ++resumptions_;
+      if (evaluator_.traits().is_callable) resumed_at_ = verdict.lower;
       step_to(std::move(*verdict.lower));
       const bool is_last_digits = verdict.remaining <= least_measurable(point_);
       // A first lower point may only have come from better differences.
@@ -139,6 +143,15 @@ class UntilVerified final : public StoppingRule {
     of_blocks ? end(std::move(*of_blocks)) : end_as_judged(verdict);
   }
 
+  /// On a callable's kinks, BFGS and the simplex take many steps for each variable, and a new
+  /// method would lose all that they have learnt.
+  [[nodiscard]] std::int64_t steps_before_next_method() const {
+    constexpr std::int64_t kForEachVariable = 200;
+    const bool is_patient =
+        evaluator_.traits().is_callable && !is_thrifty() && descent_.method() != Method::newton;
+    return kStepsBeforeNextMethod + (is_patient ? kForEachVariable * point_.x.size() : 0);
+  }
+
   [[nodiscard]] bool is_thrifty() const {
     return evaluator_.traits().is_callable && descent_.is_first_turn();
   }
@@ -152,9 +165,10 @@ class UntilVerified final : public StoppingRule {
         (descent_.method() == Method::simplex || !clearly_lower(point_, *before_simplex_)))
       return false;
     const bool has_stalled = verdict.kind == sloping && stalls_ + 1 >= descent_.methods().size();
-    const bool slopes_may_mislead = traits.gradient_is_estimated || verdict.precision.size() > 0;
-    return has_stalled || verdict.kind == edge || verdict.kind == plateau ||
-           (verdict.kind == on_kink && slopes_may_mislead);
+    // Differences smooth a kink over, so the full verdict may take any point of it for a minimum.
+    const bool may_be_kink = verdict.refined ? verdict.kind == on_kink
+                                             : verdict.is_minimum() && traits.gradient_is_estimated;
+    return has_stalled || verdict.kind == edge || verdict.kind == plateau || may_be_kink;
   }
 
   void end_as_judged(Verdict& verdict) {
@@ -217,6 +231,7 @@ class UntilVerified final : public StoppingRule {
 
   /// After the objective has changed its arithmetic.
   void evaluate_anew() {
+    resumed_at_.reset();
     Point again = evaluator_.evaluate(point_.x, descent_.need());
     if (again.usable()) descent_.replace_point(std::move(again));
     descent_.restart_method();
@@ -345,6 +360,7 @@ class UntilVerified final : public StoppingRule {
   int resumptions_ = 0;      ///< Better points that the verdict found.
   int smoothings_left_ = 4;  ///< Each takes a dozen descents.
   double remaining_ = kNaN;
+  std::optional<Point> resumed_at_;
   std::optional<Point> before_simplex_;
 };
 

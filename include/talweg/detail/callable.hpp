@@ -22,6 +22,9 @@ struct ScalarFunction {
   std::function<void(Input x, std::span<double> hessian)> hessian;
   /// The gradient comes from a tape, so all the arithmetic is known to be in doubles.
   bool is_recorded = false;
+  /// Gives the `gradient` with each kink rounded over `width` times the size that its argument has
+  /// at `near`. That is empty if there are no kinks.
+  std::function<ScalarFunction(Input near, double width)> smoothed;
   std::int64_t calls_spent = 0;  ///< Before it was handed over, which count against Options::calls.
 
   /// For a mean over rows: their number, and the same mean over some of them.

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from talweg._autodiff.entries import Elementwise
+from talweg._autodiff.kinks import ROUNDED, rounded_on_request
 from talweg._autodiff.recorded import (
     FUNCTIONS,
     UFUNCS,
@@ -55,6 +56,16 @@ def _over(numerator: Any, denominator: Any) -> Any:
 
 def _normal_density(a: Any, log_divisor: Any = 0.0) -> Any:
     return np.exp(-a * a / 2 - log_divisor) / math.sqrt(2 * math.pi)
+
+
+def _tanh_slope(a: Any, y: Any) -> Any:
+    least = 1e-3  # Under this, 1 - y^2 has lost three digits, and the slow cosh is worth its time.
+    slope = np.asarray(y * y)
+    np.subtract(1, slope, out=slope)
+    if slope.min(initial=1) < least:
+        in_tail = slope < least
+        slope[in_tail] = np.cosh(np.asarray(a)[in_tail]) ** -2
+    return slope
 
 
 def _sinc_slope(a: Any, y: Any) -> Any:
@@ -108,7 +119,7 @@ _PARTIALS: dict[str, Sequence[Rule | None]] = {
     "arctan": (lambda a, y: 1 / (1 + a * a),),
     "sinh": (lambda a, y: np.cosh(a),),
     "cosh": (lambda a, y: np.sinh(a),),
-    "tanh": (lambda a, y: np.cosh(a) ** -2,),  # 1 - y^2 would lose the tails.
+    "tanh": (_tanh_slope,),
     "arcsinh": (lambda a, y: 1 / np.hypot(1, a),),
     "arccosh": (lambda a, y: 1 / np.sinh(y),),
     "arctanh": (lambda a, y: 1 / ((1 - a) * (1 + a)),),
@@ -150,16 +161,21 @@ def apply(partials: Sequence[Rule | None], function: Rule, *given: Any) -> Any:
     tape = tape_of(given)
     if tape is None:
         return function(*map(value_of, given))
-    arrays = [operand(tape, item) for item in given]
-    values = [value_of(array) for array in arrays]
+    values, recorded, constants = [], [], []
+    for place, item in enumerate(given):
+        array = item if type(item) is Recorded and item.tape is tape else operand(tape, item)
+        if type(array) is Recorded:
+            values.append(array.value)
+            recorded.append((array, partials[place]))
+        else:
+            values.append(array)
+            constants.append(id(array))
     result = function(*values)
     links = []
-    for array, rule in zip(arrays, partials, strict=True):
-        if type(array) is Recorded:
-            factor = rule and rule(*values, result)
-            if type(factor) is np.ndarray and any(factor is other for other in arrays):
-                factor = tape.keep(factor)
-            links.append((array.slot, array.value.shape, factor))
+    for array, rule in recorded:
+        factor = rule and rule(*values, result)
+        kept = tape.keep(factor) if id(factor) in constants else factor
+        links.append((array.slot, array.value.shape, kept))
     return Recorded(tape, result, Elementwise(links, result.shape))
 
 
@@ -168,6 +184,7 @@ def _stepwise(function: Rule, *arguments: Any, **options: Any) -> Any:
 
 
 UFUNCS.update({name: partial(apply, partials) for name, partials in _PARTIALS.items()})
+UFUNCS.update({name: rounded_on_request(UFUNCS[name], rule) for name, rule in ROUNDED.items()})
 UFUNCS.update(dict.fromkeys(_STEPWISE_UFUNCS, _stepwise))
 FUNCTIONS.update({function: partial(_stepwise, function) for function in _STEPWISE_FUNCTIONS})
 FUNCTIONS[np.sinc] = partial(apply, (_sinc_slope,), np.sinc)

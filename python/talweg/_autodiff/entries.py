@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ def unbroadcast(adjoint: Any, shape: Shape) -> Any:
     if adjoint.shape == shape:
         return adjoint
     added = adjoint.ndim - len(shape)
+    if adjoint.ndim == 2 and shape == adjoint.shape[1:]:
+        return np.ones(len(adjoint)) @ adjoint  # For a bias, several times as fast as a sum.
     grown = [added + axis for axis, length in enumerate(shape) if length == 1]
     return adjoint.sum(axis=(*range(added), *grown)).reshape(shape)
 
@@ -22,7 +25,8 @@ def _total(parts: list[Any]) -> Any:
     return sum(parts[1:], parts[0]) if parts else None
 
 
-class Elementwise(NamedTuple):
+@dataclass(slots=True)
+class Elementwise:
     """For each operand: its slot, its shape, and the partial derivative by it, or None for 1."""
 
     operands: Sequence[tuple[int, Shape, Any]]
@@ -45,7 +49,8 @@ class Elementwise(NamedTuple):
             adjoints.add(operand, unbroadcast(part, shape))
 
 
-class Linear(NamedTuple):
+@dataclass(slots=True)
+class Linear:
     """For each operand: its slot, the derivative by it as a map, and that map's transpose."""
 
     operands: Sequence[tuple[int, LinearMap, LinearMap]]
@@ -64,7 +69,8 @@ class Linear(NamedTuple):
             adjoints.add(operand, backward(adjoints.values[slot]))
 
 
-class Reduction(NamedTuple):
+@dataclass(slots=True)
+class Reduction:
     """Over `axes`, with the partial derivative by each element, or None for 1."""
 
     operand: int
@@ -90,7 +96,8 @@ class Reduction(NamedTuple):
         adjoints.add(self.operand, part)
 
 
-class Indexing(NamedTuple):
+@dataclass(slots=True)
+class Indexing:
     """`operand[key]`. Only index arrays can name an element twice."""
 
     operand: int
@@ -110,7 +117,8 @@ class Indexing(NamedTuple):
             total[self.key] += adjoints.values[slot]
 
 
-class Assignment(NamedTuple):
+@dataclass(slots=True)
+class Assignment:
     """`target[key] = source`, where the key names no element twice. A constant source is None."""
 
     target: int
@@ -136,7 +144,8 @@ class Assignment(NamedTuple):
         adjoints.hand_over(self.target, adjoint)
 
 
-class Selection(NamedTuple):
+@dataclass(slots=True)
+class Selection:
     """Each element of the result is one of the operands', which are numbered in turn from 1.
 
     `numbers` says which, with 0 for a constant.

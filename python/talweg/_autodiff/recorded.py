@@ -1,7 +1,7 @@
 """The array that a function is called with when it is differentiated."""
 
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -115,7 +115,7 @@ class Recorded:
         raise AttributeError(f"an array has no attribute {name!r}")
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        tape, name = tape_of((inputs, options.get("out"))), ufunc.__name__
+        tape, name = tape_of((*inputs, *options.values())), ufunc.__name__
         if tape is None:
             return getattr(ufunc, method)(*values_of(inputs), **values_of(options))
         if "out" in options:
@@ -130,30 +130,30 @@ class Recorded:
         return UFUNCS[name](ufunc, *inputs)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
-        tape = tape_of((arguments, list(options.values())))
+        tape = tape_of((*arguments, *options.values()))
         if tape is None:
             return function(*values_of(arguments), **values_of(options))
-        name = f"{function.__module__}.{function.__name__}".replace("numpy", "np")
         if function not in FUNCTIONS:
-            tape.stop(name)
+            tape.stop(_name_of(function))
         try:
             return FUNCTIONS[function](*values_of(arguments, tape), **values_of(options, tape))
         except TypeError:
-            tape.stop(f"{name} with these arguments")
+            tape.stop(f"{_name_of(function)} with these arguments")
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if not self.tape.is_open:
             return np.array(self.value, dtype)
         operation = "np.asarray or np.array, which many of SciPy's functions call"
-        if dtype not in (None, object) or self.size > MOST_ELEMENTS:
+        if (dtype is not None and np.dtype(dtype).kind != "O") or self.size > MOST_ELEMENTS:
             self.tape.stop(operation)
         elements = np.empty(self.shape, object)
         for index in np.ndindex(self.shape):
             elements[index] = self[index]
         if self.ndim > 0:
             self.tape.allow_only(ENTRIES_AFTER_SPLITTING, operation)
-            # A write would not reach this array, as it does through np.asarray.
+            # After np.asarray a write to either array reaches the other, which here it would not.
             elements.flags.writeable = bool(copy)
+            self.tape.split.add(self.slot)
         return elements
 
     def __float__(self) -> float:
@@ -191,24 +191,29 @@ class Recorded:
         return self.value.__reduce__()
 
 
-def tape_of(nested: Any) -> Tape | None:
+def _name_of(function: Rule) -> str:
+    return f"{function.__module__}.{function.__name__}".replace("numpy", "np")
+
+
+def tape_of(nested: Iterable[Any]) -> Tape | None:
     """The open tape of the first array in these lists that has one."""
-    if isinstance(nested, Recorded):
-        return nested.tape if nested.tape.is_open else None
-    if isinstance(nested, list | tuple):
-        for item in nested:
-            if tape := tape_of(item):
-                return tape
+    for item in nested:
+        if type(item) is Recorded:
+            if item.tape.is_open:
+                return item.tape
+        elif isinstance(item, (list, tuple)) and (tape := tape_of(item)):
+            return tape
     return None
 
 
 def values_of(nested: Any, but_on: Tape | None = None) -> Any:
     """The same lists and dicts, with plain values in place of arrays that are not on that tape."""
-    if isinstance(nested, Recorded):
+    kind = type(nested)
+    if kind is Recorded:
         return nested if nested.tape is but_on else nested.value
-    if type(nested) in (list, tuple):
-        return type(nested)(values_of(item, but_on) for item in nested)
-    if type(nested) is dict:
+    if kind is list or kind is tuple:
+        return kind([values_of(item, but_on) for item in nested])
+    if kind is dict:
         return {key: values_of(item, but_on) for key, item in nested.items()}
     return nested
 
@@ -222,9 +227,9 @@ def operand(tape: Tape, given: Any) -> Any:
             given.tape.stopped_by = "another call of Talweg inside the function"
             tape.stop("an array of another trace")
         return given.value
-    if isinstance(given, float | int | np.generic):
+    if isinstance(given, (float, int, np.generic)):
         return given
-    if isinstance(given, list | tuple | range):
+    if isinstance(given, (list, tuple, range)):
         if tape_of(given):
             return FUNCTIONS[np.stack]([operand(tape, item) for item in given])
         given = np.asarray(values_of(given))

@@ -1,10 +1,12 @@
 """One recorded call of a function, and the derivatives that follow from it."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from talweg._autodiff.kinks import Rounding
 from talweg._autodiff.recorded import Recorded, operand, value_of
 from talweg._autodiff.special_functions import redirected
 from talweg._autodiff.tape import Sweep, Tape, Untraceable, sweep_back, sweep_forward
@@ -19,8 +21,13 @@ class Recording:
             real fault shows again in a plain call.
     """
 
-    def __init__(self, function: Callable[[list[Any]], Any], variables: Sequence[Any]) -> None:
-        tape = Tape()
+    def __init__(
+        self,
+        function: Callable[[list[Any]], Any],
+        variables: Sequence[Any],
+        rounding: Rounding | None = None,
+    ) -> None:
+        tape = Tape(rounding.width if rounding else None)
         self._shapes = [variable.shape for variable in variables]
         try:
             with np.errstate(all="ignore"), redirected():
@@ -42,22 +49,30 @@ class Recording:
     def is_constant(self) -> bool:
         return self._output is None
 
-    def gradient(self) -> Array:
-        """Of a result that is one number, by all the variables in one flat array."""
-        return self._sweep(self._row, 0)
+    def value_and_gradient(self) -> Array:
+        """In one flat array, as the core takes them."""
+        if self.value.size != 1:
+            raise ValueError("the function must return one number")
+        return np.concatenate([self.value, self.row(0)], axis=None)
 
     def jacobian(self) -> Array:
         """It sweeps once for each output or once for each variable, whichever are fewer."""
-        size = sum(np.prod(shape, dtype=int) for shape in self._shapes)
+        size = sum(map(math.prod, self._shapes))
         if self.value.size <= size:
-            return np.array([self._sweep(self._row, row) for row in range(self.value.size)])
-        return np.array([self._sweep(self._column, column) for column in range(size)]).T
+            return np.array([self.row(row) for row in range(self.value.size)])
+        return np.array([self.column(column) for column in range(size)]).T
+
+    def row(self, output: int) -> Array:
+        return self._sweep(self._row, output)
+
+    def column(self, variable: int) -> Array:
+        return self._sweep(self._column, variable)
 
     def _sweep(self, direction: Callable[[int, Sweep], Array], index: int) -> Array:
         """Testing every product for a zero is slow, so it is done only after a NaN has come up."""
         with np.errstate(all="ignore"):
             slopes = direction(index, Sweep(len(self._entries), zero_cancels=False))
-            if np.isnan(slopes).any():
+            if math.isnan(slopes.sum()):
                 return direction(index, Sweep(len(self._entries), zero_cancels=True))
         return slopes
 
@@ -69,7 +84,7 @@ class Recording:
 
     def _column(self, column: int, tangents: Sweep) -> Array:
         for slot, shape in enumerate(self._shapes):
-            size = int(np.prod(shape))
+            size = math.prod(shape)
             if 0 <= column < size:
                 tangents.values[slot] = _unit(shape, column)
             column -= size

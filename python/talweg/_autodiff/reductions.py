@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from talweg._autodiff.entries import Linear, Reduction
+from talweg._autodiff.kinks import rounded_root
 from talweg._autodiff.recorded import FUNCTIONS, Recorded, Rule, implements, operands, value_of
 
 Axes = int | tuple[int, ...] | None
@@ -105,6 +106,8 @@ def _median(a: Any, axis: int | None = None) -> Any:
 @implements(np.linalg.norm)
 def _norm(x: Any, ord: Any = None, axis: Axes = None, keepdims: bool = False) -> Any:
     if ord in (None, "fro") or (ord == 2 and len(_axes(x, axis)) == 1):
+        if x.tape.rounding:
+            return rounded_root((x * x).sum(axis, keepdims=keepdims))
         kept = np.linalg.norm(x.value, ord, axis, keepdims=True)
         # At the tip of the cone, 0 is the slope that favours no direction.
         return reduced(x, axis, keepdims, kept, x.value / np.where(kept == 0, 1, kept))

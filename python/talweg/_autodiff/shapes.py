@@ -40,8 +40,7 @@ def as_view(result: Recorded, base: Recorded, make: Rule) -> Recorded:
 
 
 def _is_basic(key: Any) -> bool:
-    parts = key if isinstance(key, tuple) else (key,)
-    return all(isinstance(part, _BASIC_INDICES) for part in parts)
+    return all(map(_is_basic, key)) if type(key) is tuple else isinstance(key, _BASIC_INDICES)
 
 
 def _getitem(array: Recorded, key: Any) -> Recorded:
@@ -79,6 +78,8 @@ def _setitem(array: Recorded, key: Any, given: Any) -> None:
 
 
 def _replace(array: Recorded, changed: Recorded) -> None:
+    if array.slot in array.tape.split:
+        array.tape.stop("a write to an array after np.asarray of it")
     array.value, array.slot = changed.value, changed.slot
     views = [view for reference in array.views or [] if (view := reference()) is not None]
     for view in views:

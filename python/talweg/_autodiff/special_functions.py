@@ -33,7 +33,7 @@ class _Redirection:
         self._original.__kwdefaults__ = function.__kwdefaults__
 
     def _dispatch(self, *arguments: Any, **options: Any) -> Any:
-        is_recorded = tape_of((arguments, list(options.values())))
+        is_recorded = tape_of((*arguments, *options.values()))
         return (self._rule if is_recorded else self._original)(*arguments, **options)
 
     def begin(self) -> None:

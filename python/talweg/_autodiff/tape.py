@@ -69,11 +69,16 @@ class Entry(Protocol):
 
 
 class Tape:
-    def __init__(self) -> None:
+    """`rounding` gives the width for a kink from its number and its argument."""
+
+    def __init__(self, rounding: Callable[[int, Any], float] | None = None) -> None:
+        self.rounding = rounding
+        self._kinks = 0
         self.entries: list[Entry | None] = []
         self.is_open = True
         self.stopped_by: str | None = None
-        self.printed: set[int] = set()
+        self.printed: set[int] = set()  # The slots that were turned into text.
+        self.split: set[int] = set()  # Those that were turned into arrays of objects.
         self._limit = MOST_ENTRIES
         self._limited_by = f"more than {MOST_ENTRIES:,} operations"
         self._locked: list[np.ndarray[Any, Any]] = []
@@ -85,6 +90,11 @@ class Tape:
             self.stop(self._limited_by)
         self.entries.append(entry)
         return slot
+
+    def width_of_kink(self, argument: Any) -> float:
+        assert self.rounding is not None
+        self._kinks += 1
+        return self.rounding(self._kinks - 1, argument)
 
     def allow_only(self, more_entries: int, reason: str) -> None:
         if len(self.entries) + more_entries < self._limit:

@@ -42,6 +42,9 @@ class Lbfgs final : public Stepper {
       diagonal_ = Vector::Constant(point.x.size(), size / (slope > 0 ? slope : 1));
       first_value_ = point.value;
     }
+    // Steps that the noise hides can add up to a climb, if the slopes are biased.
+    lowest_value_ = std::min(lowest_value_, point.value);
+    if (point.value > lowest_value_ + least_measurable(point)) return std::nullopt;
     const Vector& step = direction(point);
     if (!pairs_.empty() && is_negligible(point, step)) return std::nullopt;
     return line_search(evaluator_, point, step, 1,
@@ -182,6 +185,7 @@ class Lbfgs final : public Stepper {
   Vector direction_;
   double factor_ = 1;
   double first_value_ = kNaN;
+  double lowest_value_ = kInfinity;
   std::deque<Pair> pairs_;
   ProgressWatch watch_{/*most_idle_steps=*/20};  ///< As many as renew its memory.
   bool idle_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "solve/stepper.hpp"
+#include "support/random.hpp"
 
 namespace talweg {
 namespace {
@@ -19,9 +20,11 @@ class NelderMead final : public Stepper {
   StepOutcome step(Point& point) override {
     // Each vertex may be replaced this often without a new best before the simplex is given up.
     constexpr Index kMostIdleRounds = 100;
+    constexpr int kMostFruitless = 3;
     for (Index idle = 0;; ++idle) {
       if (vertices_.empty() || has_collapsed() || idle > kMostIdleRounds * point.x.size()) {
-        if (!vertices_.empty() && !clearly_lower(point, built_at_)) return StepOutcome::settled;
+        fruitless_ = vertices_.empty() || clearly_lower(point, built_at_) ? 0 : fruitless_ + 1;
+        if (fruitless_ == kMostFruitless) return StepOutcome::settled;
         build_around(point);
         idle = 0;
       } else {
@@ -43,17 +46,22 @@ class NelderMead final : public Stepper {
     return vertex;
   }
 
+  /// In random directions, so that it does not collapse the same way again. The point itself is no
+  /// vertex, since a best vertex on a wall or a kink draws all the others onto itself.
   void build_around(const Point& point) {
     constexpr double kEdge = 0.1;  // Of each variable's size.
     const Vector sizes = evaluator_.path().positive_lengths(point.x);
     const Box& box = evaluator_.box();
     built_at_ = point;
-    vertices_ = {point};
-    for (Index i = 0; i < point.x.size(); ++i) {
-      const bool has_room_above = box.high_of(i) - point.x(i) >= point.x(i) - box.low_of(i);
-      Vector x = point.x;
-      x(i) += (has_room_above ? kEdge : -kEdge) * sizes(i);
-      vertices_.push_back(vertex_at(std::move(x)));
+    vertices_.clear();
+    while (std::ssize(vertices_) <= point.x.size()) {
+      Vector move(point.x.size());
+      for (Index i = 0; i < move.size(); ++i) {
+        move(i) = kEdge * sizes(i) * random_.normal();
+        if (box.blocks(point.x, i, move(i))) move(i) = -move(i);
+      }
+      Point vertex = vertex_at(point.x + move);
+      vertices_.push_back(vertex.usable() ? std::move(vertex) : vertex_at(point.x - move));
     }
   }
 
@@ -101,6 +109,8 @@ class NelderMead final : public Stepper {
   double order_;
   std::vector<Point> vertices_;  ///< Best first.
   Point built_at_;
+  int fruitless_ = 0;  ///< Simplices in a row that have found nothing lower.
+  Random random_{0};
 };
 
 }  // namespace

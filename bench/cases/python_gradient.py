@@ -20,24 +20,27 @@ BATCHES = (100, 1000, 10_000)
 # Recording takes a fixed time for each operation, which on fewer rows outweighs the loss itself.
 LEAST_ROWS_FOR_GOAL = 1000
 REPEATS = 201
+# NumPy or autograd's copy of it, and an array of either.
+Library = Any
+Tensor = Any
 Weights = dict[str, Array]
 
 
-def linear_scores(_: Any, x: Array, w: Weights) -> Any:
+def linear_scores(_: Library, x: Array, w: Weights) -> Tensor:
     return x @ w["W"] + w["b"]
 
 
-def network_scores(xp: Any, x: Array, w: Weights) -> Any:
+def network_scores(xp: Library, x: Array, w: Weights) -> Tensor:
     return xp.tanh(x @ w["W"] + w["b"]) @ w["V"] + w["c"]
 
 
 def loss_in(
-    xp: Any, special: Any, scores_of: Callable[..., Any], x: Array, labels: Array
+    xp: Library, special: Library, scores_of: Callable[..., Any], x: Array, labels: Array
 ) -> Callable[[Weights], Any]:
     """Cross-entropy, written once for NumPy and for autograd's copy of it."""
     rows = np.arange(len(x))
 
-    def loss(w: Weights) -> Any:
+    def loss(w: Weights) -> Tensor:
         scores = scores_of(xp, x, w)
         if special:
             totals = special.logsumexp(scores, axis=1)

@@ -22,6 +22,8 @@ enum class Option {
   schedule,
   batch,
   steps,
+  tol,
+  calls,
   threads,
   history,
   fix,
@@ -43,8 +45,6 @@ enum class Option {
   over,
   scheme,
   step,
-  tol,
-  calls,
 };
 
 /// The name of its field, such as "loss_scale".

@@ -56,7 +56,7 @@ class UserFunction:
         return recording
 
     def record_checked(self, flat: Array) -> Recording:
-        """As `record_first`, and compared with a plain call, which noise or a test of types spoils."""
+        """As `record_first`, and compared with a plain call, in case of noise or type tests."""
         recording = self.record_first(flat)
         if not agree(recording.value, self.values(flat)):
             raise Untraceable("a result that differs from that of a plain call")

@@ -15,7 +15,7 @@ from talweg._objective import dense
 from talweg._options import Options, number
 from talweg._problem import Curve, Problem, selecting_rows
 from talweg._results import FitResult
-from talweg._scipy_arguments import DIFFERENCES, Intermediate, as_tuple, our_callback
+from talweg._scipy_arguments import DIFFERENCES, as_tuple, intermediate_result, our_callback
 from talweg._variables import Variables
 
 ROOT_METHODS = {
@@ -49,7 +49,8 @@ class _Residuals:
 
     def jacobian(self, x: Array, limits: Options | None = None) -> Array:
         if self.derivatives == "finite differences":
-            cells = _core.differences(self.values, None, x.tolist(), False, limits or {})
+            options = {"scheme": "central", **(limits or {})}
+            cells = _core.differences(self.values, None, x.tolist(), False, options)
             return cells.reshape(x.size, -1).T
         self.jacobian_calls += 1
         if self._jac:
@@ -152,11 +153,13 @@ def least_squares(
     )
     scale = number(f_scale, "f_scale") if loss != "linear" else 1.0
 
-    def state_at(iteration: int, _: float, x: Array) -> Intermediate:
+    def state_at(iteration: int, _: float, x: Array) -> Any:
         values = residuals.values(x)
         cost = scale**2 * _RHO[loss]((values / scale) ** 2)[0].sum() / 2
         calls = residuals.function.calls
-        return Intermediate(x=variables.shaped(x), fun=values, cost=cost, nit=iteration, nfev=calls)
+        return intermediate_result(
+            x=variables.shaped(x), fun=values, cost=cost, nit=iteration, nfev=calls
+        )
 
     options: Options = {"errors_on_bounds": True, "scipy_names": "least_squares"}
     options |= steps_for(max_nfev, "max_nfev")

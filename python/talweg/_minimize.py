@@ -15,8 +15,8 @@ from talweg._options import MINIMIZE, Options, checked
 from talweg._results import Result
 from talweg._scipy_arguments import (
     DIFFERENCES,
-    Intermediate,
     as_tuple,
+    intermediate_result,
     our_callback,
     our_method,
     our_options,
@@ -74,21 +74,31 @@ def minimize(
     if start is None:
         raise ValueError("a function needs a start")
 
-    variables = Variables(start, "start")
-    of_variables = partial(UserFunction, variables=variables, args=as_tuple(args))
     if isinstance(jac, str) and jac not in DIFFERENCES:
         raise ValueError(f"jac must be a function, True or one of {DIFFERENCES}")
-    objective = Objective(
-        of_variables(fun),
-        of_variables(jac) if callable(jac) else bool(jac) and not isinstance(jac, str),
-        of_variables(hess) if callable(hess) else None,
-    )
-    given["callback"] = our_callback(callback, partial(_state, variables.shaped))
-    return _minimize_function(objective, bounds, checked(MINIMIZE, given))
+
+    def from_start(first: Any) -> Result:
+        variables = Variables(first, "start")
+        of_variables = partial(UserFunction, variables=variables, args=as_tuple(args))
+        objective = Objective(
+            of_variables(fun),
+            of_variables(jac) if callable(jac) else bool(jac) and not isinstance(jac, str),
+            of_variables(hess) if callable(hess) else None,
+        )
+        watch = our_callback(callback, partial(_state, variables.shaped))
+        return _minimize_function(objective, bounds, checked(MINIMIZE, given | {"callback": watch}))
+
+    try:
+        return from_start(start)
+    except IndexError as error:
+        if not np.isscalar(start) or "scalar" not in str(error):
+            raise
+    # SciPy turns a single number into an array of one, which the function may index.
+    return from_start([start])
 
 
-def _state(shaped: Callable[[Array], Any], iteration: int, value: float, x: Array) -> Intermediate:
-    return Intermediate(x=shaped(x), fun=value, nit=iteration)
+def _state(shaped: Callable[[Array], Any], iteration: int, value: float, x: Array) -> Any:
+    return intermediate_result(x=shaped(x), fun=value, nit=iteration)
 
 
 def _minimize_formula(formula: str, given: dict[str, Any]) -> Result:
@@ -133,7 +143,8 @@ def _result_of(solved: _core.Result, objective: Objective, options: Options) -> 
 
     def differences(*, second: bool) -> Array:
         value, gradient = callables.value, callables.value_and_gradient
-        return _core.differences(value, gradient, flat.tolist(), second, limits)
+        scheme = {"scheme": "exact" if gradient else "central"}
+        return _core.differences(value, gradient, flat.tolist(), second, limits | scheme)
 
     def inverse_hessian() -> Array:
         cells = objective.hessian(flat) if objective.has_hessian else differences(second=True)

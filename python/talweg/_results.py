@@ -33,6 +33,13 @@ SCIPY_NAMES = {
 }  # fmt: skip
 
 
+class InverseHessian(np.ndarray[Any, Any]):
+    """An array, which programs for SciPy's L-BFGS-B expect to have `todense`."""
+
+    def todense(self) -> Array:
+        return np.array(self)
+
+
 class Result:
     """The end of a minimisation.
 
@@ -127,7 +134,7 @@ class Result:
     @property
     def hess_inv(self) -> Array:
         """The inverse of the Hessian at `x`. It calls the function when first read."""
-        return np.asarray(self._part("hess_inv"))
+        return np.asarray(self._part("hess_inv")).view(InverseHessian)
 
     @property
     def converged(self) -> bool:

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -29,14 +30,13 @@ _UNUSED = {
 }  # fmt: skip
 
 
-class Intermediate(dict[str, Any]):
-    """What a callback gets as `intermediate_result`: a dict whose keys are attributes too."""
-
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self[name]
-        except KeyError:
-            raise AttributeError(name) from None
+def intermediate_result(**fields: Any) -> Any:
+    """The state of a run, as SciPy's callbacks get it."""
+    try:
+        from scipy.optimize import OptimizeResult
+    except ImportError:
+        return SimpleNamespace(**fields)
+    return OptimizeResult(fields)
 
 
 def optimize_warning() -> Any:
@@ -71,29 +71,34 @@ def our_options(options: Mapping[str, Any] | None) -> dict[str, Any]:
     return ours
 
 
-def our_callback(callback: Any, state_at: Callable[[int, float, Array], Intermediate]) -> Any:
-    """Ours takes three arguments. SciPy's takes the point or the state, or for trust-constr both."""
+def our_callback(callback: Any, state_at: Callable[[int, float, Array], Any]) -> Any:
+    """Ours takes three arguments. SciPy's takes the point, the state, or for trust-constr both."""
     if not callable(callback):
         return callback
     try:
-        parameters = inspect.signature(callback).parameters
+        parameters = inspect.signature(callback).parameters.values()
     except ValueError:
         return callback
-    needed = [p for p in parameters.values() if p.default is p.empty and p.kind != p.VAR_KEYWORD]
-    if len(needed) not in (1, 2) or any(p.kind == p.VAR_POSITIONAL for p in needed):
-        return callback
+    kinds = inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD
+    needed = [p.name for p in parameters if p.default is p.empty and p.kind not in kinds]
+    takes_any_number = any(p.kind == p.VAR_POSITIONAL for p in parameters)
 
-    def on_step(iteration: int, objective: float, x: Array) -> bool:
-        state = state_at(iteration, objective, x)
+    def call(*step: Any) -> Any:
+        if len(needed) not in (1, 2) or takes_any_number:
+            return callback(*step)
+        state = state_at(*step)
+        if needed == ["intermediate_result"]:
+            callback(intermediate_result=state)
+        elif len(needed) == 1:
+            callback(state.x)
+        else:
+            return not callback(state.x, state)
+        return True
+
+    def on_step(*step: Any) -> Any:
         try:
-            if list(parameters) == ["intermediate_result"]:
-                callback(intermediate_result=state)
-            elif len(needed) == 2:
-                return not callback(state.x, state)
-            else:
-                callback(state.x)
+            return call(*step)
         except StopIteration:
             return False
-        return True
 
     return on_step

@@ -37,7 +37,7 @@ _UFUNCS = {name: f"{name}({{0}})" for name in _SAME_NAME.split()} | {
     "not_equal": "({0}!={1})", "logical_and": "if({0},{1}!=0,0)", "logical_or": "if({0},1,{1}!=0)",
     "logical_not": "({0}==0)", "expit": "sigmoid({0})", "logit": "log({0}/(1-{0}))",
     "log_expit": "(-softplus(-{0}))", "gammaln": "lgamma({0})", "psi": "polygamma(0,{0})",
-    "ndtr": "(erfc(-{0}/sqrt(2))/2)", 
+    "ndtr": "(erfc(-{0}/sqrt(2))/2)",
     "xlogy": "if({0}==0,if({1}>0,{0}*log({1}),0),{0}*log({1}))",
 }  # fmt: skip
 _FUNCTIONS = {

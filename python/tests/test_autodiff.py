@@ -41,7 +41,7 @@ def check(function, *arrays):
     rows = [recording.row(row) for row in range(len(slopes))]
     assert np.reshape(rows, slopes.shape) == pytest.approx(slopes, rel=2e-6, abs=2e-7)
     columns = [recording.column(column) for column in range(slopes.shape[1])]
-    assert np.array(columns).T == pytest.approx(slopes, rel=2e-6, abs=2e-7)
+    assert pytest.approx(slopes, rel=2e-6, abs=2e-7) == np.array(columns).T
 
 
 def broadcastable(rng):

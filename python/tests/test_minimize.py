@@ -1,8 +1,10 @@
 import math
+import zlib
 
 import numpy as np
 import pytest
 import scipy.optimize
+import scipy.special
 
 import talweg
 
@@ -71,3 +73,103 @@ def test_derivatives(exp):
         np.array([[6, 9], [0, 1], [0, 0]])
     )
     assert list(talweg.gradient("x*y^2", {"y": 3, "x": 2})) == [12, 9]
+
+
+def jitter(x):
+    """In [-1, 1], and the same at the same point."""
+    return zlib.crc32(np.asarray(x, float).tobytes()) / 2**31 - 1
+
+
+def classes(rows=300):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(rows, 4))
+    return x, np.argmax(x @ rng.normal(size=(4, 3)) + rng.gumbel(size=(rows, 3)), axis=1)
+
+
+def cross_entropy(p, x, labels):
+    scores = x @ p["W"] + p["b"]
+    fit = np.mean(scipy.special.logsumexp(scores, axis=1) - scores[np.arange(len(x)), labels])
+    return fit + 1e-2 * (np.sum(p["W"] ** 2) + np.sum(p["b"] ** 2))
+
+
+WEIGHTS = {"W": np.zeros((4, 3)), "b": np.zeros(3)}
+
+
+def test_variables_may_be_dicts_and_lists_of_arrays():
+    result = talweg.minimize(cross_entropy, WEIGHTS, args=classes())
+    assert (result.status, result.derivatives) == ("converged", "traced")
+    assert result.nfev < 60
+    assert result["W"].shape == result.jac["W"].shape == (4, 3)
+    assert result["b[2]"] == result.x["b"][2]
+    assert np.abs(result.jac["W"]).max() < 1e-8
+
+    slopes = talweg.gradient(
+        lambda p: np.sum(p[0] ** 2) * p[1]["scale"], [np.ones((2, 2)), {"scale": 3}]
+    )
+    assert (slopes[0].tolist(), slopes[1]) == ([[6, 6], [6, 6]], {"scale": 4})
+    named = talweg.minimize(
+        lambda w, b: np.sum((w - 2) ** 2) + (b - 2) ** 2,
+        {"w": [0, 0], "b": 0},
+        bounds={"w": (None, [1, 3])},
+    )
+    assert [*named.x["w"], named.x["b"]] == pytest.approx([1, 2, 2])
+
+
+@pytest.mark.parametrize("method", ["gd", "momentum", "nesterov", "adam"])
+@pytest.mark.parametrize("rate", [0.02, None])
+def test_batches_of_rows_train_a_classifier(method, rate):
+    data, sizes = classes(), set()
+
+    def loss(p, x, labels):
+        sizes.add(len(x))
+        return cross_entropy(p, x, labels)
+
+    best = talweg.minimize(cross_entropy, WEIGHTS, args=data).fun
+    result = talweg.minimize(loss, WEIGHTS, data, method, batch=32, rate=rate, steps=60)
+    assert sizes == {300, 32, 12}
+    assert result.fun == pytest.approx(best, abs=0.01)
+
+
+def test_a_batch_needs_rows():
+    with pytest.raises(ValueError, match="arrays of rows in args"):
+        talweg.minimize(valley, [0, 0], batch=8)
+
+
+def test_the_result_names_what_stopped_the_trace():
+    result = talweg.minimize(lambda x: math.cosh(x[0] - 1), [0])
+    assert "float()" in result.trace_stopped_by
+    assert f"the trace stopped at {result.trace_stopped_by}" in repr(result)
+    with pytest.warns(UserWarning, match="np.fft.fft"):
+        talweg.gradient(lambda x: np.fft.fft(x).real[0], np.zeros(101), scheme="exact")
+
+
+def test_a_trace_may_stop_on_the_way():
+    result = talweg.minimize(lambda x: (x[0] - 9) ** 2 if x[0] < 4 else math.pow(x[0] - 9, 2), [0])
+    assert (result.derivatives, result.status) == ("finite differences", "converged")
+    assert result.x == pytest.approx([9])
+
+
+def test_a_lasso_ends_on_its_kinks():
+    target = np.linspace(-2, 2, 16)
+    result = talweg.minimize(lambda x: np.sum((x - target) ** 2 / 2 + abs(x)), np.ones(16))
+    assert result.converged
+    assert result.x == pytest.approx(np.sign(target) * np.maximum(abs(target) - 1, 0), abs=1e-7)
+
+
+def test_noise_is_reported_with_the_precision_that_it_allows():
+    result = talweg.minimize(lambda x: np.sum((x - [1, 2]) ** 2) + 1e-5 * jitter(x), [0, 0])
+    assert result.converged
+    assert 3e-6 < result.noise < 1e-4
+    assert (abs(result.x - [1, 2]) < list(result.precision.values())).all()
+    assert max(result.precision.values()) < 0.05
+
+
+@pytest.mark.parametrize("function", [valley, opaque_valley])
+@pytest.mark.parametrize("calls", [4, 17])
+def test_the_budget_of_calls_is_never_passed(function, calls):
+    made = []
+    result = talweg.minimize(lambda x: made.append(x) or function(x), np.zeros(5), calls=calls)
+    assert (result.status, result.reason) == ("step_limit", "out_of_calls")
+    assert len(made) == result.nfev <= calls
+    assert "calls=" in result.message
+    assert result.fun == valley(result.x)

@@ -149,7 +149,7 @@ def test_options_for_files(memory, tmp_path):
         ({"memory": "much"}, ValueError, "a size such as 256M"),
         ({"decimal": ";"}, ValueError, 'decimal must be "point" or "comma"'),
         ({"date_order": "ydm"}, ValueError, "date_order must be"),
-        ({"method": "simplex"}, ValueError, "there is no method 'simplex'"),
+        ({"method": "powel"}, ValueError, "there is no method 'powel'"),
         ({"rate": -1}, ValueError, "^rate= must be a positive number"),
         ({"start": {"z": 1}}, ValueError, "^start="),
         ({"global_": True, "rate": [1, 2]}, ValueError, "^global_=True cannot be combined"),

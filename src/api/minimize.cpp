@@ -93,7 +93,7 @@ Result detail::minimize_function(const ScalarFunction& f, Input start, const Opt
   const Box box = make_box(options.lower, options.upper, start);
   check_minimize_options(options, std::ssize(start), f.rows > 0);
   Monitor monitor(options);
-  CallBudget budget(f, options.calls, std::ssize(start), monitor);
+  CallBudget budget(f, options.calls, monitor);
   const Vector x = to_vector(start);
   // The function may not be safe to call from several threads, unless the caller says so.
   const bool has_many_runs = options.global || is_comparison(options.compare);

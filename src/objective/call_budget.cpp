@@ -9,12 +9,11 @@
 namespace talweg {
 
 CallBudget::CallBudget(const detail::ScalarFunction& function, std::optional<std::int64_t> calls,
-                       Index size, Monitor& monitor)
-    : most_(std::max<std::int64_t>(calls.value_or(0),
-                                   function.calls_spent + (function.gradient ? 1 : size + 1))),
+                       Monitor& monitor)
+    : most_(std::max(calls.value_or(0), function.calls_spent + 1)),
       asked_(function.calls_spent),
       monitor_(monitor),
-      limited_(calls ? limit(function) : function) {}
+      limited_(calls ? limit(function, true) : function) {}
 
 bool CallBudget::may_call() {
   if (++asked_ <= most_) return true;
@@ -22,26 +21,34 @@ bool CallBudget::may_call() {
   return false;
 }
 
-detail::ScalarFunction CallBudget::limit(detail::ScalarFunction function) {
-  function.value = [this, value = function.value](detail::Input x) {
-    return may_call() ? value(x) : kNaN;
+void CallBudget::keep_if_lowest(detail::Input x, double value) {
+  const std::scoped_lock lock(mutex_);
+  if (value < lowest_.objective) lowest_ = {{x.begin(), x.end()}, value, 1};
+}
+
+detail::ScalarFunction CallBudget::limit(detail::ScalarFunction function, bool is_whole) {
+  function.value = [this, is_whole, value_at = function.value](detail::Input x) {
+    const double value = may_call() ? value_at(x) : kNaN;
+    if (is_whole) keep_if_lowest(x, value);
+    return value;
   };
   if (function.gradient) {
-    function.gradient = [this, gradient = function.gradient](detail::Input x,
-                                                             std::span<double> slopes) {
-      if (may_call()) return gradient(x, slopes);
+    function.gradient = [this, is_whole, gradient_at = function.gradient](
+                            detail::Input x, std::span<double> slopes) {
       std::fill(slopes.begin(), slopes.end(), kNaN);
-      return kNaN;
+      const double value = may_call() ? gradient_at(x, slopes) : kNaN;
+      if (is_whole) keep_if_lowest(x, value);
+      return value;
     };
   }
   if (function.smoothed) {
     function.smoothed = [this, smoothed = function.smoothed](detail::Input near, double width) {
-      return may_call() ? limit(smoothed(near, width)) : detail::ScalarFunction();
+      return may_call() ? limit(smoothed(near, width), false) : detail::ScalarFunction();
     };
   }
   if (function.on_rows) {
     function.on_rows = [this, on_rows = function.on_rows](std::span<const std::size_t> rows) {
-      return limit(on_rows(rows));
+      return limit(on_rows(rows), false);
     };
   }
   return function;
@@ -49,6 +56,10 @@ detail::ScalarFunction CallBudget::limit(detail::ScalarFunction function) {
 
 void CallBudget::mark_if_spent(Result& result, const OptionNamer& namer) const {
   if (asked_ <= most_) return;
+  if (!lowest_.parameters.empty() && !(result.objective <= lowest_.objective)) {
+    result.parameters = lowest_.parameters;
+    result.objective = lowest_.objective;
+  }
   result.status = Status::step_limit;
   result.reason = Reason::out_of_calls;
   result.message = fmt::format(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <optional>
 
 #include "support/linear_algebra.hpp"
@@ -12,8 +13,7 @@ namespace talweg {
 
 class CallBudget {
  public:
-  /// A run needs the value and the gradient at its start, so the budget always covers those.
-  CallBudget(const detail::ScalarFunction& function, std::optional<std::int64_t> calls, Index size,
+  CallBudget(const detail::ScalarFunction& function, std::optional<std::int64_t> calls,
              Monitor& monitor);
   CallBudget(const CallBudget&) = delete;
 
@@ -23,11 +23,16 @@ class CallBudget {
   void mark_if_spent(Result& result, const OptionNamer& namer) const;
 
  private:
-  detail::ScalarFunction limit(detail::ScalarFunction function);
+  /// A batch or a smoothed copy is not `whole`, so its values are not the function's.
+  detail::ScalarFunction limit(detail::ScalarFunction function, bool is_whole);
   bool may_call();
+  void keep_if_lowest(detail::Input x, double value);
 
   std::int64_t most_;
   std::atomic<std::int64_t> asked_;
+  std::mutex mutex_;
+  /// The calls may run out within a gradient or a search, before any run holds this point.
+  Minimum lowest_{{}, kInfinity, 0};
   Monitor& monitor_;
   detail::ScalarFunction limited_;
 };

@@ -27,11 +27,11 @@ constexpr std::array kReasons{
     "overshoot",   "runaway",         "asymptote",           "pole",           "separable",
     "interrupted", "out_of_calls"};
 constexpr std::array kOptions{
-    "start",     "bounds",     "global",   "method",  "rate",       "momentum", "schedule",
-    "batch",     "steps",      "threads",  "history", "fix",        "sigma",    "absolute_sigma",
-    "loss",      "loss_scale", "l1",       "l2",      "by",         "shared",   "profile",
-    "residuals", "memory",     "encoding", "decimal", "date_order", "at",       "over",
-    "scheme",    "step",       "tol",      "calls"};
+    "start",  "bounds",         "global",    "method",     "rate",     "momentum", "schedule",
+    "batch",  "steps",          "tol",       "calls",      "threads",  "history",  "fix",
+    "sigma",  "absolute_sigma", "loss",      "loss_scale", "l1",       "l2",       "by",
+    "shared", "profile",        "residuals", "memory",     "encoding", "decimal",  "date_order",
+    "at",     "over",           "scheme",    "step"};
 constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
 
 template <class Enum>

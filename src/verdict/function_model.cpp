@@ -91,6 +91,12 @@ FunctionModel::FunctionModel(Evaluator& evaluator, FunctionObjective& function, 
   }
 }
 
+Vector FunctionModel::reach(double rise) const {
+  const Index count = quadratic.curvatures.size() - quadratic.first_positive();
+  const Vector squares = 2 * rise * quadratic.curvatures.tail(count).cwiseInverse();
+  return (quadratic.directions.rightCols(count).cwiseAbs2() * squares).cwiseSqrt();
+}
+
 bool FunctionModel::measure_along_principal_axes(Evaluator& evaluator, Point& point) {
   // Calibration begins at a thousandth of each axis, and may go to half of it.
   constexpr double kClearBend = 100;  // Times the noise.

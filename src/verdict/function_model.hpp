@@ -14,6 +14,11 @@ struct FunctionModel {
   [[nodiscard]] double unit_length(const Vector& direction) const {
     return 1 / length_of(direction.cwiseQuotient(sizes));
   }
+  [[nodiscard]] bool is_within(const Vector& step, double share) const {
+    return (step.array().abs() <= share * sizes.array()).all();
+  }
+  /// How far each variable can move before the function has risen by this much.
+  [[nodiscard]] Vector reach(double rise) const;
 
   QuadraticModel quadratic;
   Vector sizes;

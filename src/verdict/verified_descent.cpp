@@ -7,6 +7,7 @@
 #include "verdict/evident.hpp"
 #include "verdict/rate_watch.hpp"
 #include "verdict/smoothing.hpp"
+#include "verdict/turns.hpp"
 #include "verdict/valley.hpp"
 
 namespace talweg {
@@ -15,7 +16,6 @@ namespace {
 /// Steps between tries of a shortcut. A method that suits its problem is done before the first.
 constexpr std::int64_t kStepsBeforeSmoothing = 50;
 constexpr std::int64_t kStepsBeforeBlocks = 10;
-constexpr std::int64_t kStepsBeforeNextMethod = 300;
 
 /// A descent resumes from each lower point that the verdict finds. After this many, the gains are
 /// likely to be rounding, so eight digits will do.
@@ -32,7 +32,8 @@ class UntilVerified final : public StoppingRule {
         point_(descent.point()),
         setting_(setting),
         plan_(plan),
-        explain_(evaluator_, setting.names, plan) {}
+        explain_(evaluator_, setting.names, plan),
+        turns_(descent, plan) {}
 
   Run run() {
     const Work work_before = evaluator_.objective().work();
@@ -73,13 +74,12 @@ class UntilVerified final : public StoppingRule {
     run_.method = descent_.method();
     report_step(true);
     if (descent_.is_stopped()) return;
+    // A callable's smoothing takes a gradient for each variable at each step.
     const std::int64_t before_smoothing =
         evaluator_.traits().is_callable ? kStepsBeforeNextMethod : kStepsBeforeSmoothing;
     if (descent_.steps() % before_smoothing == 0 && step_on_smoothed()) return;
     if (descent_.steps() % kStepsBeforeBlocks == 0) step_to_better_blocks();
-    const bool has_other_method = descent_.methods().front() != descent_.methods().back() ||
-                                  (is_thrifty() && evaluator_.traits().has_few_variables());
-    if (!has_other_method || descent_.steps_of_method() < steps_before_next_method()) return;
+    if (!turns_.is_crawling()) return;
     if (evaluator_.traits().has_few_variables()) step_along_valley();
     take_next_method();
   }
@@ -88,7 +88,7 @@ class UntilVerified final : public StoppingRule {
     if (outcome == StepOutcome::not_finite) return end_after_overflow();
     descent_.complete_point(Need::gradient);
     // Biased slopes can lead a method back up from a point that the verdict found by values.
-    if (resumed_at_ && resumed_at_->value < point_.value - point_.noise && !plan_.has_fixed_steps())
+    if (resumed_at_ && resumed_at_->value < point_.value - point_.noise)
       descent_.replace_point(*std::exchange(resumed_at_, std::nullopt));
     if (!plan_.has_fixed_steps()) {
       if (evaluator_.objective().raise_precision(point_)) return evaluate_anew();
@@ -104,17 +104,7 @@ class UntilVerified final : public StoppingRule {
     const bool is_sloping = verdict.kind == Verdict::Kind::sloping;
     const bool is_on_kink = verdict.kind == Verdict::Kind::on_kink;
     const bool has_resumed_often = resumptions_ > kStrictResumptions;
-    // Noise that was underestimated looks like a slope, a kink or a lower point, and in a fit that
-    // is all but exact like a minimum.
-    constexpr double kAllButExact = 1e-6;  // The residuals, over the terms that cancel in them.
-    const bool may_be_noise = std::sqrt(std::abs(point_.value)) < kAllButExact * point_.terms &&
-                              evaluator_.traits().has_hessian && !evaluator_.traits().quadratic;
-    const bool has_failed =
-        !verdict.lower &&
-        (is_sloping || (!verdict.is_minimum() && evaluator_.traits().gradient_is_estimated));
-    if ((has_failed || is_on_kink || has_resumed_often || may_be_noise) &&
-        evaluator_.objective().bound_noise(point_))
-      return evaluate_anew();
+    if (may_be_noise(verdict) && evaluator_.objective().bound_noise(point_)) return evaluate_anew();
     if ((is_sloping || is_on_kink || has_resumed_often) && step_on_smoothed()) return;
     if ((plan_.has_fixed_steps() && is_sloping) || (plan_.rate && verdict.lower)) {
       // The steps go on untouched, unless they have not moved since they last settled.
@@ -125,50 +115,35 @@ class UntilVerified final : public StoppingRule {
     const bool may_resume = resumptions_ < most_resumptions(point_.x.size());
     std::optional<Ending> of_blocks;
     if (!verdict.lower || !may_resume) of_blocks = add_verdict_on_blocks(verdict);
-    if (verdict.lower && may_resume) {
-      ++resumptions_;
-      if (evaluator_.traits().is_callable) resumed_at_ = verdict.lower;
-      step_to(std::move(*verdict.lower));
-      const bool is_last_digits = verdict.remaining <= least_measurable(point_);
-      // A first lower point may only have come from better differences.
-      const bool stays = is_last_digits || (is_thrifty() && resumptions_ < kStrictResumptions);
-      return is_sloping && !stays ? take_next_method() : descent_.restart_method();
-    }
-    if (wants_simplex(verdict)) {
-      before_simplex_ = point_;
-      return descent_.let_stand_in(Method::simplex);
-    }
-    if (is_sloping && !of_blocks && ++stalls_ < descent_.methods().size())
-      return take_next_method();
-    of_blocks ? end(std::move(*of_blocks)) : end_as_judged(verdict);
+    if (verdict.lower && may_resume) return resume_from(std::move(*verdict.lower), verdict);
+    if (of_blocks) return end(std::move(*of_blocks));
+    if (!turns_.try_another(verdict)) return end_as_judged(verdict);
+    if (descent_.steps() == 0) run_.method = descent_.method();
   }
 
-  /// On a callable's kinks, BFGS and the simplex take many steps for each variable, and a new
-  /// method would lose all that they have learnt.
-  [[nodiscard]] std::int64_t steps_before_next_method() const {
-    constexpr std::int64_t kForEachVariable = 200;
-    const bool is_patient =
-        evaluator_.traits().is_callable && !is_thrifty() && descent_.method() != Method::newton;
-    return kStepsBeforeNextMethod + (is_patient ? kForEachVariable * point_.x.size() : 0);
-  }
-
-  [[nodiscard]] bool is_thrifty() const {
-    return evaluator_.traits().is_callable && descent_.is_first_turn();
-  }
-
-  /// Where a callable has no usable slope, a search by values has its turn, and more if it gains.
-  [[nodiscard]] bool wants_simplex(const Verdict& verdict) const {
-    using enum Verdict::Kind;
+  /// Noise that was underestimated looks like a slope, a kink or a lower point, and in a fit that
+  /// is all but exact like a minimum.
+  [[nodiscard]] bool may_be_noise(const Verdict& verdict) const {
+    constexpr double kAllButExact = 1e-6;  // The residuals, over the terms that cancel in them.
     const Objective::Traits& traits = evaluator_.traits();
-    if (!traits.is_callable || !traits.has_few_variables() || !may_take_shortcut()) return false;
-    if (before_simplex_ &&
-        (descent_.method() == Method::simplex || !clearly_lower(point_, *before_simplex_)))
-      return false;
-    const bool has_stalled = verdict.kind == sloping && stalls_ + 1 >= descent_.methods().size();
-    // Differences smooth a kink over, so the full verdict may take any point of it for a minimum.
-    const bool may_be_kink = verdict.refined ? verdict.kind == on_kink
-                                             : verdict.is_minimum() && traits.gradient_is_estimated;
-    return has_stalled || verdict.kind == edge || verdict.kind == plateau || may_be_kink;
+    const bool is_all_but_exact = std::sqrt(std::abs(point_.value)) < kAllButExact * point_.terms &&
+                                  traits.has_hessian && !traits.quadratic;
+    const bool has_failed = traits.gradient_is_estimated ? !verdict.is_minimum()
+                                                         : verdict.kind == Verdict::Kind::sloping;
+    return (has_failed && !verdict.lower) || verdict.kind == Verdict::Kind::on_kink ||
+           resumptions_ > kStrictResumptions || is_all_but_exact;
+  }
+
+  void resume_from(Point lower, const Verdict& verdict) {
+    ++resumptions_;
+    if (evaluator_.traits().is_callable && !plan_.has_fixed_steps()) resumed_at_ = lower;
+    step_to(std::move(lower));
+    const bool is_last_digits = verdict.remaining <= least_measurable(point_);
+    // A first lower point may only have come from better differences.
+    const bool is_early = turns_.is_thrifty() && resumptions_ < kStrictResumptions;
+    const bool method_has_failed =
+        verdict.kind == Verdict::Kind::sloping && !is_last_digits && !is_early;
+    method_has_failed ? take_next_method() : descent_.restart_method();
   }
 
   void end_as_judged(Verdict& verdict) {
@@ -353,15 +328,14 @@ class UntilVerified final : public StoppingRule {
   const Setting& setting_;
   const Plan& plan_;
   Explainer explain_;
+  Turns turns_;
   RateWatch rates_;
   Run run_;
-  std::size_t stalls_ = 0;
   std::int64_t settled_at_ = -1;
   int resumptions_ = 0;      ///< Better points that the verdict found.
   int smoothings_left_ = 4;  ///< Each takes a dozen descents.
   double remaining_ = kNaN;
   std::optional<Point> resumed_at_;
-  std::optional<Point> before_simplex_;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
-"""Rounds off the kinks of abs, maximum, minimum and sqrt, so that Newton's method can find a minimum
-that lies on many of them, as that of a lasso does.
+"""Rounds off the kinks of abs, maximum, minimum and sqrt, for a minimum that lies on many of them.
 
-The rounding is Huber's parabola, whose slope is linear, so that differences of the gradient are exact.
+The rounding is Huber's parabola. Its slope is linear, so differences of the gradient are exact.
 """
 
 from collections.abc import Callable

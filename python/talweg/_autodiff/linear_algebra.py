@@ -132,7 +132,7 @@ def _einsum(subscripts: Any, *given: Any, optimize: Any = False) -> Recorded:
         part = np.einsum(
             f"{known}->{found}", adjoint, *(values[k] for k in others), optimize=bool(optimize)
         )
-        # An axis that only this operand has was summed over, and one that it has twice is a diagonal.
+        # An axis of this operand alone was summed over. One that it has twice is a diagonal.
         part = np.expand_dims(part, [k for k, letter in enumerate(letters) if letter not in found])
         total = np.zeros(values[place].shape)
         diagonal = np.einsum(f"{terms[place]}->{letters}", total) if letters else total

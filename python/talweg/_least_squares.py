@@ -69,16 +69,16 @@ class _Residuals:
         first = self.values(start)
         if not np.isfinite(first).all():
             raise ValueError("Residuals are not finite in the initial point.")
+        result = None
         try:
-            if (
-                not self._jac
-                and not np.isfinite(self.function.record_checked(start).jacobian()).all()
-            ):
-                raise Untraceable("a slope that is not finite at the start")
+            if not self._jac:
+                slopes = self.function.record_checked(start).jacobian()
+                if not np.isfinite(slopes).all():
+                    raise Untraceable("a slope that is not finite at the start")
             result = self._fit(first.size, options)
         except Untraceable as stop:
             self.derivatives, self.stopped_by = "finite differences", str(stop)
-            result = self._fit(first.size, options)
+        result = result or self._fit(first.size, options)
         result._note_trace(self.stopped_by)
         return result
 

@@ -127,11 +127,10 @@ def _minimize_function(objective: Objective, bounds: Any, options: Options) -> R
 
     objective.try_trace(start)
     try:
-        solved = solve()
+        return _result_of(solve(), objective, options)
     except Untraceable as stop:
         objective.give_up_trace(str(stop))
-        solved = solve()
-    return _result_of(solved, objective, options)
+    return _result_of(solve(), objective, options)
 
 
 def _result_of(solved: _core.Result, objective: Objective, options: Options) -> Result:

@@ -108,7 +108,9 @@ def test_an_interrupt_stops_a_long_run(run, rate):
     signal.signal(signal.SIGALRM, former)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/python-functions.md", "docs/tutorial.md"]
+)
 def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)

@@ -155,9 +155,10 @@ def test_a_narrow_peak_far_from_zero():
         return height * np.exp(-(((t - float(centre)) / width) ** 2))
 
     values = peak(days, 2, 2_460_000.5, 0.1) + 0.01 * np.sin(50 * np.arange(60))
-    found, _ = talweg.curve_fit(peak, days, values, [1, 2_460_000.45, 0.15])
-    near_zero, _ = optimize.curve_fit(peak, days - 2_460_000, values, [2, 0.5, 0.1])
+    found, spread = talweg.curve_fit(peak, days, values, [1, 2_460_000.45, 0.15])
+    near_zero, expected = optimize.curve_fit(peak, days - 2_460_000, values, [2, 0.5, 0.1])
     assert found - [0, 2_460_000, 0] == pytest.approx(near_zero, rel=1e-6)
+    assert np.diag(spread) == pytest.approx(np.diag(expected), rel=1e-3)
 
 
 def test_series_that_align_are_not_traced_by_position():

@@ -44,6 +44,11 @@ DifferenceScheme::DifferenceScheme(ArrayFunction f, Box box, const Vector& start
       box_(std::move(box)),
       least_sizes_((start.array() != 0).select(start.cwiseAbs().cwiseMin(1), 1)) {}
 
+Vector DifferenceScheme::scales(const Vector& x) const {
+  if (!is_calibrated()) return sizes(x);
+  return sizes(x).cwiseMin((steps_ / std::cbrt(kEpsilon)).cwiseMax(1));
+}
+
 double DifferenceScheme::room_for(const Vector& x, Index i) const {
   return std::max(box_.high_of(i) - x(i), x(i) - box_.low_of(i));
 }

@@ -37,6 +37,8 @@ class DifferenceScheme {
   [[nodiscard]] bool is_calibrated() const { return steps_.size() > 0; }
   /// A variable that nears zero keeps the size of its start, or 1 if that is 0 or larger.
   [[nodiscard]] Vector sizes(const Vector& x) const { return x.cwiseAbs().cwiseMax(least_sizes_); }
+  /// As `sizes`, but smaller where calibration has shown a narrow feature far from zero.
+  [[nodiscard]] Vector scales(const Vector& x) const;
 
   /// A column for each variable. `value` is f(x), which is finite.
   [[nodiscard]] Matrix slopes(const Vector& x, const Eigen::ArrayXd& value) const;

@@ -41,6 +41,7 @@ class FitObjective final : public Residuals {
   bool calibrate(const Vector& x) { return data_.rows.calibrate(as_span(x), /*in_trouble=*/false); }
   bool bound_noise(const Point& point) override;
   [[nodiscard]] double negligible_decrease(const Point& point) const override;
+  [[nodiscard]] double relative_noise() const override { return data_.rows.relative_noise(); }
   bool saturates_at(const Vector& x) override;
 
  private:

@@ -108,8 +108,9 @@ FunctionObjective::Stencil FunctionObjective::sharpen(Point& point, Need need) {
     // A quarter of the way out, a kink is off its parabola by 3/32 of the bend, and x^4 by 1/32.
     const double move = parabola.step / 4;
     const double rise = counted_value(point.x + move * Vector::Unit(size, i)) - point.value;
-    stencil.is_smooth = std::abs(rise - parabola.rise_at(move)) <=
-                        std::abs(parabola.curvature(0)) * move * move + least_measurable(point);
+    const double bend = std::abs(parabola.curvature(0)) * parabola.step * parabola.step;
+    stencil.is_smooth =
+        std::abs(rise - parabola.rise_at(move)) <= std::max(bend / 20, least_measurable(point));
   }
   if (need == Need::hessian && !point.has(need))
     point.hessian = {Curvature::Form::hessian, hessian_from(point, parabolas)};
@@ -166,38 +167,45 @@ bool FunctionObjective::raise_precision(const Point& point) {
   if ((function_.is_recorded && noise_ == 0) || is_near(narrow_, point)) return false;
   narrow_ = {point.x, point.value};
   wide_ = {};
-  return measure(point, Spacing::kNarrow);
+  const double assumed = assumed_noise({.x = point.x, .value = point.value});
+  const double before = std::max(noise_, assumed);
+  const bool was_noisy = relative_noise_ > 0;
+  adopt_noise(measure_noise(as_array_, point.x, differences_.scales(point.x), box_, Spacing::narrow,
+                            assumed),
+              point);
+  if (!was_noisy && relative_noise_ == 0) return false;
+  const bool was_overrated = before > kWellAboveNoise * noise_;
+  // With its own gradient, a descent has stopped too soon only if the noise was overrated.
+  if (!was_overrated && (function_.gradient || noise_ <= kWellAboveNoise * before)) return false;
+  recalibrate(point);
+  return true;
 }
 
 bool FunctionObjective::bound_noise(const Point& point) {
-  if (is_near(wide_, point)) return false;
+  constexpr int kMostRepeats = 3;  // A descent may stall against one jump after another.
+  if (is_near(wide_, point) && (wide_.x == point.x || ++repeats_ > kMostRepeats)) return false;
   narrow_ = wide_ = {point.x, point.value};
-  const double known = noise_;
-  const bool was_misjudged = measure(point, Spacing::kWide);
-  if (noise_ >= known) return was_misjudged;
-  noise_ = known;
-  return false;
+  const double known = std::max(noise_, assumed_noise({.x = point.x, .value = point.value}));
+  const Vector scales = differences_.scales(point.x);
+  double noise = measure_noise(as_array_, point.x, scales, box_, Spacing::wide, known);
+  if (!function_.is_recorded)
+    noise = std::max(noise, measure_jump(as_array_, point.x, scales, box_, std::abs(point.value)));
+  if (noise < kWellAboveNoise * known) return false;
+  adopt_noise(noise, point);
+  recalibrate(point);
+  return true;
 }
 
-bool FunctionObjective::measure(const Point& point, double spacing) {
+void FunctionObjective::recalibrate(const Point& point) {
+  if (!function_.gradient)
+    differences_.calibrate(point.x, Eigen::ArrayXd::Constant(1, point.value), noise_);
+}
+
+void FunctionObjective::adopt_noise(double noise, const Point& point) {
   constexpr double kRounding = 1e-13;  // Of the values met: what a long sum of doubles may lose.
-  const double assumed = assumed_noise({.x = point.x, .value = point.value});
-  const double before = std::max(noise_, assumed);
-  const double noise =
-      measure_noise(as_array_, point.x, differences_.sizes(point.x), box_, spacing, assumed);
-  const bool is_wide_and_quiet = spacing > Spacing::kNarrow && noise < kWellAboveNoise * before;
-  if (is_wide_and_quiet) return false;
-  noise_ = noise;
   const double scale = std::max(std::abs(point.value), std::abs(first_value_));
-  const bool was_noisy = relative_noise_ > 0;
+  noise_ = noise;
   relative_noise_ = scale > 0 && noise > kRounding * scale ? noise / scale : 0;
-  const bool has_changed = noise > kWellAboveNoise * before || before > kWellAboveNoise * noise;
-  const bool matters = was_noisy || relative_noise_ > 0 || spacing > Spacing::kNarrow;
-  if (!has_changed || !matters) return false;
-  // With its own gradient, a descent has stopped too soon only if the noise was overrated.
-  if (function_.gradient) return noise < before || spacing > Spacing::kNarrow;
-  differences_.calibrate(point.x, Eigen::ArrayXd::Constant(1, point.value), noise_);
-  return true;
 }
 
 std::unique_ptr<Objective> FunctionObjective::smoothed(const Vector& x, const Vector& lengths,

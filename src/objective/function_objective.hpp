@@ -50,7 +50,8 @@ class FunctionObjective final : public Residuals {
   double counted_value(const Vector& x);
   Matrix hessian_from(const Point& point, const std::vector<DifferenceScheme::Parabola>& parabolas);
   [[nodiscard]] bool is_near(const Measurement& last, const Point& point) const;
-  bool measure(const Point& point, double spacing);
+  void adopt_noise(double noise, const Point& point);
+  void recalibrate(const Point& point);
 
   const detail::ScalarFunction& function_;
   const Box& box_;
@@ -63,6 +64,7 @@ class FunctionObjective final : public Residuals {
   double relative_noise_ = 0;
   Measurement narrow_;
   Measurement wide_;
+  int repeats_ = 0;  ///< Of the wide one, near where it was last made.
 };
 
 }  // namespace talweg

@@ -80,10 +80,17 @@ bool FunctionRows::calibrate(std::span<const double> parameters, bool in_trouble
   if (!std::isfinite(size)) return false;
 
   const double known = std::max(kEpsilon * size, noise_.load());
-  const double noise = measure_noise(scheme.function(), x, scheme.sizes(x), box_,
-                                     in_trouble ? Spacing::kWide : Spacing::kNarrow, known);
+  const Vector scales = scheme.scales(x);
+  double noise = measure_noise(scheme.function(), x, scales, box_,
+                               in_trouble ? Spacing::wide : Spacing::narrow, known);
+  constexpr double kOverResiduals = 30;  // A model's values, if it fits to a few percent.
+  const double level = model_.function->function->gives_residuals ? kOverResiduals * size : size;
+  if (in_trouble) noise = std::max(noise, measure_jump(scheme.function(), x, scales, box_, level));
   const bool is_noisier = noise > std::max(kWellAboveNoise * known, kRounding * size);
-  if (is_noisier) noise_ = noise;
+  if (is_noisier) {
+    noise_ = noise;
+    relative_noise_ = size > noise ? noise / size : 1;
+  }
   if (function_.jacobian) return is_noisier;
   scheme.calibrate(x, values, noise);
   const std::scoped_lock lock(mutex_);

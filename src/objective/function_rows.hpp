@@ -22,6 +22,7 @@ class FunctionRows final : public RowSet {
 
   bool calibrate(std::span<const double> parameters, bool in_trouble) const override;
   [[nodiscard]] double noise() const override { return noise_ * weight_; }
+  [[nodiscard]] double relative_noise() const override { return relative_noise_; }
 
   [[nodiscard]] RowSums sum(const Program& program, std::span<const double> parameters,
                             const SumRequest& request) const override;
@@ -70,6 +71,7 @@ class FunctionRows final : public RowSet {
   mutable std::atomic<std::int64_t> calls_ = 0;
   mutable std::optional<DifferenceScheme> differences_;
   mutable std::atomic<double> noise_ = 0;
+  mutable std::atomic<double> relative_noise_ = 0;
 };
 
 /// Those of a formula or of a function, as the model needs.

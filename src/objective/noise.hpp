@@ -14,16 +14,20 @@ inline double root_mean_square(const Eigen::ArrayXd& values) {
   return length_of(values.matrix()) / std::sqrt(static_cast<double>(values.size()));
 }
 
-/// How far apart the points of the table are, as a share of each variable's size.
-struct Spacing {
-  /// It shows rounding and random noise.
-  static constexpr double kNarrow = 1e-8;
-  /// It also shows noise that is smooth in patches, as when a solver chooses its own steps.
-  static constexpr double kWide = 1e-5;
+/// How far apart the points of the table are.
+enum class Spacing {
+  narrow,  ///< It shows rounding and random noise.
+  wide,    ///< It also shows noise that is smooth in patches, as when a solver chooses its steps.
 };
 
 /// A bound on the noise of one value near x, which is `assumed` unless the function shows more.
 double measure_noise(const ArrayFunction& f, const Vector& x, const Vector& sizes, const Box& box,
-                     double spacing, double assumed);
+                     Spacing spacing, double assumed);
+
+/// A solver that chooses its own steps leaves jumps, too sparse for a table to meet, and a descent
+/// stalls against one. This gives its size, or 0 if there is none beside x. One that is large
+/// beside the `level` of the values is part of the function, and no noise.
+double measure_jump(const ArrayFunction& f, const Vector& x, const Vector& sizes, const Box& box,
+                    double level);
 
 }  // namespace talweg

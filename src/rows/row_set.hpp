@@ -49,6 +49,8 @@ class RowSet {
   }
   /// That of a residual, once it has been measured to be more than was assumed, and until then 0.
   [[nodiscard]] virtual double noise() const { return 0; }
+  /// The same over the size of the function's values.
+  [[nodiscard]] virtual double relative_noise() const { return 0; }
 
   /// A copy in memory.
   [[nodiscard]] virtual RowSubset take(std::span<const std::size_t> chosen) const = 0;

@@ -192,7 +192,10 @@ class CurvatureTest {
     const Vector direction = model_.directions.col(k);
     const double curvature = model_.curvatures(k);
     const double newton_step = std::abs(model_.slopes(k)) / curvature;
-    const bool is_step_short = newton_step <= kShortNewtonStep * prober_.unit_length(direction);
+    // Noise alone leaves a step of the root of its share.
+    const double short_share =
+        std::max(kShortNewtonStep, std::sqrt(evaluator_.objective().relative_noise()));
+    const bool is_step_short = newton_step <= short_share * prober_.unit_length(direction);
     if (!is_step_short && found_.kind != Kind::on_kink)
       return probe_weak(direction, k + 1, /*is_insensitive=*/false);
 

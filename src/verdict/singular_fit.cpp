@@ -202,6 +202,8 @@ std::vector<Index> singular_variables(const LocalModel& local, const Vector& sha
 
 std::vector<Index> unresolved_variables(const LocalModel& local, const QuadraticModel& model) {
   std::vector<Index> suspects;
+  // Noise hides ordinary variables too, and a long stride may make the function fail.
+  if (local.evaluator.objective().relative_noise() > kStepForExactGradient) return suspects;
   for (Index i = 0; i < local.evaluator.traits().border_size(); ++i) {
     if (suspects.size() < kMostTested && is_unresolved(model, local.point, i) &&
         may_have_run(local.evaluator, local.point, i))

@@ -130,8 +130,11 @@ class UntilVerified final : public StoppingRule {
                                   traits.has_hessian && !traits.quadratic;
     const bool has_failed = traits.gradient_is_estimated ? !verdict.is_minimum()
                                                          : verdict.kind == Verdict::Kind::sloping;
-    return (has_failed && !verdict.lower) || verdict.kind == Verdict::Kind::on_kink ||
-           resumptions_ > kStrictResumptions || is_all_but_exact;
+    // Beside a jump in a fitted function there is always a point that is a little lower.
+    const bool is_fit_in_trouble = has_failed && traits.has_factor && traits.gradient_is_estimated;
+    return (has_failed && !verdict.lower) || is_fit_in_trouble ||
+           verdict.kind == Verdict::Kind::on_kink || resumptions_ > kStrictResumptions ||
+           is_all_but_exact;
   }
 
   void resume_from(Point lower, const Verdict& verdict) {

@@ -36,8 +36,10 @@ class Lbfgs final : public Stepper {
     constexpr int kMostTrials = 5;
     constexpr int kMostFirstTrials = 12;
     if (diagonal_.size() == 0) {
-      // As in L-BFGS-B, the first step has length 1, but here no more than that of the point.
-      const double size = point.x.isZero(0) ? 1 : std::min(1.0, point.x.stableNorm());
+      // As in L-BFGS-B the first step has length 1, but here it also stays near the start, which is
+      // the one point where the function is known to work.
+      constexpr double kOfStart = 0.1;
+      const double size = point.x.isZero(0) ? 1 : std::min(1.0, kOfStart * point.x.stableNorm());
       const double slope = evaluator_.box().unblocked(point.x, -point.gradient).stableNorm();
       diagonal_ = Vector::Constant(point.x.size(), size / (slope > 0 ? slope : 1));
       first_value_ = point.value;

@@ -66,7 +66,7 @@ class TrustRegion final : public Stepper {
       if (short_steps_ >= kRepeats)
         trial.point = evaluator_.extend(point.x, std::move(trial.point), need_);
       last_step_within_rounding_ = trial.is_within_rounding;
-      tiny_steps_ = is_tiny_and_unguided(point, step) ? tiny_steps_ + 1 : 0;
+      tiny_steps_ = is_tiny_and_unguided(point, step) || creeps(point, step) ? tiny_steps_ + 1 : 0;
       point = std::move(trial.point);
       return StepOutcome::moved;
     }
@@ -107,6 +107,15 @@ class TrustRegion final : public Stepper {
   [[nodiscard]] bool is_tiny_and_unguided(const Point& point, const Vector& step) const {
     return model_ && model_->first_positive() > 0 &&
            (step.array().abs() <= kNoMove * evaluator_.path().lengths(point.x).array()).all();
+  }
+
+  /// Along a jump in a user's function, the radius holds the steps to a sliver of Newton's.
+  [[nodiscard]] bool creeps(const Point& point, const Vector& step) const {
+    constexpr double kSliver = 1e-2;
+    constexpr double kShort = 1e-6;  // Of the variables' sizes.
+    return evaluator_.traits().gradient_is_estimated &&
+           scaled_length(step) < kSliver * scaled_length(newton_) &&
+           (step.array().abs() <= kShort * evaluator_.path().lengths(point.x).array()).all();
   }
 
   /// The scale follows growth at once and shrinks slowly, which keeps a parameter that loses its

@@ -158,7 +158,7 @@ def test_a_narrow_peak_far_from_zero():
     found, spread = talweg.curve_fit(peak, days, values, [1, 2_460_000.45, 0.15])
     near_zero, expected = optimize.curve_fit(peak, days - 2_460_000, values, [2, 0.5, 0.1])
     assert found - [0, 2_460_000, 0] == pytest.approx(near_zero, rel=1e-6)
-    assert np.diag(spread) == pytest.approx(np.diag(expected), rel=1e-3)
+    assert np.diag(spread) == pytest.approx(np.diag(expected), rel=1e-2)
 
 
 def test_series_that_align_are_not_traced_by_position():

@@ -114,6 +114,16 @@ void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
   if (result.derivatives != Scheme::exact) result.notes.emplace_back(kNoteOnDifferences);
 }
 
+void note_noise(FitResult& result, const AllRows& rows) {
+  double noise = 0;
+  for (const Group& group : rows.groups) noise = std::max(noise, group.rows->relative_noise());
+  if (noise <= kEightDigits) return;
+  result.notes.push_back(
+      fmt::format("the function's values have noise of about {:.1g} of their size, and the fit "
+                  "stops within that",
+                  noise));
+}
+
 void describe_model(FitResult& result, const Model& model, const FitOptions& options) {
   result.columns = model.columns;
   result.model.formula = model.formula;
@@ -152,6 +162,7 @@ FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows
     for (const Group& group : rows.groups) result.work.evaluations += group.rows->function_calls();
   }
   add_notes(result, data, problem);
+  note_noise(result, rows);
   describe_model(result, data.model, options);
   name_options(result, options.solver.option_namer);
   for (FitResult& group : result.groups) name_options(group, options.solver.option_namer);

@@ -35,7 +35,7 @@ def network_scores(xp: Library, x: Array, w: Weights) -> Tensor:
 
 
 def loss_in(
-    xp: Library, special: Library, scores_of: Callable[..., Any], x: Array, labels: Array
+    xp: Library, special: Library, scores_of: Callable[..., Any], x: Array, labels: Tensor
 ) -> Callable[[Weights], Any]:
     """Cross-entropy, written once for NumPy and for autograd's copy of it."""
     rows = np.arange(len(x))

@@ -205,6 +205,7 @@ def root(
         raise ValueError(f"Unknown solver {method}")
     options, variables = options or {}, _variables_of(x0)
     of_variables = partial(UserFunction, variables=variables, args=as_tuple(args))
+    supplied: UserFunction | None
     if jac and not callable(jac):
         function = of_variables(lambda *given: fun(*given)[0])
         supplied = of_variables(lambda *given: fun(*given)[1])

@@ -8,7 +8,7 @@ import numpy as np
 
 from talweg import _core
 from talweg._autodiff import Untraceable
-from talweg._data import Array
+from talweg._data import Array, floats
 from talweg._function import UserFunction
 from talweg._objective import Objective
 from talweg._options import MINIMIZE, Options, checked
@@ -147,7 +147,7 @@ def _result_of(solved: _core.Result, objective: Objective, options: Options) -> 
 
     def inverse_hessian() -> Array:
         cells = objective.hessian(flat) if objective.has_hessian else differences(second=True)
-        return np.linalg.pinv(cells.reshape(flat.size, flat.size), hermitian=True)
+        return floats(np.linalg.pinv(cells.reshape(flat.size, flat.size), hermitian=True))
 
     if not (objective.function.takes_keywords and variables.is_all_numbers):
         result.x = variables.shaped(result.x)

@@ -23,7 +23,7 @@ MISSING = {
     "figure": "a pickled result has no data or function to draw; call plot before pickling",
     "rows": "a pickled result has no data; read its residuals before pickling",
     "jac": "only the result of a function has jac, and a pickled one only if it was read before",
-    "hess_inv": "only a function's minimum has hess_inv, and a pickled one only if it was read before",
+    "hess_inv": "only a function's minimum has hess_inv, and a pickled one if it was read before",
 }
 # These call the user's function or read the data, so pickling does not make them.
 COSTLY = {"figure", "rows", "jac", "hess_inv"}

@@ -35,7 +35,7 @@ class Variables:
         return not any(self._shapes)
 
     def names(self) -> list[str]:
-        """x0, x1, ... for one array, and otherwise such as `rate` and `W[3]`, counted row by row."""
+        """x0, x1, ... for one array, or else such as `rate` and `W[3]`, counted row by row."""
         if isinstance(self._model, np.ndarray):
             return [f"x{index}" for index in range(self.start.size)]
         return [

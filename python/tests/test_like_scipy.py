@@ -8,7 +8,7 @@ from scipy import integrate, optimize, sparse
 import talweg
 
 T = np.linspace(0, 4, 30)
-Y = 2.5 * np.exp(-1.3 * T) + 0.05 * np.sin(40 * T) + 2.0 * (T == T[7])
+Y = 2.5 * np.exp(-1.3 * T) + 0.05 * np.sin(40 * T) + 2.0 * (np.arange(30) == 7)
 
 
 def shifted(x, shift):

@@ -76,7 +76,7 @@ def _sinc_slope(a: Any, y: Any) -> Any:
     return np.where(np.abs(u) < small, series, (np.cos(u) - y) / a)
 
 
-_EXTREME = (_share, lambda a, b, y: _share(b, a, y))
+_EXTREME: Sequence[Rule | None] = (_share, lambda a, b, y: _share(b, a, y))
 _POWER = (_by_base, _by_exponent)
 
 # The partial derivative by each operand, from the operands and the result y. None stands for 1.
@@ -150,7 +150,7 @@ _STEPWISE_UFUNCS = [
     "logical_or", "logical_not", "logical_xor", "isnan", "isinf", "isfinite", "signbit", "sign",
     "heaviside", "floor", "ceil", "trunc", "rint", "floor_divide",
 ]  # fmt: skip
-_STEPWISE_FUNCTIONS = [
+_STEPWISE_FUNCTIONS: list[Rule] = [
     np.shape, np.ndim, np.size, np.all, np.any, np.argmax, np.argmin, np.argsort, np.argpartition,
     np.nonzero, np.flatnonzero, np.count_nonzero, np.searchsorted, np.digitize, np.round, np.around,
     np.isclose, np.allclose, np.array_equal, np.iscomplexobj, np.isrealobj, np.result_type,

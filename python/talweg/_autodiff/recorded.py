@@ -28,7 +28,12 @@ _AS_FUNCTIONS = {
     "mean", "min", "nonzero", "prod", "ravel", "repeat", "round", "squeeze", "std", "sum",
     "swapaxes", "take", "trace", "var",
 }  # fmt: skip
-_REDUCTIONS = {"add": np.sum, "multiply": np.prod, "maximum": np.max, "minimum": np.min}
+_REDUCTIONS: dict[str, Rule] = {
+    "add": np.sum,
+    "multiply": np.prod,
+    "maximum": np.max,
+    "minimum": np.min,
+}
 
 
 def implements(*functions: Any) -> Callable[[Rule], Rule]:

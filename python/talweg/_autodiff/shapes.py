@@ -2,8 +2,9 @@
 
 import weakref
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,8 @@ from talweg._autodiff.recorded import (
 _BASIC_INDICES = (int, np.integer, slice, type(None), type(Ellipsis))
 
 
-class _Slice(NamedTuple):
+@dataclass(slots=True)
+class _Slice:
     key: Any
 
     def __call__(self, array: Any) -> Any:
@@ -132,6 +134,7 @@ def _filled(function: Rule, a: Recorded, *arguments: Any, **options: Any) -> Any
     return Recorded(a.tape, value, None) if value.dtype == float else value
 
 
+_function: Any
 for _function in (np.reshape, np.ravel, np.squeeze, np.expand_dims, np.atleast_1d, np.atleast_2d):
     FUNCTIONS[_function] = partial(_reshaped, _function)
 for _function in (

@@ -22,8 +22,10 @@ ROOT_METHODS = {
     "hybr", "lm", "broyden1", "broyden2", "anderson", "linearmixing", "diagbroyden",
     "excitingmixing", "krylov", "df-sane",
 }  # fmt: skip
-# A root is a point that a change of the variables by this share would make one.
-ROOT_TOLERANCE = 1e-8
+# As shares of the variables' sizes: what an equation may lose in rounding, and a negligible step.
+ROUNDING = 1e-11
+SHORT_STEP = 1e-8
+LEFT_BY_NEWTON = 0.5  # Even at a root of x^n, a step leaves under 1/e of the value.
 
 # SciPy's rho(z) and its slope, for a squared residual z in units of f_scale.
 _RHO: dict[str, Callable[[Array], tuple[Any, Any]]] = {
@@ -199,7 +201,7 @@ def root(
     """Find x where `fun(x, *args)` is zero, as `scipy.optimize.root` does.
 
     It minimises the sum of squares. At a minimum that is no root, the status is "infeasible".
-    `tol` is the share by which the variables may be off, and is at least 1e-8.
+    For a noisy function, `tol` is the share by which the variables may be off.
     """
     if method.lower() not in ROOT_METHODS:
         raise ValueError(f"Unknown solver {method}")
@@ -229,20 +231,33 @@ def root(
 
     result = residuals.solve(ours)
     x, rows = residuals.finish(result, {})
-    # A variable that nears zero keeps the size of its start, as it does in differences.
-    first_sizes = np.where(variables.start == 0, 1, np.minimum(abs(variables.start), 1))
-    allowed = max(tol or 0, ROOT_TOLERANCE) * np.abs(rows) @ np.maximum(abs(x), first_sizes)
-    _judge_root(result, allowed)
+    _judge_root(result, _is_root(residuals, x, result.fun, rows, tol or 0))
     return result
 
 
-def _judge_root(result: FitResult, allowed: Array) -> None:
+def _is_root(residuals: _Residuals, x: Array, values: Array, rows: Array, tol: float) -> bool:
+    """Either each value is rounding, or one short Newton step truly shrinks them all."""
+    if not values.any():
+        return True
+    if not np.isfinite(rows).all():
+        return False
+    # A variable that nears zero keeps the size of its start, as it does in differences.
+    start = residuals.function.variables.start
+    sizes = np.maximum(abs(x), np.where(start == 0, 1, np.minimum(abs(start), 1)))
+    if (abs(values) <= max(tol, ROUNDING) * abs(rows) @ sizes).all():
+        return True
+    step = np.linalg.lstsq(rows * sizes, -values, rcond=None)[0]
+    if abs(step).max() > SHORT_STEP:
+        return False
+    return bool(abs(residuals.values(x + step * sizes)).max() < LEFT_BY_NEWTON * abs(values).max())
+
+
+def _judge_root(result: FitResult, is_root: bool) -> None:
     """A descent can stall on a root, as on a flat one, and can converge where there is none."""
-    is_off = ~(np.abs(result.fun) <= allowed) & (result.fun != 0)
-    if not is_off.any() and (result.converged or result.reason == "no_progress"):
+    if is_root and (result.converged or result.reason == "no_progress"):
         result._overrule("converged", "root", "every equation holds, as far as x is known")
     elif result.converged:
-        worst = int(np.argmax(np.abs(result.fun) * is_off))
+        worst = int(np.argmax(np.abs(result.fun)))
         message = (
             f"no step lowers the sum of squares, but this is no root: equation {worst} is off by "
             f"{result.fun[worst]:.3g}; there may be none, or try another x0"

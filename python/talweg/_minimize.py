@@ -125,7 +125,7 @@ def _minimize_function(objective: Objective, bounds: Any, options: Options) -> R
         spent = {"calls_spent": objective.function.calls}
         return _core.minimize_function(callables, start.tolist(), options | spent)
 
-    objective.try_trace(start)
+    objective.try_trace(start, in_batches="batch" in options)
     try:
         return _result_of(solve(), objective, options)
     except Untraceable as stop:
@@ -157,6 +157,9 @@ def _result_of(solved: _core.Result, objective: Objective, options: Options) -> 
     result.nfev, result.nhev = objective.function.calls, objective.hessian_calls
     result.njev = objective.gradient_calls
     result._note_trace(objective.stopped_by)
+    if objective.derivatives == "supplied" and result.reason == "no_progress":
+        message = f"{result.message}; or jac may be wrong, so compare it with talweg.gradient"
+        result._overrule(result.status, result.reason, message)
     return result
 
 

@@ -45,11 +45,14 @@ class Objective:
         self.gradient_calls = 0
         self._first: tuple[Array, Array] | None = None
 
-    def try_trace(self, start: Array) -> None:
+    def try_trace(self, start: Array, *, in_batches: bool) -> None:
+        """Batches are random in any case, so then the function may be too, as under dropout."""
         if self.derivatives != "traced":
             return
         try:
-            recording = self.function.record_checked(start)
+            recording = (
+                self.function.record_first if in_batches else self.function.record_checked
+            )(start)
         except Untraceable as stop:
             self.give_up_trace(str(stop))
             return
@@ -82,6 +85,8 @@ class Objective:
 
     def _on_rows(self, count: int, rows: NDArray[Any]) -> Callables:
         def batch(arg: Any) -> Any:
+            if isinstance(arg, list) and len(arg) == count:
+                return [arg[row] for row in rows]
             has_rows = getattr(arg, "ndim", 0) > 0 and len(arg) == count
             return getattr(arg, "iloc", arg)[rows] if has_rows else arg
 

@@ -115,6 +115,8 @@ ALONG_AN_AXIS = {
     "array_split": lambda a, k: np.array_split(a, 3, k)[0] + np.split(a, [0], k)[1].sum(),
     "slices": lambda a, k: a[::-1][..., None, 0] + a[-1].sum(),
     "index arrays": lambda a, k: a[[0, 0, -1]] * a[(0,) * a.ndim],
+    "index tuples": lambda a, k: a[(0, 0, -1),],
+    "tests of type": lambda a, k: a * isinstance(a, np.ndarray) + np.isscalar(a.sum()),
     "mask": lambda a, k: np.sum(a[a > 0] ** 2),
     "where": lambda a, k: np.where(a > 0, np.sqrt(a), a * a),
     "clip": lambda a, k: np.clip(a, -0.5, 0.5) + a.clip(0, None) + np.clip(0.1, a, a + 1),
@@ -186,7 +188,11 @@ def test_each_function_of_matrices(function, shapes):
 
 
 def test_every_differentiated_function_is_tested(monkeypatch):
-    unused = {function for function, rule in FUNCTIONS.items() if "stepwise" not in repr(rule)}
+    unused = {
+        function
+        for function, rule in FUNCTIONS.items()
+        if "_stepwise" not in repr(rule) and "_equality" not in repr(rule)
+    }
     for function, rule in FUNCTIONS.items():
 
         def noting(*arguments, function=function, rule=rule, **options):
@@ -294,6 +300,14 @@ def overwriting_a_large_constant(x):
     return total
 
 
+def overwriting_through_a_view(x):
+    buffer = np.ones(20_000)
+    view = buffer[:]
+    total = np.sum(x[0] * buffer)
+    view[:] = 2
+    return total
+
+
 def into_a_plain_array(x):
     total = np.zeros(2)
     total += x
@@ -302,7 +316,7 @@ def into_a_plain_array(x):
 
 def writing_behind_asarray(x):
     doubled = 2 * x
-    same = np.asarray(doubled)
+    same = np.asarray(doubled[:2])
     doubled += x
     return same.sum()
 
@@ -330,6 +344,7 @@ def swallowing_the_stop(x):
         (lambda x: len(x.tobytes()) * x[0], "tobytes"),
         (lambda x: np.sum(x, where=[True, False]), "np.sum with these arguments"),
         (overwriting_a_large_constant, "read-only"),
+        (overwriting_through_a_view, "a write to a large array"),
         (into_a_plain_array, "writing np.add"),
         (writing_behind_asarray, "np.asarray"),
         (swallowing_the_stop, "float"),

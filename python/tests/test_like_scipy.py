@@ -132,6 +132,15 @@ def test_root():
     assert "infeasible: " in repr(missed)
     assert not talweg.root(lambda x: x**2 + 1e-12, 1).success
     assert not talweg.root(lambda x: np.exp(-x), 1).success
+    assert not talweg.root(lambda x: [x[0] - 1.7e9, x[0] - 1.7e9 - 10], 1.7e9).success
+    assert not talweg.root(lambda x: 1e9 * abs(x) + 1, 1).success
+
+
+def test_a_wall_in_the_residuals_is_an_edge():
+    result = talweg.least_squares(
+        lambda p: np.full(30, 1e10) if p[1] > 0.3 else opaque_misfit(p, T, y=Y), [1, 0.1]
+    )
+    assert result.reason == "domain_edge"
 
 
 def test_curve_fit_through_noise():

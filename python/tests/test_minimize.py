@@ -173,3 +173,56 @@ def test_the_budget_of_calls_is_never_passed(function, calls):
     assert len(made) == result.nfev <= calls
     assert "calls=" in result.message
     assert result.fun == valley(result.x)
+
+
+def test_a_function_that_caches_its_last_point():
+    last = {}
+
+    def cached(x):
+        if not np.array_equal(last.get("x"), x):
+            last.update(x=x.copy(), misfit=x - 3)
+        return np.append(last["misfit"], x)
+
+    for _ in range(2):
+        assert talweg.gradient(lambda x: np.sum(cached(x) ** 2), [1, 1]) == pytest.approx([-2, -2])
+    assert talweg.least_squares(cached, [0, 0]).x == pytest.approx([1.5, 1.5])
+
+
+def test_a_wrong_gradient_is_not_believed():
+    result = talweg.minimize(lambda x: np.sum((x - 3) ** 2), [0, 1], jac=lambda x: 2 * (x - [3, 2]))
+    assert not result.converged or result.fun < 1e-9
+
+
+@pytest.mark.parametrize("function", [valley, opaque_valley])
+@pytest.mark.parametrize("offset", [1e5, 1e6, 1e7, 1e8])
+def test_a_valley_far_from_zero(function, offset):
+    for start in np.random.default_rng(0).uniform(-2, 2, (6, 2)):
+        result = talweg.minimize(lambda x: function(x - offset), offset + start)
+        assert result.fun < 1e-6 or not result.converged
+
+
+def test_separable_classes_have_no_minimum():
+    x = np.random.default_rng(0).normal(size=(300, 3))
+    result = talweg.minimize(
+        lambda w: np.mean(np.logaddexp(0, -np.sign(x[:, 0]) * (x @ w))), [0] * 3
+    )
+    assert not result.converged
+
+
+def test_noise_that_hides_the_slope_near_the_start():
+    for rng in map(np.random.default_rng, range(20)):
+        result = talweg.minimize(
+            lambda x, r=rng: float(np.sum((x - [30, 50]) ** 2)) / 100 + 0.6 * r.normal(), [1, 1]
+        )
+        assert np.sum((result.x - [30, 50]) ** 2) / 100 < 12
+
+
+def test_dropout_is_traced_in_batches():
+    rng = np.random.default_rng(0)
+
+    def loss(p, x, labels):
+        return cross_entropy(p, x * (rng.random(x.shape) > 0.1), labels)
+
+    x, labels = classes()
+    result = talweg.minimize(loss, WEIGHTS, (x, list(labels)), "adam", rate=0.05, batch=50, steps=5)
+    assert (result.derivatives, result.fun < 0.95 * np.log(3)) == ("traced", True)

@@ -27,7 +27,7 @@ class AidedFit {
     const FoundStart found = search_.find({.given = problem_.given});
     if (searches_if_slow() && !found.minima.empty()) {
       const Point trial = search_.after_steps(to_vector(found.minima[0].parameters), kRoughSteps);
-      if (leaves_any_pattern(trial.x, Evidence::suspicion)) {
+      if (leaves_any_pattern(trial.x, PatternEvidence::suspicion)) {
         if (std::optional<Result> free = take_over_from_slow_descent(trial.value)) return *free;
       }
     }
@@ -79,7 +79,7 @@ class AidedFit {
   std::optional<Result> take_over_from_slow_descent(double objective) {
     const Result& free = free_fit();
     if (!free.converged() || !(free.objective < objective * (1 - kSameFit)) ||
-        leaves_any_pattern(free, Evidence::clear))
+        leaves_any_pattern(free, PatternEvidence::clear))
       return std::nullopt;
     return after_takeover(free, "made slow progress");
   }
@@ -89,7 +89,7 @@ class AidedFit {
     if (problem_.is_one_of_many) return false;
     // A breakpoint has a minimum between almost any two rows.
     return result.reason != Reason::minimum || problem_.compiled->may_have_kinks() ||
-           leaves_any_pattern(result, Evidence::suspicion) ||
+           leaves_any_pattern(result, PatternEvidence::suspicion) ||
            (joint_.is_plain() && has_weak_term(problem_.model, result, joint_.row_count()));
   }
 
@@ -112,11 +112,11 @@ class AidedFit {
   }
 
   /// Of many groups, a few stand for all.
-  [[nodiscard]] bool leaves_any_pattern(const Result& result, Evidence evidence) const {
+  [[nodiscard]] bool leaves_any_pattern(const Result& result, PatternEvidence evidence) const {
     return leaves_any_pattern(to_vector(result.parameters), evidence);
   }
 
-  [[nodiscard]] bool leaves_any_pattern(const Vector& x, Evidence evidence) const {
+  [[nodiscard]] bool leaves_any_pattern(const Vector& x, PatternEvidence evidence) const {
     constexpr std::size_t kMostGroups = 8;
     const std::size_t groups = joint_.parts().size();
     for (std::size_t g = 0; g < groups; g += 1 + groups / kMostGroups) {
@@ -153,7 +153,8 @@ class AidedFit {
     if (start == Start::on_plateau && free.converged()) return "began on a plateau";
     const bool is_answer =
         free.converged() || start == Start::partial || aided.reason == Reason::one_of_equal_minima;
-    if (is_answer && has_lower_loss(free, aided) && !leaves_any_pattern(free, Evidence::clear))
+    if (is_answer && has_lower_loss(free, aided) &&
+        !leaves_any_pattern(free, PatternEvidence::clear))
       return "ended in a worse minimum";
     return std::nullopt;
   }

@@ -9,7 +9,7 @@
 namespace talweg {
 namespace {
 
-double root_mean_square(const Program& program, const RowSet& rows) {
+double root_mean_square_over(const Program& program, const RowSet& rows) {
   // It serves only to size rounding errors, which on many rows is not worth a pass.
   constexpr std::size_t kSampledRows = 512;
   if (rows.count() < kManyRows)
@@ -27,7 +27,7 @@ Objective::Traits free_of_saddles(Objective::Traits traits, bool saddle_free) {
 }  // namespace
 
 FitRows::FitRows(const CompiledModel& model, const RowSet& all, const Policy& chosen)
-    : rows(all), magnitude(root_mean_square(model.magnitude(), all)), policy(chosen) {}
+    : rows(all), magnitude(root_mean_square_over(model.magnitude(), all)), policy(chosen) {}
 
 Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, Index size) {
   return {.size = size,

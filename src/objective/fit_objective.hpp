@@ -42,6 +42,9 @@ class FitObjective final : public Residuals {
   bool bound_noise(const Point& point) override;
   [[nodiscard]] double negligible_decrease(const Point& point) const override;
   [[nodiscard]] double relative_noise() const override { return data_.rows.relative_noise(); }
+  bool jumps_beside(const Point& point) override {
+    return data_.rows.jumps_beside(as_span(point.x));
+  }
   bool saturates_at(const Vector& x) override;
 
  private:

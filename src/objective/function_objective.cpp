@@ -7,6 +7,9 @@
 namespace talweg {
 namespace {
 
+/// In a curved valley, Newton's steps may be as short as a hundredth, however far the minimum is.
+constexpr double kLoosestTolerance = 1e-3;
+
 std::span<double> as_output(Vector& x) { return {x.data(), static_cast<std::size_t>(x.size())}; }
 
 /// The function's own arithmetic is unknown; a sum with a term for each variable is assumed.
@@ -40,9 +43,10 @@ FunctionObjective::FunctionObjective(const detail::ScalarFunction& function, con
     : Residuals({.size = start.size(),
                  .gradient_is_estimated = !function.gradient,
                  .is_callable = true,
-                 .tolerance = tolerance.value_or(kEightDigits)}),
+                 .tolerance = std::min(tolerance.value_or(kEightDigits), kLoosestTolerance)}),
       function_(function),
       box_(box),
+      start_(start),
       as_array_([this](const Vector& x) { return Eigen::ArrayXd::Constant(1, counted_value(x)); }),
       differences_(as_array_, box, start),
       walls_(
@@ -64,7 +68,7 @@ void FunctionObjective::compute(Point& point, Need need) {
         walls_.screen(point.x, function_.gradient(as_span(point.x), as_output(point.gradient)));
   } else if (need != Need::value && last_.x.size() > 0 && last_.x == point.x) {
     point.value = last_.value;
-    count({.evaluations = -1});
+    count({.evaluations = -1});  // `evaluate` has counted a call that is not made.
   } else {
     point.value = walls_.screen(point.x, function_.value(as_span(point.x)));
     last_ = {.x = point.x, .value = point.value};
@@ -105,12 +109,13 @@ FunctionObjective::Stencil FunctionObjective::sharpen(Point& point, Need need) {
     stencil.steps(i) = parabola.step != 0 ? std::abs(parabola.step) : 1;
     stencil.is_smooth &= !parabola.met_edge;
     if (!stencil.is_smooth || parabola.step == 0) continue;
+    constexpr double kOffParabola = 1.0 / 20;
     // A quarter of the way out, a kink is off its parabola by 3/32 of the bend, and x^4 by 1/32.
     const double move = parabola.step / 4;
     const double rise = counted_value(point.x + move * Vector::Unit(size, i)) - point.value;
     const double bend = std::abs(parabola.curvature(0)) * parabola.step * parabola.step;
-    stencil.is_smooth =
-        std::abs(rise - parabola.rise_at(move)) <= std::max(bend / 20, least_measurable(point));
+    stencil.is_smooth = std::abs(rise - parabola.rise_at(move)) <=
+                        std::max(kOffParabola * bend, least_measurable(point));
   }
   if (need == Need::hessian && !point.has(need))
     point.hessian = {Curvature::Form::hessian, hessian_from(point, parabolas)};
@@ -194,6 +199,29 @@ bool FunctionObjective::bound_noise(const Point& point) {
   adopt_noise(noise, point);
   recalibrate(point);
   return true;
+}
+
+bool FunctionObjective::saturates_at(const Vector& x) {
+  // NumPy clears the processor's flags. But on the way to a value that has underflowed there are
+  // values far smaller than any beside the foot of a hinge.
+  constexpr int kBisections = 12;
+  constexpr double kNearUnderflow = 1e-100;
+  if (Objective::saturates_at(x)) return true;
+  if (counted_value(x) != 0) return false;
+  Vector positive = start_;
+  Vector zero = x;
+  for (int i = 0; i < kBisections; ++i) {
+    const Vector middle = (positive + zero) / 2;
+    const double value = std::abs(counted_value(middle));
+    if (value > 0 && value < kNearUnderflow) return true;
+    (value == 0 ? zero : positive) = middle;
+  }
+  return false;
+}
+
+bool FunctionObjective::jumps_beside(const Point& point) {
+  return measure_jump(as_array_, point.x, differences_.scales(point.x), box_, kInfinity) >
+         kWellAboveNoise * point.noise;
 }
 
 void FunctionObjective::recalibrate(const Point& point) {

@@ -24,6 +24,8 @@ class FunctionObjective final : public Residuals {
   /// Both measure the noise, the second at a wider spacing, and say whether it was misjudged.
   bool raise_precision(const Point& point) override;
   bool bound_noise(const Point& point) override;
+  bool saturates_at(const Vector& x) override;
+  bool jumps_beside(const Point& point) override;
   [[nodiscard]] double relative_noise() const override { return relative_noise_; }
   [[nodiscard]] std::unique_ptr<Objective> smoothed(const Vector& x, const Vector& lengths,
                                                     double width) const override;
@@ -32,6 +34,9 @@ class FunctionObjective final : public Residuals {
   void update_noise(Point& point) const;
   /// Gives the point a gradient from calibrated differences, and if asked a Hessian.
   Stencil sharpen(Point& point, Need need);
+  [[nodiscard]] bool brings_gradient() const {
+    return function_.gradient && !function_.is_recorded;
+  }
   [[nodiscard]] bool brings_hessian() const { return static_cast<bool>(function_.hessian); }
 
   [[nodiscard]] std::size_t row_count() const override { return function_.rows; }
@@ -55,6 +60,7 @@ class FunctionObjective final : public Residuals {
 
   const detail::ScalarFunction& function_;
   const Box& box_;
+  Vector start_;
   ArrayFunction as_array_;
   DifferenceScheme differences_;
   WallWatch walls_;

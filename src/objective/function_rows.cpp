@@ -70,6 +70,15 @@ DifferenceScheme FunctionRows::differences(const Vector& x) const {
   return *differences_;
 }
 
+bool FunctionRows::jumps_beside(std::span<const double> parameters) const {
+  const Vector x = to_vector(parameters);
+  const DifferenceScheme scheme = differences(x);
+  const double size =
+      root_mean_square(to_vector(call_at(parameters, /*with_slopes=*/false)->values));
+  return measure_jump(scheme.function(), x, scheme.scales(x), box_, kInfinity) >
+         std::max(kWellAboveNoise * noise_, kEightDigits * size);
+}
+
 bool FunctionRows::calibrate(std::span<const double> parameters, bool in_trouble) const {
   constexpr double kRounding = 1e-13;  // What a long calculation in doubles may lose.
   const Vector x = to_vector(parameters);

@@ -21,6 +21,7 @@ class FunctionRows final : public RowSet {
   [[nodiscard]] std::int64_t function_calls() const override { return calls_; }
 
   bool calibrate(std::span<const double> parameters, bool in_trouble) const override;
+  [[nodiscard]] bool jumps_beside(std::span<const double> parameters) const override;
   [[nodiscard]] double noise() const override { return noise_ * weight_; }
   [[nodiscard]] double relative_noise() const override { return relative_noise_; }
 

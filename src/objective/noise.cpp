@@ -42,9 +42,12 @@ class NoiseTable {
   [[nodiscard]] Deviation deviation(double share) const {
     constexpr double kWidest = 1e-2;  // The table then spans a tenth of the variables' sizes.
     for (; share <= kWidest; share *= kWidening) {
-      std::vector<Eigen::ArrayXd> values{at(share), at(2 * share)};
+      // A step that x can take exactly, so that the rounding of x is not taken for noise.
+      const Vector step = (x_ + share * direction_) - x_;
+      const auto after = [&](int steps) { return f_(box_.project(x_ + steps * step)); };
+      std::vector<Eigen::ArrayXd> values{after(1), after(2)};
       if ((values[0] == values[1]).all()) continue;
-      for (int k = 3; k <= kTablePoints; ++k) values.push_back(at(k * share));
+      for (int k = 3; k <= kTablePoints; ++k) values.push_back(after(k));
       return {deviation_of(values), share};
     }
     return {0, share};

@@ -114,6 +114,9 @@ class Objective {
   /// Switches to a costlier bound on the noise, if that is far above the estimate at this point.
   virtual bool bound_noise(const Point& /*point*/) { return false; }
 
+  /// Whether a user's function has a jump right beside the point that is more than its noise.
+  virtual bool jumps_beside(const Point& /*point*/) { return false; }
+
   /// The measured noise over the size of the values, or 0 if rounding is all that is known.
   [[nodiscard]] virtual double relative_noise() const { return 0; }
 

@@ -47,7 +47,12 @@ class RowSet {
   virtual bool calibrate(std::span<const double> /*parameters*/, bool /*in_trouble*/) const {
     return false;
   }
-  /// That of a residual, once it has been measured to be more than was assumed, and until then 0.
+  /// As Objective::jumps_beside.
+  [[nodiscard]] virtual bool jumps_beside(std::span<const double> /*parameters*/) const {
+    return false;
+  }
+  /// The noise of a residual, once it has been measured to be more than was assumed, and until then
+  /// 0.
   [[nodiscard]] virtual double noise() const { return 0; }
   /// The same over the size of the function's values.
   [[nodiscard]] virtual double relative_noise() const { return 0; }

@@ -56,6 +56,14 @@ Vector Path::positive_lengths(const Vector& x) const {
   return (known.array() > 0).select(known, 1);
 }
 
+Vector Path::scales(const Vector& x) const {
+  constexpr double kOverTravel = 10;
+  constexpr double kLeastShare = 1e-5;  // Of x, whose differences then keep four digits.
+  const Vector size = x.cwiseAbs();
+  const Vector explored = (kOverTravel * travel_).cwiseMax(kLeastShare * size);
+  return positive_lengths(x).cwiseMin(size.cwiseMin(explored).cwiseMax(1));
+}
+
 Growth Path::largest_growth(const Vector& x) const {
   Index variable = 0;
   const auto first_sizes = (start_.array() != 0).select(start_.array().abs(), 1);

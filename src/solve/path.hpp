@@ -51,6 +51,9 @@ class Path {
     for (const auto& [variable, size] : held_at_zero_) sizes(variable) = size;
     return sizes;
   }
+  /// A cautious `positive_lengths`, for a function whose curvature is not known. Neither the way
+  /// from a far start nor a large offset, as of a date, says much of a variable's scale.
+  [[nodiscard]] Vector scales(const Vector& x) const;
   /// As `lengths`, with 1 where nothing is known.
   [[nodiscard]] Vector positive_lengths(const Vector& x) const;
 

@@ -34,7 +34,7 @@ double serial_correlation_score(const Vector& residuals) {
 }  // namespace
 
 bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
-                    Evidence evidence) {
+                    PatternEvidence evidence) {
   // Noise scores this once in 160 fits, which then only take longer. Fifteen rows can reach it.
   constexpr double kSignificant = 2.5;
   constexpr double kExactFit = 1e-9;  // Of the response's spread; such residuals are rounding.
@@ -58,7 +58,7 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
   const bool has_outlier = residuals.cwiseAbs().maxCoeff() * std::sqrt(residuals.size()) >
                            kOutlier * length_of(residuals);
   if (unexplained * unexplained > kMostVarianceLeft && !problem.loss().is_likelihood() &&
-      (evidence == Evidence::suspicion || has_outlier))
+      (evidence == PatternEvidence::suspicion || has_outlier))
     return true;
 
   const auto places = tried.column(model.predictor_columns.front());

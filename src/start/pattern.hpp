@@ -5,7 +5,7 @@
 
 namespace talweg {
 
-enum class Evidence {
+enum class PatternEvidence {
   suspicion,  ///< It is enough that the fit explains under half of the variance.
   clear,      ///< That may be only heavy noise, so it counts only with an outlier.
 };
@@ -13,7 +13,7 @@ enum class Evidence {
 /// Whether neighbouring residuals are correlated, or the fit explains too little. It reads at most
 /// a few thousand rows.
 bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
-                    Evidence evidence = Evidence::suspicion);
+                    PatternEvidence evidence = PatternEvidence::suspicion);
 
 /// The rows around residuals that are far beyond those on the `sample`, such as those of a peak
 /// that the sample has missed. It takes one pass over the rows.

@@ -92,7 +92,7 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
             fmt::format(
                 "the objective falls towards points where it {}; if the minimum is on that "
                 "edge, state the edge with {}",
-                evaluator_.traits().is_callable ? "jumps or is not a number" : "is not a number",
+                !evaluator_.traits().has_hessian ? "jumps or is not a number" : "is not a number",
                 bounds)};
   }
   return {

@@ -9,8 +9,7 @@ namespace {
 /// given the typical size, as far as its difference step then stays small beside its own.
 Vector evened_sizes(const Evaluator& evaluator, const Vector& x) {
   constexpr double kLongestStep = 1e-2;  // Of a variable's own size.
-  // The way from a far start says nothing of a variable's size at the end.
-  Vector lengths = evaluator.path().positive_lengths(x).cwiseMin(x.cwiseAbs().cwiseMax(1));
+  Vector lengths = evaluator.path().scales(x);
   const double typical = root_mean_square(lengths.array());
   // What has left zero only by rounding has no size of its own.
   const auto is_still_zero =

@@ -8,9 +8,9 @@ namespace {
 constexpr int kMostCorrections =
     3;  // Towards a valley's floor. Where they help, they converge fast.
 
-Line line_with(int ends) {
-  if (ends == 2) return Line::enclosed;
-  return ends == 0 ? Line::level : Line::open_at_one_end;
+LineShape line_with(int ends) {
+  if (ends == 2) return LineShape::enclosed;
+  return ends == 0 ? LineShape::level : LineShape::open_at_one_end;
 }
 
 }  // namespace
@@ -26,46 +26,49 @@ bool FunctionProber::step_along_weak_directions() {
   return keep_if_lower(floor_near(point_.x + share * step, weak, kMostCorrections));
 }
 
-Line FunctionProber::probe(const Vector& direction, double curvature) {
+LineShape FunctionProber::probe(const Vector& direction, double curvature) {
   constexpr double kClearRise = 100;  // Times the noise.
   constexpr double kFirstIfFlat = 1e-2;
   constexpr double kGrowth = 10;
-  const double farthest = model_.unit_length(direction);
-  double distance = kFirstIfFlat * farthest;
+  constexpr double kFarthestInNoise = 1000;  // Loud noise hides any change over a shorter way.
+  const double unit = model_.unit_length(direction);
+  const double farthest = model_.is_noisy ? kFarthestInNoise * unit : unit;
+  double distance = kFirstIfFlat * unit;
   if (curvature > 0) {
     // Past an inflection, which is two Newton steps away.
     const double past = kGrowth * std::abs(point_.gradient.dot(direction)) / curvature;
     const double clear = std::sqrt(2 * kClearRise * point_.noise / curvature);
-    distance = std::max({clear, past, kEightDigits * farthest});
+    distance = std::max({clear, past, kEightDigits * unit});
   }
   bool is_first = true;
   for (;; distance *= kGrowth, is_first = false) {
     const Vector step = std::min(distance, farthest) * direction;
     const Point ahead = evaluator_.evaluate(point_.x + step, Need::value);
     const Point behind = evaluator_.evaluate(point_.x - step, Need::value);
-    if (keep_if_lower(ahead) || keep_if_lower(behind)) return Line::lower;
+    if (keep_if_lower(ahead) || keep_if_lower(behind)) return LineShape::lower;
     met_edge_ |= is_first && model_.is_noisy && !(ahead.usable() && behind.usable());
     const int ends = (ends_line(ahead, step) ? 1 : 0) + (ends_line(behind, -step) ? 1 : 0);
     has_seen_rise_ |= ends > 0;
-    if (ends == 2) return has_lower_vertex(step, ahead, behind) ? Line::lower : Line::enclosed;
+    if (ends == 2)
+      return has_lower_vertex(step, ahead, behind) ? LineShape::lower : LineShape::enclosed;
     if (distance >= farthest) return line_with(ends);
   }
 }
 
-Line FunctionProber::probe_weak(const Vector& direction, Index first_strong) {
+LineShape FunctionProber::probe_weak(const Vector& direction, Index first_strong) {
   if (model_.is_noisy) return follow_valley(direction, first_strong);
-  const Line line = probe(direction, 0);
-  if (line != Line::enclosed) return line;
+  const LineShape line = probe(direction, 0);
+  if (line != LineShape::enclosed) return line;
   // A valley that bends may fall in the fourth order, as where a mixture's parts are equal.
   constexpr double kRoundTheBend = 0.05;  // Of the variables' sizes.
   const Vector step = kRoundTheBend * model_.unit_length(direction) * direction;
   const auto falls = [&](const Vector& x) { return keep_if_lower(floor_near(x, first_strong, 1)); };
-  return falls(point_.x + step) || falls(point_.x - step) ? Line::lower : line;
+  return falls(point_.x + step) || falls(point_.x - step) ? LineShape::lower : line;
 }
 
 /// Noise leaves a weak direction so far off that a straight line soon climbs the valley's side.
 /// So each point is brought down to the floor, which then gives the direction of the next.
-Line FunctionProber::follow_valley(const Vector& direction, Index first_strong) {
+LineShape FunctionProber::follow_valley(const Vector& direction, Index first_strong) {
   constexpr double kFirst = 1e-2;   // Of the variables' sizes.
   constexpr double kGrowth = 3;     // It cannot step over a dip that is well above the noise.
   constexpr int kMostStrides = 20;  // They cover nine decades.
@@ -81,7 +84,7 @@ Line FunctionProber::follow_valley(const Vector& direction, Index first_strong) 
       }
       step = kGrowth * (floor.x - point_.x);
     }
-    if (lower_) return Line::lower;
+    if (lower_) return LineShape::lower;
   }
   has_seen_rise_ |= ends > 0;
   return line_with(ends);

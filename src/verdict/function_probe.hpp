@@ -7,20 +7,20 @@
 namespace talweg {
 
 /// What the values show along a line through the point.
-enum class Line { lower, enclosed, level, open_at_one_end };
+enum class LineShape { lower, enclosed, level, open_at_one_end };
 
 class FunctionProber {
  public:
   FunctionProber(Evaluator& evaluator, const Point& point, const FunctionModel& model)
       : evaluator_(evaluator), point_(point), model_(model) {}
 
-  /// Goes out both ways, from where the curvature predicts a clear rise. It goes no farther than
-  /// the variables' own sizes, where the function may well fail.
-  Line probe(const Vector& direction, double curvature);
+  /// Goes out both ways, from where the curvature predicts a clear rise. It stops at the first
+  /// rise, and unless there is noise at the variables' own sizes, where the function may well fail.
+  LineShape probe(const Vector& direction, double curvature);
 
   /// For a direction whose curvature is unknown. Those of the model from `first_strong` on are
   /// minimised over, so that a curved valley is followed.
-  Line probe_weak(const Vector& direction, Index first_strong);
+  LineShape probe_weak(const Vector& direction, Index first_strong);
 
   /// Newton's step along the directions that the model does not resolve. Their curvature is often
   /// right all the same, and a value can tell. Says whether it led lower.
@@ -32,7 +32,7 @@ class FunctionProber {
   [[nodiscard]] bool met_edge() const { return met_edge_; }
 
  private:
-  Line follow_valley(const Vector& direction, Index first_strong);
+  LineShape follow_valley(const Vector& direction, Index first_strong);
   Point floor_near(const Vector& x, Index first_strong, int most_corrections);
   [[nodiscard]] bool ends_line(const Point& end, const Vector& step) const;
   bool has_lower_vertex(const Vector& step, const Point& ahead, const Point& behind);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/random.hpp"
 #include "verdict/chord_steps.hpp"
 #include "verdict/evident.hpp"
 #include "verdict/function_probe.hpp"
@@ -83,7 +84,7 @@ class ThriftyVerdict {
     constexpr double kWeak = 10;      // Times the resolution.
     const Vector& curvatures = quadratic_.curvatures;
     if (!quadratic_.is_empty() && curvatures(0) < -quadratic_.resolution &&
-        prober_.probe(quadratic_.directions.col(0), -curvatures(0)) == Line::lower)
+        prober_.probe(quadratic_.directions.col(0), -curvatures(0)) == LineShape::lower)
       return true;
     const Index weak = (curvatures.array() <= kWeak * quadratic_.resolution).count();
     const bool is_plain = quadratic_.insensitive.empty() && (weak == 0 || may_be_symmetry(weak));
@@ -99,12 +100,24 @@ class ThriftyVerdict {
       check(Vector::Unit(point_.x.size(), quadratic_.insensitive[k]), 0);
     // So far only the model says that the others rise, so the weakest of them is checked too.
     if (weak < curvatures.size()) check(quadratic_.directions.col(weak), curvatures(weak));
+    if (function_.brings_gradient()) check_random_direction(weak);
     // On an asymptote or an inflection, Newton's step stays a fair share of its variable.
     const Eigen::ArrayXd step = quadratic_.newton_step(point_.gradient);
     check((step.abs() > kShortNewtonStep * model_.sizes.array()).select(step, 0), 0);
 
     if (found_.kind == Kind::not_unique && !prober_.has_seen_rise()) found_.kind = Kind::plateau;
     return true;
+  }
+
+  /// A gradient that the user wrote may be wrong in any direction, and only values can show it.
+  void check_random_direction(Index first) {
+    Random random(0);
+    Vector direction = Vector::Zero(point_.x.size());
+    for (Index k = first; k < quadratic_.curvatures.size(); ++k)
+      direction +=
+          random.normal() / std::sqrt(quadratic_.curvatures(k)) * quadratic_.directions.col(k);
+    // Each part has a curvature of about 1.
+    check(direction, static_cast<double>(quadratic_.curvatures.size() - first));
   }
 
   void check(const Vector& direction, double curvature) {
@@ -117,10 +130,11 @@ class ThriftyVerdict {
       record(prober_.probe_weak(direction, first_strong), direction);
   }
 
-  void record(Line line, const Vector& direction) {
-    if (line == Line::enclosed || line == Line::lower || found_.kind == Kind::plateau) return;
+  void record(LineShape line, const Vector& direction) {
+    if (line == LineShape::enclosed || line == LineShape::lower || found_.kind == Kind::plateau)
+      return;
     direction.cwiseQuotient(model_.sizes).cwiseAbs().maxCoeff(&found_.variable);
-    found_.kind = line == Line::level ? Kind::not_unique : Kind::plateau;
+    found_.kind = line == LineShape::level ? Kind::not_unique : Kind::plateau;
   }
 
   /// A symmetry leaves no slope along its flat directions, and gives no variable a reason to run

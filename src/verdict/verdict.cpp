@@ -61,6 +61,10 @@ Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
   if (verdict.is_minimum()) {
     if (std::optional<Verdict> escape = test_singular_fit(local)) verdict = std::move(*escape);
   }
+  // Differences across a jump are steep on both sides, and so look like a kink.
+  if (verdict.kind == Kind::on_kink && evaluator.traits().gradient_is_estimated &&
+      evaluator.objective().jumps_beside(point))
+    verdict = {Kind::edge};
   if (model.is_estimated) verdict.directions_tried = model.curvatures.size();
   if (verdict.lower) verdict.lower = evaluator.extend(point.x, *verdict.lower, Need::gradient);
   verdict.remaining = remaining;

@@ -146,15 +146,16 @@ _PARTIALS: dict[str, Sequence[Rule | None]] = {
 
 # Constant between jumps, so that their results are plain arrays.
 _STEPWISE_UFUNCS = [
-    "less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "logical_and",
+    "less", "less_equal", "greater", "greater_equal", "logical_and",
     "logical_or", "logical_not", "logical_xor", "isnan", "isinf", "isfinite", "signbit", "sign",
     "heaviside", "floor", "ceil", "trunc", "rint", "floor_divide",
 ]  # fmt: skip
 _STEPWISE_FUNCTIONS: list[Rule] = [
     np.shape, np.ndim, np.size, np.all, np.any, np.argmax, np.argmin, np.argsort, np.argpartition,
     np.nonzero, np.flatnonzero, np.count_nonzero, np.searchsorted, np.digitize, np.round, np.around,
-    np.isclose, np.allclose, np.array_equal, np.iscomplexobj, np.isrealobj, np.result_type,
+    np.iscomplexobj, np.isrealobj, np.result_type,
 ]  # fmt: skip
+_TESTS_OF_EQUALITY: list[Rule] = [np.isclose, np.allclose, np.array_equal]
 
 
 def apply(partials: Sequence[Rule | None], function: Rule, *given: Any) -> Any:
@@ -183,10 +184,23 @@ def _stepwise(function: Rule, *arguments: Any, **options: Any) -> Any:
     return function(*values_of(arguments), **values_of(options))
 
 
+def _test_of_equality(function: Rule, a: Any, b: Any, *arguments: Any, **options: Any) -> Any:
+    """A function that finds its variables as they were at its last call goes on with what it cached
+    then, which is a constant to this tape. A number in its source is no such memory."""
+    tape, first, second = tape_of((a, b)), values_of(a), values_of(b)
+    other = second if tape_of((a,)) else first
+    is_memory = tape and type(other) not in (int, float) and not (tape_of((a,)) and tape_of((b,)))
+    if tape and is_memory and np.array_equal(first, second):
+        tape.stop("a test that finds the variables unchanged, as a cache makes")
+    return function(first, second, *arguments, **options)
+
+
 UFUNCS.update({name: partial(apply, partials) for name, partials in _PARTIALS.items()})
 UFUNCS.update({name: rounded_on_request(UFUNCS[name], rule) for name, rule in ROUNDED.items()})
 UFUNCS.update(dict.fromkeys(_STEPWISE_UFUNCS, _stepwise))
 FUNCTIONS.update({function: partial(_stepwise, function) for function in _STEPWISE_FUNCTIONS})
+UFUNCS.update(equal=_test_of_equality, not_equal=_test_of_equality)
+FUNCTIONS.update({f: partial(_test_of_equality, f) for f in _TESTS_OF_EQUALITY})
 FUNCTIONS[np.sinc] = partial(apply, (_sinc_slope,), np.sinc)
 FUNCTIONS[np.real] = lambda val: val
 

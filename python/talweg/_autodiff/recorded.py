@@ -63,6 +63,11 @@ class Recorded:
         self.origin: tuple[Recorded, Rule] | None = None
         self.views: list[weakref.ref[Recorded]] | None = None
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:
+        """So that `isinstance(x, np.ndarray)` and the like take the branch that they would."""
+        return type(self.value)
+
     @property
     def shape(self) -> Shape:
         shape: Shape = self.value.shape
@@ -158,7 +163,10 @@ class Recorded:
             self.tape.allow_only(ENTRIES_AFTER_SPLITTING, operation)
             # After np.asarray a write to either array reaches the other, which here it would not.
             elements.flags.writeable = bool(copy)
-            self.tape.split.add(self.slot)
+            base = self
+            while base.origin:
+                base = base.origin[0]
+            self.tape.split.add(base.slot)
         return elements
 
     def __float__(self) -> float:

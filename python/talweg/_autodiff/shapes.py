@@ -42,14 +42,16 @@ def as_view(result: Recorded, base: Recorded, make: Rule) -> Recorded:
 
 
 def _is_basic(key: Any) -> bool:
-    return all(map(_is_basic, key)) if type(key) is tuple else isinstance(key, _BASIC_INDICES)
+    """A tuple within the key is an index array."""
+    parts = key if type(key) is tuple else (key,)
+    return all(isinstance(part, _BASIC_INDICES) for part in parts)
 
 
 def _getitem(array: Recorded, key: Any) -> Recorded:
     is_basic = _is_basic(key)
     if not is_basic:
         parts = key if isinstance(key, tuple) else (key,)
-        key = tuple(part if _is_basic(part) else np.array(part) for part in parts)
+        key = tuple(part if isinstance(part, _BASIC_INDICES) else np.array(part) for part in parts)
     entry = Indexing(array.slot, array.shape, key, may_repeat=not is_basic)
     return as_view(Recorded(array.tape, array.value[key], entry), array, _Slice(key))
 

@@ -10,6 +10,7 @@ LinearMap = Callable[[Any], Any]
 
 # A constant of up to this many numbers is copied in a few microseconds.
 LARGEST_COPIED = 1 << 14
+WATCHED_NUMBERS = 64
 # An entry takes some hundred bytes, beside its arrays.
 MOST_ENTRIES = 1_000_000
 
@@ -68,6 +69,10 @@ class Entry(Protocol):
         """Adds the adjoint of its result, which is at `slot`, to those of its operands."""
 
 
+def _sample_of(array: Any) -> bytes:
+    return bytes(array.flat[:: 1 + array.size // WATCHED_NUMBERS].tobytes())
+
+
 class Tape:
     """`rounding` gives the width for a kink from its number and its argument."""
 
@@ -82,6 +87,7 @@ class Tape:
         self._limit = MOST_ENTRIES
         self._limited_by = f"more than {MOST_ENTRIES:,} operations"
         self._locked: list[np.ndarray[Any, Any]] = []
+        self._samples: list[tuple[Any, bytes]] = []
 
     def add(self, entry: Entry | None) -> int:
         """Gives its slot. None stands for a variable or a constant."""
@@ -111,7 +117,9 @@ class Tape:
             return constant
         if constant.size <= LARGEST_COPIED:
             return constant.copy()
-        # A write to a large one raises an exception, which ends the trace.
+        # A write to a large one raises an exception, which ends the trace. One through a view that
+        # was made before does not, so a sample of its numbers is watched too.
+        self._samples.append((constant, _sample_of(constant)))
         for array in (constant.base, constant):
             if isinstance(array, np.ndarray) and array.flags.writeable:
                 array.flags.writeable = False
@@ -121,6 +129,9 @@ class Tape:
     def close(self) -> list[Entry | None]:
         """Gives up the entries, so that an array which the function has kept does not hold them."""
         self.is_open = False
+        if any(_sample_of(constant) != sample for constant, sample in self._samples):
+            self.stopped_by = self.stopped_by or "a write to a large array that is still needed"
+        self._samples = []
         # A view can be unlocked only after its base.
         for array in sorted(self._locked, key=lambda array: array.base is not None):
             array.flags.writeable = True

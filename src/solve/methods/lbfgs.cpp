@@ -66,8 +66,9 @@ class Lbfgs final : public Stepper {
     double share = kMargin * traits.tolerance;
     if (traits.gradient_is_estimated && traits.has_few_variables())
       share = std::max(share, kOfForwardDifferences);
-    const auto sizes = point.x.array().abs().max(evaluator_.path().travel().array().min(1));
-    return (step.array().abs() <= share * sizes).all();
+    // The scales take several passes over the variables, so most steps are ruled out before.
+    if (step.norm() > share * (point.x.norm() + std::sqrt(step.size()))) return false;
+    return (step.array().abs() <= share * evaluator_.path().scales(point.x).array()).all();
   }
 
   std::optional<LineStep> search_hard(const Point& point) {

@@ -50,7 +50,7 @@ class NelderMead final : public Stepper {
   /// vertex, since a best vertex on a wall or a kink draws all the others onto itself.
   void build_around(const Point& point) {
     constexpr double kEdge = 0.1;  // Of each variable's size.
-    const Vector sizes = evaluator_.path().positive_lengths(point.x);
+    const Vector sizes = evaluator_.path().scales(point.x);
     const Box& box = evaluator_.box();
     built_at_ = point;
     vertices_.clear();
@@ -68,7 +68,7 @@ class NelderMead final : public Stepper {
   [[nodiscard]] bool has_collapsed() const {
     const Point& best = vertices_.front();
     if (vertices_.back().value - best.value <= best.noise) return true;
-    const Vector near = kOnBound * evaluator_.path().positive_lengths(best.x);
+    const Vector near = kOnBound * evaluator_.path().scales(best.x) + kLastBits * best.x.cwiseAbs();
     return std::all_of(vertices_.begin(), vertices_.end(), [&](const Point& vertex) {
       return ((vertex.x - best.x).array().abs() <= near.array()).all();
     });

@@ -66,9 +66,11 @@ class ThriftyVerdict {
     if (!found_.is_minimum()) return found_;
     if (prober_.met_edge()) return Verdict{Kind::edge};
     if (model_.is_smooth && is_at_rest) return found_;
-    // On a noisy kink only a simplex can go on, and in more variables it stops short too often.
-    constexpr Index kMostOnNoisyKink = 5;
-    return Verdict{point_.x.size() <= kMostOnNoisyKink ? Kind::on_kink : Kind::sloping};
+    // From here only a simplex can go on, and in more variables it stops short too often.
+    constexpr Index kMostOnNoisyKink = 2;
+    constexpr Index kMostIfSmooth = 5;
+    const Index most = model_.is_smooth ? kMostIfSmooth : kMostOnNoisyKink;
+    return Verdict{point_.x.size() <= most ? Kind::on_kink : Kind::sloping};
   }
 
   std::optional<Verdict> go_on_from_probe(Kind kind) {

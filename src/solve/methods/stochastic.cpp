@@ -45,16 +45,18 @@ class Stochastic final : public Stepper {
 
   /// An epoch that ends higher is redone at half the rate.
   std::optional<Point> epoch_at_own_rate(const Point& point) {
-    constexpr int kMostTries = 30;   // Nine decades of the rate.
-    constexpr double kGrowth = 1.2;  // It then costs about one wasted epoch in five.
+    constexpr int kMostTries = 30;      // Nine decades of the rate.
+    constexpr double kGrowth = 1.2;     // It then costs about one wasted epoch in five.
+    constexpr double kFirstGrowth = 3;  // The first rate is safe, and so mostly far too small.
     if (epochs_ == next_scaling_) choose_units(point);
     for (int tries = 0; tries < kMostTries; ++tries) {
       Point next = epoch(point, rate_);
       if (next.usable() && !clearly_lower(point, next)) {
-        rate_ *= kGrowth;
+        rate_ *= has_overshot_ ? kGrowth : kFirstGrowth;
         return next;
       }
       rate_ /= 2;
+      has_overshot_ = true;
       rule_ = UpdateRule(plan_, point.x.size());
     }
     return std::nullopt;
@@ -105,6 +107,7 @@ class Stochastic final : public Stepper {
   double rate_ = 0;
   std::int64_t epochs_ = 0;
   std::int64_t next_scaling_ = 0;
+  bool has_overshot_ = false;
   bool wants_verdict_ = false;
 };
 

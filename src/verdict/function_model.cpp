@@ -28,6 +28,15 @@ Vector evened_steps(const Vector& steps, const Vector& sizes, const Point& point
   return is_flat.select(steps.cwiseMin(share * sizes), steps);
 }
 
+/// Between two kinks a function may be linear. Newton's step then sees nothing to gain along a
+/// variable, though it has a clear slope.
+bool has_linear_slope(const Evaluator& evaluator, const Point& point, const Vector& steps) {
+  const Eigen::ArrayXd falls =
+      evaluator.box().unblocked(point.x, -point.gradient).cwiseProduct(steps).array().abs();
+  const auto is_flat = point.hessian.border().diagonal().array() == 0;
+  return (is_flat && falls > kWellAboveNoise * least_measurable(point)).any();
+}
+
 /// For a Hessian from values, in which the noise of one value makes an entry of this size.
 void set_resolution(QuadraticModel& model, double entry_noise) {
   // Each entry has the noise of four values, and a random matrix has a norm of 2 sqrt(n).
@@ -60,6 +69,7 @@ FunctionModel::FunctionModel(Evaluator& evaluator, FunctionObjective& function, 
   if (is_dense) {
     if (!point.has(Need::hessian)) evaluator.estimate_hessian(point, sizes);
     point.hessian.zero_what_is_not_finite();
+    if (is_from_values && has_linear_slope(evaluator, point, stencil.steps)) is_smooth = false;
     const Vector scale = is_from_values ? units.cwiseInverse() : natural_scale(evaluator, point);
     quadratic = decomposed_model(evaluator, point, scale, evaluator.free_variables(point));
   } else {

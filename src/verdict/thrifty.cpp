@@ -65,20 +65,10 @@ class ThriftyVerdict {
     if (!can_tell || (found_.kind == Kind::plateau && !model_.is_noisy)) return std::nullopt;
     if (!found_.is_minimum()) return found_;
     if (prober_.met_edge()) return Verdict{Kind::edge};
-    if (model_.is_smooth && is_at_rest && !has_unexplained_slope()) return found_;
+    if (model_.is_smooth && is_at_rest) return found_;
     // From here only a simplex can go on, and in more variables it stops short too often.
     constexpr Index kMostOnNoisyKink = 2;
     return Verdict{point_.x.size() <= kMostOnNoisyKink ? Kind::on_kink : Kind::sloping};
-  }
-
-  /// Between kinks a function may be linear. Newton's step then sees nothing to gain, though a step
-  /// of the differences shows a clear slope.
-  [[nodiscard]] bool has_unexplained_slope() const {
-    if (!model_.is_noisy || !evaluator_.traits().gradient_is_estimated) return false;
-    const auto weak = quadratic_.directions.leftCols(quadratic_.first_positive());
-    const Eigen::ArrayXd falls =
-        evaluator_.difference_step() * (weak.transpose() * point_.gradient);
-    return (falls.abs() > kWellAboveNoise * least_measurable(point_)).any();
   }
 
   std::optional<Verdict> go_on_from_probe(Kind kind) {

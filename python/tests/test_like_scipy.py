@@ -136,6 +136,16 @@ def test_root():
     assert not talweg.root(lambda x: 1e9 * abs(x) + 1, 1).success
 
 
+def test_a_root_needs_no_hessian():
+    def chain(x):
+        padded = np.pad(x, 1)
+        return (3 - x) * x + 1 - padded[:-2] - 2 * padded[2:]
+
+    result = talweg.root(chain, np.random.default_rng(0).normal(-1, 0.1, 60))
+    assert result.success
+    assert result.njev < 20
+
+
 def test_a_wall_in_the_residuals_is_an_edge():
     result = talweg.least_squares(
         lambda p: np.full(30, 1e10) if p[1] > 0.3 else opaque_misfit(p, T, y=Y), [1, 0.1]

@@ -221,6 +221,7 @@ class CurvatureTest {
   void probe_residual_curvature() {
     const Objective::Traits& traits = evaluator_.traits();
     if (!traits.has_factor || traits.quadratic || rules_out_saddle(evaluator_, point_)) return;
+    if (point_.value <= least_measurable(point_)) return;  // No loss is under zero.
     QuadraticModel exact;
     if (traits.can_afford_hessian()) {
       const Point curved = evaluator_.evaluate(point_.x, Need::hessian);

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._autodiff import Untraceable
+from talweg._autodiff import Recording
 from talweg._curve_fit import LOSSES, read_bounds, steps_for
 from talweg._data import Array, Column, floats
 from talweg._function import UserFunction
@@ -16,6 +16,7 @@ from talweg._options import Options, number
 from talweg._problem import Curve, Problem, selecting_rows
 from talweg._results import FitResult
 from talweg._scipy_arguments import DIFFERENCES, as_tuple, intermediate_result, our_callback
+from talweg._tracing import Tracing
 from talweg._variables import Variables
 
 ROOT_METHODS = {
@@ -42,15 +43,14 @@ class _Residuals:
 
     def __init__(self, function: UserFunction, jac: Callable[[Array], Array] | None) -> None:
         self.function, self._jac = function, jac
-        self.derivatives = "supplied" if jac else "traced"
-        self.stopped_by: str | None = None
+        self.tracing = Tracing(function, has_jac=jac is not None)
         self.jacobian_calls = 0
 
     def values(self, x: Array) -> Array:
         return self.function.values(x).ravel()
 
     def jacobian(self, x: Array, limits: Options | None = None) -> Array:
-        if self.derivatives == "finite differences":
+        if not self.tracing.has_slopes:
             options = {"scheme": "central", **(limits or {})}
             cells = _core.differences(self.values, None, x.tolist(), False, options)
             return cells.reshape(x.size, -1).T
@@ -60,41 +60,31 @@ class _Residuals:
             if rows.ndim > 2 or (rows.ndim == 2 and rows.shape[1] != x.size) or rows.size % x.size:
                 raise ValueError("the Jacobian must have a column for each variable")
             return rows.reshape(-1, x.size)
-        try:
-            return self.function.record(x).jacobian()
-        except Untraceable:
-            self.function(x)  # If the fault is the function's own, this raises it.
-            raise
+        return self.tracing.slopes(x, None, Recording.jacobian)
 
     def solve(self, options: Options) -> FitResult:
         start = self.function.variables.start
         first = self.values(start)
         if not np.isfinite(first).all():
             raise ValueError("Residuals are not finite in the initial point.")
-        result = None
-        try:
-            if not self._jac:
-                slopes = self.function.record_checked(start).jacobian()
-                if not np.isfinite(slopes).all():
-                    raise Untraceable("a slope that is not finite at the start")
-            result = self._fit(first.size, options)
-        except Untraceable as stop:
-            self.derivatives, self.stopped_by = "finite differences", str(stop)
-        result = result or self._fit(first.size, options)
-        result._note_trace(self.stopped_by)
+        result = self.tracing.solve(
+            lambda: self.function.record_checked(start).jacobian(),
+            lambda: self._fit(first.size, options),
+        )
+        result._note_trace(self.tracing.stopped_by)
         return result
 
     def _fit(self, count: int, options: Options) -> FitResult:
         variables = self.function.variables
         names = variables.names()
-        has_slopes = self.derivatives != "finite differences"
+        has_slopes = self.tracing.has_slopes
         on_rows = selecting_rows(
             count, self.values, (lambda x: self.jacobian(x).T) if has_slopes else None
         )
         options = options | {"start": dict(zip(names, variables.start.tolist(), strict=True))}
         curve = Curve(names, [], "y", True, on_rows)
         problem = Problem(curve, [Column("y", np.zeros(count))], [], options)
-        return FitResult(_core.fit(problem), self.derivatives, problem, names)
+        return FitResult(_core.fit(problem), self.tracing.derivatives, problem, names)
 
     def finish(self, result: FitResult, limits: Options) -> tuple[Array, Array]:
         """Gives the result what both of SciPy's functions report, and returns the flat parts."""

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._autodiff import Untraceable
 from talweg._data import Array, floats
 from talweg._function import UserFunction
 from talweg._objective import Objective
@@ -88,13 +87,14 @@ def minimize(
         watch = our_callback(callback, partial(_state, variables.shaped))
         return _minimize_function(objective, bounds, checked(MINIMIZE, given | {"callback": watch}))
 
+    if not np.isscalar(start):
+        return from_start(start)
     try:
         return from_start(start)
-    except IndexError as error:
-        if not np.isscalar(start) or "scalar" not in str(error):
-            raise
-    # SciPy turns a single number into an array of one, which the function may index.
-    return from_start([start])
+    except IndexError:
+        # SciPy turns a single number into an array of one, which the function may index. Any other
+        # IndexError comes again.
+        return from_start([start])
 
 
 def _state(shaped: Callable[[Array], Any], iteration: int, value: float, x: Array) -> Any:
@@ -125,19 +125,17 @@ def _minimize_function(objective: Objective, bounds: Any, options: Options) -> R
         spent = {"calls_spent": objective.function.calls}
         return _core.minimize_function(callables, start.tolist(), options | spent)
 
-    objective.try_trace(start, in_batches="batch" in options)
-    try:
-        return _result_of(solve(), objective, options)
-    except Untraceable as stop:
-        objective.give_up_trace(str(stop))
-    return _result_of(solve(), objective, options)
+    first_slopes = partial(objective.first_slopes, start, in_batches="batch" in options)
+    return _result_of(objective.tracing.solve(first_slopes, solve), objective, options)
 
 
 def _result_of(solved: _core.Result, objective: Objective, options: Options) -> Result:
     variables, callables = objective.function.variables, objective.callables()
     limits = {key: options[key] for key in ("lower", "upper") if key in options}
     figure = partial(_core.descent_figure, solved, callables.value, options)
-    result = Result(solved, objective.derivatives, options, {"figure": figure}, variables.names())
+    result = Result(
+        solved, objective.tracing.derivatives, options, {"figure": figure}, variables.names()
+    )
     flat = result.x.copy()
 
     def differences(*, second: bool) -> Array:
@@ -156,8 +154,8 @@ def _result_of(solved: _core.Result, objective: Objective, options: Options) -> 
     )
     result.nfev, result.nhev = objective.function.calls, objective.hessian_calls
     result.njev = objective.gradient_calls
-    result._note_trace(objective.stopped_by)
-    if objective.derivatives == "supplied" and result.reason == "no_progress":
+    result._note_trace(objective.tracing.stopped_by)
+    if objective.tracing.derivatives == "supplied" and result.reason == "no_progress":
         message = f"{result.message}; or jac may be wrong, so compare it with talweg.gradient"
         result._overrule(result.status, result.reason, message)
     return result

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from talweg._autodiff import Rounding, Untraceable
+from talweg._autodiff import Recording, Rounding, Untraceable
 from talweg._data import Array, floats
 from talweg._function import UserFunction
+from talweg._tracing import Tracing
 
 OfVariables = Callable[[Array], Array]
 Arguments = tuple[Any, ...] | None
@@ -40,29 +41,16 @@ class Objective:
         self, function: UserFunction, jac: UserFunction | bool | None, hess: UserFunction | None
     ) -> None:
         self.function, self._jac, self._hess = function, jac, hess
-        self.derivatives = "supplied" if jac else "traced"
-        self.stopped_by: str | None = None
+        self.tracing = Tracing(function, has_jac=bool(jac))
         self.gradient_calls = 0
         self._first: tuple[Array, Array] | None = None
 
-    def try_trace(self, start: Array, *, in_batches: bool) -> None:
+    def first_slopes(self, start: Array, *, in_batches: bool) -> Array:
         """Batches are random in any case, so then the function may be too, as under dropout."""
-        if self.derivatives != "traced":
-            return
-        try:
-            recording = (
-                self.function.record_first if in_batches else self.function.record_checked
-            )(start)
-        except Untraceable as stop:
-            self.give_up_trace(str(stop))
-            return
-        found = recording.value_and_gradient()
-        if np.isfinite(found[0]) and not np.isfinite(found).all():
-            self.give_up_trace("a slope that is not finite at the start")
+        record = self.function.record_first if in_batches else self.function.record_checked
+        found = record(start).value_and_gradient()
         self._first = start, found
-
-    def give_up_trace(self, operation: str) -> None:
-        self.derivatives, self.stopped_by = "finite differences", operation
+        return found[1:] if np.isfinite(found[0]) else np.empty(0)  # The core refuses that start.
 
     def callables(self, *, in_batches: bool = False) -> Callables:
         whole = self._on(None)._replace(hessian=self.hessian if self._hess else None)
@@ -76,11 +64,10 @@ class Objective:
         return whole._replace(rows=rows, on_rows=partial(self._on_rows, rows))
 
     def _on(self, args: Arguments) -> Callables:
-        has_gradient = self.derivatives != "finite differences"
         return Callables(
             partial(self._value, args=args),
-            partial(self._value_and_gradient, args=args) if has_gradient else None,
-            is_recorded=self.derivatives == "traced",
+            partial(self._value_and_gradient, args=args) if self.tracing.has_slopes else None,
+            is_recorded=self.tracing.is_on,
         )
 
     def _on_rows(self, count: int, rows: NDArray[Any]) -> Callables:
@@ -113,11 +100,7 @@ class Objective:
     def _recorded(self, x: Array, args: Arguments) -> Array:
         if self._first and args is None and np.array_equal(x, self._first[0]):
             return self._first[1]
-        try:
-            return self.function.record(x, args).value_and_gradient()
-        except Untraceable:
-            self.function(x, args)  # If the fault is the function's own, this raises it.
-            raise
+        return self.tracing.slopes(x, args, Recording.value_and_gradient)
 
     def _smoothed(self, near: Array, width: float) -> OfVariables | None:
         """The value and gradient with the kinks rounded off. It only suggests points, so where it

@@ -185,3 +185,32 @@ def test_series_that_align_are_not_traced_by_position():
     assert talweg.curve_fit(lambda x, a, b: a * x + b * z, x, 2 * x + 3 * z)[0] == pytest.approx(
         [2, 3]
     )
+
+
+def opaque_reaction_and_diffusion(u):
+    """u'' + u^3 = 0 on a square grid. From ones, the squares have a minimum that is no root."""
+    side = int(np.sqrt(u.size))
+    padded = np.zeros((side + 2, side + 2))
+    padded[1:-1, 1:-1] = inner = u.reshape(side, side)
+    around = padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:]
+    return (around - 4 * inner + inner**3).ravel()
+
+
+def test_a_singular_jacobian_without_a_root_takes_calls_in_proportion():
+    found = talweg.root(opaque_reaction_and_diffusion, np.ones(100))
+    assert (found.derivatives, found.status) == ("finite differences", "infeasible")
+    assert found.nfev < 100 * 100
+
+
+def test_a_root_at_zero_is_not_followed_to_underflow():
+    found = talweg.root(opaque_reaction_and_diffusion, np.full(25, 0.1))
+    assert found.success
+    assert abs(found.x).max() < 1e-15
+    assert found.nit < 10
+
+
+def test_a_function_fits_data_far_smaller_than_its_start():
+    t = np.linspace(0, 2, 9)
+    found = talweg.least_squares(lambda p: float(p[0]) * t - 3e-40 * t, [1.0])
+    assert found.success
+    assert found.x[0] == pytest.approx(3e-40, rel=1e-8, abs=0)

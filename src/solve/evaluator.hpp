@@ -28,6 +28,10 @@ class Evaluator {
   /// Once the run has visited a point that it could report, this may throw Stopped.
   Point evaluate(Vector x, Need need);
 
+  /// As `evaluate`. But slopes that take a call for each variable are left out of a point that is
+  /// clearly higher than `base`.
+  Point evaluate_unless_higher(const Point& base, Vector x, Need need);
+
   void throw_if_stopped() const {
     if (!monitor_.between_evaluations(objective_.work().evaluations, traits().expensive))
       throw Stopped();

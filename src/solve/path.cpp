@@ -57,7 +57,7 @@ Vector Path::positive_lengths(const Vector& x) const {
 }
 
 Vector Path::scales(const Vector& x) const {
-  constexpr double kOverTravel = 10;
+  constexpr double kOverTravel = 10;  // A start is seldom nearer than a tenth of a feature's width.
   constexpr double kLeastShare = 1e-5;  // Of x, whose differences then keep four digits.
   const Vector size = x.cwiseAbs();
   const Vector explored = (kOverTravel * travel_).cwiseMax(kLeastShare * size);

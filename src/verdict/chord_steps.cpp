@@ -45,8 +45,9 @@ ChordSteps test_chord_step(const Evaluator& evaluator, const FunctionModel& mode
 }
 
 ChordSteps take_chord_steps(Evaluator& evaluator, const FunctionModel& model, Point& point) {
-  constexpr int kMostSteps = 6;      // Each gains several digits, if the model is sound.
-  constexpr double kQuarter = 0.25;  // Of a gain: what half the gradient, or half the step, leaves.
+  constexpr int kMostSteps = 6;          // Each gains several digits, if the model is sound.
+  constexpr double kLostInNoise = 0.25;  // The gain of half the step that the noise allows.
+  constexpr double kFlatter = 0.25;      // The share of the gain that half the gradient leaves.
   const Point first = point;
   const std::vector<Index> free = evaluator.free_variables(first);
   // A model on some directions says nothing of the gradient that a step leaves in the others.
@@ -55,14 +56,14 @@ ChordSteps take_chord_steps(Evaluator& evaluator, const FunctionModel& model, Po
   for (int i = 0; i < kMostSteps; ++i) {
     const NewtonStep step(evaluator, model, point);
     gain = step.gain;
-    const bool is_lost_in_noise = model.is_noisy && gain <= kQuarter * point.noise;
+    const bool is_lost_in_noise = model.is_noisy && gain <= kLostInNoise * point.noise;
     if (is_lost_in_noise || (step.is_hidden && step.is_within_tolerance))
       return {End::at_rest, gain};
 
     // Where values cannot show a gain, a gradient of half the length still does.
     Point trial = evaluator.evaluate(point.x + step.move, Need::gradient);
     const bool is_flatter = trial.usable() && !clearly_lower(first, trial) &&
-                            model.quadratic.decrement(trial.gradient) < kQuarter * gain;
+                            model.quadratic.decrement(trial.gradient) < kFlatter * gain;
     if (!is_flatter) {
       if (step.is_hidden || (step.is_negligible && i > 0)) return {End::at_rest, gain};
       if (clearly_lower(trial, point)) point = std::move(trial);

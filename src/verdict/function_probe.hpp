@@ -15,7 +15,7 @@ class FunctionProber {
       : evaluator_(evaluator), point_(point), model_(model) {}
 
   /// Goes out both ways, from where the curvature predicts a clear rise. It stops at the first
-  /// rise, and unless there is noise at the variables' own sizes, where the function may well fail.
+  /// rise. Without noise, it goes no farther than the variables' own sizes, lest the function fail.
   LineShape probe(const Vector& direction, double curvature);
 
   /// For a direction whose curvature is unknown. Those of the model from `first_strong` on are

@@ -1,5 +1,8 @@
 #include "verdict/local_model.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 namespace talweg {
 
 LocalModel::LocalModel(Evaluator& of, Point at) : evaluator(of), point(std::move(at)) {
@@ -27,6 +30,45 @@ void LocalModel::rebuild(Need curvature) {
   }
   model = decomposed_model(evaluator, point, natural_scale(evaluator, point),
                            evaluator.free_variables(point));
+  if (curvature == Need::factor && !traits.has_hessian) measure_singular_directions();
+}
+
+/// Where as many equations as unknowns have no root, J is singular at the least squares, and yet
+/// the residuals bend the loss. One gradient for each such direction shows that it is no valley,
+/// where following it would take thousands of a function's calls.
+void LocalModel::measure_singular_directions() {
+  constexpr Index kMostMeasured = 4;
+  const Index weak = (model.curvatures.array() < kNearlySingular).count();
+  const Index strong = model.curvatures.size() - weak;
+  if (weak == 0 || weak > kMostMeasured || model.has_blocks()) return;
+
+  const Vector lengths = evaluator.path().positive_lengths(point.x);
+  Matrix bends(model.curvatures.size(), weak);
+  for (Index k = 0; k < weak; ++k) {
+    const Vector direction = model.directions.col(k);
+    const double step =
+        evaluator.difference_step() / direction.cwiseQuotient(lengths).lpNorm<Eigen::Infinity>();
+    bends.col(k) =
+        model.directions.transpose() * evaluator.curvature_along(point, step * direction) / step;
+  }
+  // What is left once the other directions are minimised over: the Schur complement.
+  const Matrix coupling = bends.bottomRows(strong);
+  const Matrix left =
+      bends.topRows(weak) -
+      coupling.transpose() * model.curvatures.tail(strong).cwiseInverse().asDiagonal() * coupling;
+  if (!all_finite(left)) return;
+  const Spectrum measured = symmetric_spectrum((left + left.transpose()) / 2);
+  const double error = std::max(evaluator.difference_step(), kStepForEstimatedGradient);
+  if (measured.values(0) < kWellAboveNoise * error) return;
+
+  model.curvatures.head(weak) = measured.values;
+  model.directions.leftCols(weak) *= measured.vectors;
+  std::vector<Index> order(model.curvatures.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [this](Index k) { return model.curvatures(k); });
+  model.curvatures = model.curvatures(order).eval();
+  model.directions = model.directions(Eigen::all, order).eval();
+  model.slopes = model.directions.transpose() * point.gradient;
 }
 
 }  // namespace talweg

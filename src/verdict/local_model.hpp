@@ -5,6 +5,9 @@
 
 namespace talweg {
 
+/// An eigenvalue of J'J, with its diagonal scaled to 1, that is under the least of NIST's problems.
+inline constexpr double kNearlySingular = 1e-10;
+
 struct LocalModel {
   /// From the factor of a fit, and otherwise from the Hessian.
   LocalModel(Evaluator& of, Point at);
@@ -15,6 +18,9 @@ struct LocalModel {
   Evaluator& evaluator;
   Point point;
   QuadraticModel model;
+
+ private:
+  void measure_singular_directions();
 };
 
 }  // namespace talweg

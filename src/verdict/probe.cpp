@@ -37,8 +37,9 @@ bool Prober::predicts_fall(const Vector& x) const {
 Point Prober::valley_floor(const Vector& x, Index first_minimized) {
   constexpr int kMostCorrections = 5;  // Where they help at all, they converge fast.
   const bool correctable = first_minimized < model_.curvatures.size() || model_.has_blocks();
+  if (!correctable) return evaluator_.evaluate_unless_higher(origin_, x, Need::gradient);
   Point point = evaluator_.evaluate(x, Need::gradient);
-  for (int i = 0; correctable && i < kMostCorrections && point.usable() && is_raised(point); ++i) {
+  for (int i = 0; i < kMostCorrections && point.usable() && is_raised(point); ++i) {
     const Vector correction = model_.newton_step(point.gradient, first_minimized);
     // With so small a predicted gain, it cannot bring the point back to the origin's level.
     if (-point.gradient.dot(correction) < (point.value - origin_.value) / 2) break;
@@ -102,7 +103,8 @@ Probe Prober::confirm_rise(const Vector& direction, double curvature) {
   const double unit = unit_length(direction);
   double length = std::sqrt(kTwiceTheRise * origin_.noise / curvature);
   if (unit > 0) length = std::clamp(length, kDistances.front() * unit, kFarthest * unit);
-  Point point = evaluator_.evaluate(origin_.x + length * direction, Need::gradient);
+  Point point =
+      evaluator_.evaluate_unless_higher(origin_, origin_.x + length * direction, Need::gradient);
   if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
   if (is_raised(point)) return {Finding::rises};
   // A large constant can hide the rise in the value, but not a quarter of the predicted slope.
@@ -125,7 +127,8 @@ Probe Prober::look_at(const Vector& direction, std::span<const double> distances
   double unit = unit_length(direction);
   if (!(unit > 0)) unit = 1 / direction.cwiseAbs().maxCoeff();
   for (const double distance : distances) {
-    Point point = evaluator_.evaluate(origin_.x + distance * unit * direction, Need::gradient);
+    Point point = evaluator_.evaluate_unless_higher(
+        origin_, origin_.x + distance * unit * direction, Need::gradient);
     if (clearly_lower(point, origin_)) return {Finding::lower, std::move(point)};
   }
   return {Finding::flat};

@@ -223,7 +223,13 @@ class CurvatureTest {
     if (!traits.has_factor || traits.quadratic || rules_out_saddle(evaluator_, point_)) return;
     if (point_.value <= least_measurable(point_)) return;  // No loss is under zero.
     QuadraticModel exact;
-    if (traits.can_afford_hessian()) {
+    // Each direction takes a Jacobian. By differences, they may cost half as much as the descent.
+    constexpr Index kLeastDirections = 10;
+    const Index affordable = std::max<Index>(kLeastDirections, evaluator_.path().steps() / 2);
+    if (traits.gradient_is_estimated && traits.size > affordable) {
+      exact = krylov_model(evaluator_, point_, evaluator_.path().positive_lengths(point_.x),
+                           affordable);
+    } else if (traits.can_afford_hessian()) {
       const Point curved = evaluator_.evaluate(point_.x, Need::hessian);
       if (!curved.usable()) return;
       exact = decomposed_model(evaluator_, curved, model_.scale, evaluator_.free_variables(curved));

@@ -9,9 +9,7 @@
 namespace talweg {
 namespace {
 
-/// Eigenvalues of J'J with its diagonal scaled to 1. The first is under the least of NIST's
-/// problems, and the second is rounding error.
-constexpr double kNearlySingular = 1e-10;
+/// An eigenvalue, scaled as for kNearlySingular, that is rounding error.
 constexpr double kSingular = kExactResolution * kExactResolution;
 
 constexpr std::size_t kMostTested = 4;  // Two merging terms have as many parameters.

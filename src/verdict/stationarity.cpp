@@ -45,7 +45,7 @@ std::optional<Point> lower_along(const LocalModel& local, const Vector& step, do
   constexpr double kShortest = 1e-9;  // Anything nearer is left to the test for a kink.
   const Point& point = local.point;
   for (double t = kShortening; t > kShortest && t * decrement > point.noise; t *= kShortening) {
-    Point trial = local.evaluator.evaluate(point.x + t * step, Need::gradient);
+    Point trial = local.evaluator.evaluate_unless_higher(point, point.x + t * step, Need::gradient);
     if (clearly_lower(trial, point)) return trial;
   }
   return std::nullopt;

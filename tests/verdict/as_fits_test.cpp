@@ -20,13 +20,12 @@ struct FitSize {
   /// In all. Those beyond f's own each have a row to themselves.
   std::size_t unknowns = 0;
   bool in_groups = false;  ///< Each of the further unknowns belongs to a group, and f is shared.
-  bool is_costly =
-      false;  ///< So the minima on kinks, which take thousands of passes, are left out.
+  bool is_costly = false;  ///< So kinks, which take thousands of passes, are left to other sizes.
 };
 
-bool has_minimum_on_kink(const VerdictCase& c) {
+bool has_kink(const VerdictCase& c) {
   const auto has = [&](const char* text) { return c.formula.find(text) != std::string::npos; };
-  return c.status == Status::converged && (has("abs") || has("max") || has("sqrt"));
+  return has("abs") || has("max") || has("sqrt");
 }
 
 /// Any other may end short of its minimum, provided that it says so. A parameter that no longer
@@ -34,7 +33,7 @@ bool has_minimum_on_kink(const VerdictCase& c) {
 /// minimise are, so steps crawl along a curved one, and along any among many unknowns.
 bool must_converge(const VerdictCase& c, const FitSize& size) {
   if (c.status != Status::converged || c.formula == "max(x, 0)") return false;
-  if (size.unknowns > kFew) return !has_minimum_on_kink(c);
+  if (size.unknowns > kFew) return !has_kink(c);
   return c.formula.find("abs(y - x^2)") == std::string::npos;
 }
 
@@ -82,7 +81,7 @@ TEST_P(VerdictOnFits, IsRightOnEachKindOfEnding) {
   int number = 0;
   for (const VerdictCase& c : verdict_cases()) {
     if (number++ % kShares != std::get<int>(GetParam())) continue;
-    if (size.is_costly && has_minimum_on_kink(c)) continue;
+    if (size.is_costly && has_kink(c)) continue;
     PosedFit posed = pose(c, size);
     FitResult result = fit(posed.model, posed.data.columns(), posed.options);
     // A start on a plateau may need the search, which is too slow to allow in every case.

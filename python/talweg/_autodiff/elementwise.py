@@ -185,13 +185,14 @@ def _stepwise(function: Rule, *arguments: Any, **options: Any) -> Any:
 
 
 def _test_of_equality(function: Rule, a: Any, b: Any, *arguments: Any, **options: Any) -> Any:
-    """A function that finds its variables as they were at its last call goes on with what it cached
-    then, which is a constant to this tape. A number in its source is no such memory."""
-    tape, first, second = tape_of((a, b)), values_of(a), values_of(b)
-    other = second if tape_of((a,)) else first
-    is_memory = tape and type(other) not in (int, float) and not (tape_of((a,)) and tape_of((b,)))
-    if tape and is_memory and np.array_equal(first, second):
-        tape.stop("a test that finds the variables unchanged, as a cache makes")
+    """A function that finds its variables equal to a stored array goes on with what it cached at
+    its last call, which would be a constant to this tape."""
+    first, second = values_of(a), values_of(b)
+    for recorded, other in ((a, b), (b, a)):
+        tape = tape_of((recorded,))
+        is_literal = type(other) in (int, float)
+        if tape and not tape_of((other,)) and not is_literal and np.array_equal(first, second):
+            tape.stop("a test that finds the variables unchanged, as a cache makes")
     return function(first, second, *arguments, **options)
 
 

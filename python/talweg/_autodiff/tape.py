@@ -10,6 +10,7 @@ LinearMap = Callable[[Any], Any]
 
 # A constant of up to this many numbers is copied in a few microseconds.
 LARGEST_COPIED = 1 << 14
+# Of a larger one, this many are compared afterwards, which takes as long.
 WATCHED_NUMBERS = 64
 # An entry takes some hundred bytes, beside its arrays.
 MOST_ENTRIES = 1_000_000

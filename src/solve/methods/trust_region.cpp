@@ -51,7 +51,7 @@ class TrustRegion final : public Stepper {
       const Vector& step = propose(point);
       const double length = scaled_length(step);
       if (!(length > 0) || evaluator_.is_rounding(step, point.x)) break;
-      Point end = evaluator_.evaluate(point.x + step, need_);
+      Point end = evaluator_.evaluate_unless_higher(point, point.x + step, need_);
       if (!end.usable()) {
         radius_ = std::min(radius_, length) / 8;
         continue;
@@ -78,7 +78,7 @@ class TrustRegion final : public Stepper {
   static Trial assess(const Point& from, const Vector& step, double length, Point end) {
     const double predicted = -predicted_change(from, step);
     const double slope_before = from.gradient.dot(step);
-    const double slope_after = end.gradient.dot(step);
+    const double slope_after = end.has(Need::gradient) ? end.gradient.dot(step) : kNaN;
     const double fall = from.value - end.value;
     const bool is_within_rounding = std::max(predicted, std::abs(fall)) <= resolution(from, end);
     const double gain = (is_within_rounding ? -(slope_before + slope_after) / 2 : fall) / predicted;

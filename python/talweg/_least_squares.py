@@ -23,9 +23,9 @@ ROOT_METHODS = {
     "hybr", "lm", "broyden1", "broyden2", "anderson", "linearmixing", "diagbroyden",
     "excitingmixing", "krylov", "df-sane",
 }  # fmt: skip
-# As shares of the variables' sizes: what an equation may lose in rounding, and a negligible step.
-ROUNDING = 1e-11
-SHORT_STEP = 1e-8
+ROUNDING = 2e-14  # Of an equation's terms: a hundred roundings.
+SHORT_STEP = 1e-8  # Of the variables' sizes: the digits that differences keep.
+OVERSHOOT = 1000  # So many steps lead far past the rounding of a value near zero.
 LEFT_BY_NEWTON = 0.5  # Even at a root of x^n, a step leaves under 1/e of the value.
 
 # SciPy's rho(z) and its slope, for a squared residual z in units of f_scale.
@@ -226,7 +226,7 @@ def root(
 
 
 def _is_root(residuals: _Residuals, x: Array, values: Array, rows: Array, tol: float) -> bool:
-    """Either each value is rounding, or one short Newton step truly shrinks them all."""
+    """Either each value is rounding, or a short Newton step truly leads to zero."""
     if not values.any():
         return True
     if not np.isfinite(rows).all():
@@ -234,12 +234,17 @@ def _is_root(residuals: _Residuals, x: Array, values: Array, rows: Array, tol: f
     # A variable that nears zero keeps the size of its start, as it does in differences.
     start = residuals.function.variables.start
     sizes = np.maximum(abs(x), np.where(start == 0, 1, np.minimum(abs(start), 1)))
-    if (abs(values) <= max(tol, ROUNDING) * abs(rows) @ sizes).all():
+    if (abs(values) <= abs(rows) @ np.maximum(ROUNDING * abs(x), tol * sizes)).all():
         return True
     step = np.linalg.lstsq(rows * sizes, -values, rcond=None)[0]
     if abs(step).max() > SHORT_STEP:
         return False
-    return bool(abs(residuals.values(x + step * sizes)).max() < LEFT_BY_NEWTON * abs(values).max())
+
+    def follows_newton(steps: int) -> bool:
+        miss = residuals.values(x + steps * step * sizes) - (1 - steps) * values
+        return bool(abs(miss).max() < LEFT_BY_NEWTON * steps * abs(values).max())
+
+    return follows_newton(1) or follows_newton(OVERSHOOT)
 
 
 def _judge_root(result: FitResult, is_root: bool) -> None:

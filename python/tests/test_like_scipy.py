@@ -209,8 +209,46 @@ def test_a_root_at_zero_is_not_followed_to_underflow():
     assert found.nit < 10
 
 
-def test_a_function_fits_data_far_smaller_than_its_start():
-    t = np.linspace(0, 2, 9)
-    found = talweg.least_squares(lambda p: float(p[0]) * t - 3e-40 * t, [1.0])
-    assert found.success
-    assert found.x[0] == pytest.approx(3e-40, rel=1e-8, abs=0)
+def opaque(function):
+    return lambda p: function([float(value) for value in p])
+
+
+TIMES = np.linspace(0.1, 2, 12)
+
+
+@pytest.mark.parametrize("wrap", [opaque, lambda function: function])
+@pytest.mark.parametrize("size", [1e-22, 1e-40])
+def test_a_function_fits_data_far_smaller_than_its_start(wrap, size):
+    t = TIMES
+    line = talweg.least_squares(wrap(lambda p: p[0] * t + p[1] - size * (3 * t + 2)), [0.7, 1])
+    assert line.success
+    assert line.x / size == pytest.approx([3, 2])
+    y = 3 * size * np.exp(-1.3 * t)
+    decay = talweg.least_squares(wrap(lambda p: p[0] * np.exp(-p[1] * t) - y), [1, 1])
+    assert decay.success
+    assert decay.x / [size, 1] == pytest.approx([3, 1.3])
+
+
+def test_an_inflection_with_a_singular_jacobian_is_passed():
+    found = talweg.root(opaque(lambda p: [(p[0] + p[1] - 2) ** 3 + 1, p[0] - p[1]]), [2, 0])
+    assert found.x == pytest.approx([0.5, 0.5])
+
+
+@pytest.mark.parametrize("start", [[10, 1], [100, 1], [10, 10], [50, 5], [1000, 1]])
+def test_a_runaway_by_differences_is_no_minimum(start):
+    t = TIMES
+    saturating = opaque(lambda p: p[0] * t / (p[1] + t) - (2 * t + 0.1 * t * t))
+    found = talweg.least_squares(saturating, start)
+    assert found.status == "unbounded"
+
+
+@pytest.mark.parametrize(
+    ("equations", "start"),
+    [
+        (lambda p: (1e18 * p) ** 2 + 4, [1]),
+        (lambda p: [1e12 * p[0] + p[1] - 1, 1e12 * p[0] + p[1] - 3], [0, 0]),
+        (lambda p: [p[0] - p[1] - 0.001, p[0] - p[1] - 0.02], [1.7e9, 1.7e9]),
+    ],
+)
+def test_large_terms_do_not_make_a_root(equations, start):
+    assert not talweg.root(equations, start).success

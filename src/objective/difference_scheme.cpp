@@ -46,7 +46,13 @@ DifferenceScheme::DifferenceScheme(ArrayFunction f, Box box, const Vector& start
 
 Vector DifferenceScheme::scales(const Vector& x) const {
   if (!is_calibrated()) return sizes(x);
-  return sizes(x).cwiseMin((steps_ / std::cbrt(kEpsilon)).cwiseMax(1));
+  return sizes(x).cwiseMin((steps_at(x) / std::cbrt(kEpsilon)).cwiseMax(1));
+}
+
+Vector DifferenceScheme::steps_at(const Vector& x) const {
+  constexpr double kRunOff = 30;  // Short of this, the noise and the curvature still set the step.
+  const Vector growth = sizes(x).cwiseQuotient(calibrated_sizes_.cwiseMax(1));
+  return (growth.array() > kRunOff).select(steps_.cwiseProduct(growth), steps_);
 }
 
 double DifferenceScheme::room_for(const Vector& x, Index i) const {
@@ -103,12 +109,13 @@ DifferenceScheme::Parabola DifferenceScheme::parabola(Vector& x, const Eigen::Ar
 
 Matrix DifferenceScheme::slopes(const Vector& x, const Eigen::ArrayXd& value) const {
   const Vector size = sizes(x);
+  const Vector steps = is_calibrated() ? steps_at(x) : Vector();
   Vector moved = x;
   Matrix columns(value.size(), x.size());
   for (Index i = 0; i < x.size(); ++i) {
     columns.col(i) =
         is_calibrated()
-            ? parabola(moved, value, i, std::max(steps_(i), least_step(x(i), size(i)))).slope
+            ? parabola(moved, value, i, std::max(steps(i), least_step(x(i), size(i)))).slope
             : forward_slope(moved, value, i, std::sqrt(kEpsilon) * size(i));
   }
   return columns;
@@ -122,11 +129,14 @@ std::vector<DifferenceScheme::Parabola> DifferenceScheme::calibrate(const Vector
   const Vector size = sizes(x);
   const double level = root_mean_square(value);
   const Vector longest = longest_share(noise, level) * size.cwiseMax(1);
-  if (!is_calibrated()) {
+  if (is_calibrated()) {
+    steps_ = steps_at(x);
+  } else {
     constexpr double kLongestFirst = 1e-3;
     const double share = level > 0 ? std::cbrt(noise / level) : 0;
     steps_ = std::clamp(share, std::cbrt(kEpsilon), kLongestFirst) * size;
   }
+  calibrated_sizes_ = size;
   Vector moved = x;
   std::vector<Parabola> parabolas(x.size());
   for (Index i = 0; i < x.size(); ++i) {

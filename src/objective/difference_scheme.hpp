@@ -55,12 +55,15 @@ class DifferenceScheme {
   /// Nothing outside the box, or where the function is not finite.
   std::optional<Eigen::ArrayXd> rise_at(Vector& x, const Eigen::ArrayXd& value, Index i,
                                         double& step) const;
+  /// A step grows with its variable, or it would lose its digits as that runs off.
+  [[nodiscard]] Vector steps_at(const Vector& x) const;
   [[nodiscard]] double room_for(const Vector& x, Index i) const;
 
   ArrayFunction f_;
   Box box_;
   Vector least_sizes_;
   Vector steps_;
+  Vector calibrated_sizes_;
 };
 
 }  // namespace talweg

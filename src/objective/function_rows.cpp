@@ -6,6 +6,17 @@
 #include "support/names.hpp"
 
 namespace talweg {
+namespace {
+
+/// An amplitude may end far under the size of its start. A table of noise on that scale would show
+/// the rounding of its own far larger values.
+Vector noise_scales(const DifferenceScheme& scheme, const Vector& x) {
+  constexpr double kOverValue = 1e6;  // A narrow table then moves it by a hundredth.
+  const Vector scales = scheme.scales(x);
+  return (x.array() != 0).select(scales.cwiseMin(kOverValue * x.cwiseAbs()), scales);
+}
+
+}  // namespace
 
 FunctionRows::FunctionRows(const Model& model, const Box& box, Rows rows)
     : model_(model), rows_(std::move(rows)), box_(box) {
@@ -89,7 +100,7 @@ bool FunctionRows::calibrate(std::span<const double> parameters, bool in_trouble
   if (!std::isfinite(size)) return false;
 
   const double known = std::max(kEpsilon * size, noise_.load());
-  const Vector scales = scheme.scales(x);
+  const Vector scales = noise_scales(scheme, x);
   double noise = measure_noise(scheme.function(), x, scales, box_,
                                in_trouble ? Spacing::wide : Spacing::narrow, known);
   constexpr double kOverResiduals = 30;  // A model's values, if it fits to a few percent.

@@ -63,10 +63,10 @@ void Evaluator::estimate_hessian(Point& point, const Vector& sizes) {
 }
 
 bool Evaluator::is_rounding(const Vector& step, const Vector& x) const {
-  // A variable on its way to zero never runs out of bits, so its travel sets a floor. In a fit of a
-  // formula the data set one, and they may be far smaller than a start of 1.
+  // A variable on its way to zero never runs out of bits, so its travel sets a floor. In a fit the
+  // data set one, and they may be far smaller than a start of 1.
   constexpr double kFloor = 1e-8;
-  const double floor = traits().has_factor && traits().has_hessian ? 0 : kFloor;
+  const double floor = traits().has_factor ? 0 : kFloor;
   return (step.array().abs() <= kLastBits * x.array().abs().max(floor * path_.travel().array()))
       .all();
 }

@@ -1,6 +1,7 @@
 #include "verdict/local_model.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 namespace talweg {
@@ -30,14 +31,27 @@ void LocalModel::rebuild(Need curvature) {
   }
   model = decomposed_model(evaluator, point, natural_scale(evaluator, point),
                            evaluator.free_variables(point));
-  if (curvature == Need::factor && !traits.has_hessian) measure_singular_directions();
+  if (curvature == Need::factor && traits.gradient_is_estimated) measure_singular_directions();
 }
 
-/// Where as many equations as unknowns have no root, J is singular at the least squares, and yet
-/// the residuals bend the loss. One gradient for each such direction shows that it is no valley,
-/// where following it would take thousands of a function's calls.
+/// A valley that bends, or an inflection, does not rise both ways as its curvature says.
+bool LocalModel::rises_as_parabola(const Vector& move, double curvature) const {
+  constexpr double kOffParabola = 0.1;
+  const double predicted = curvature / 2;
+  return predicted > kWellAboveNoise * least_measurable(point) &&
+         std::ranges::all_of(std::array{1.0, -1.0}, [&](double side) {
+           const double rise =
+               evaluator.evaluate(point.x + side * move, Need::value).value - point.value;
+           return std::abs(rise - predicted) < kOffParabola * predicted;
+         });
+}
+
+/// J can be singular where the residuals still bend the loss, as it always is where as many
+/// equations as unknowns have no root. One gradient shows that such a direction is no valley, where
+/// following it by differences would take thousands of calls.
 void LocalModel::measure_singular_directions() {
-  constexpr Index kMostMeasured = 4;
+  constexpr Index kMostMeasured = 4;         // More at once come from redundant parameters.
+  constexpr double kConfirmingShare = 1e-3;  // Of the variables' sizes: the cubic term is slight.
   const Index weak = (model.curvatures.array() < kNearlySingular).count();
   const Index strong = model.curvatures.size() - weak;
   if (weak == 0 || weak > kMostMeasured || model.has_blocks()) return;
@@ -46,10 +60,12 @@ void LocalModel::measure_singular_directions() {
   Matrix bends(model.curvatures.size(), weak);
   for (Index k = 0; k < weak; ++k) {
     const Vector direction = model.directions.col(k);
-    const double step =
-        evaluator.difference_step() / direction.cwiseQuotient(lengths).lpNorm<Eigen::Infinity>();
+    const double unit = 1 / direction.cwiseQuotient(lengths).lpNorm<Eigen::Infinity>();
+    const double step = evaluator.difference_step() * unit;
     bends.col(k) =
         model.directions.transpose() * evaluator.curvature_along(point, step * direction) / step;
+    const double far = kConfirmingShare * unit;
+    if (!rises_as_parabola(far * direction, far * far * bends(k, k))) return;
   }
   // What is left once the other directions are minimised over: the Schur complement.
   const Matrix coupling = bends.bottomRows(strong);

@@ -21,6 +21,8 @@ struct LocalModel {
 
  private:
   void measure_singular_directions();
+  /// `curvature` is the second derivative along the whole of `move`.
+  [[nodiscard]] bool rises_as_parabola(const Vector& move, double curvature) const;
 };
 
 }  // namespace talweg

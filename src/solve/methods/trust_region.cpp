@@ -197,6 +197,12 @@ class TrustRegion final : public Stepper {
     } else {
       step_ = unbounded_step(model(point), point);
     }
+    // Differences leave eight digits of a step, so a root at zero would take twenty to reach.
+    constexpr double kLandsOnZero = 1e-6;
+    const auto left = (point.x + step_).array().abs();
+    if (evaluator_.traits().gradient_is_estimated &&
+        (left <= kLandsOnZero * point.x.array().abs()).all())
+      step_ = -point.x;
     if (evaluator_.box().bounded()) {
       step_ = kept_in_box(point, step_);
     } else {

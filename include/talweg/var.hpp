@@ -29,7 +29,7 @@ class Var : public detail::conversion_errors::Base {
   template <detail::Op kOp>
   [[gnu::always_inline]] static Var record(Var a) {
     const double y = detail::apply(kOp, a.value_);
-    return {y, detail::Tape::push({a.slot_, 0, detail::partial(kOp, 0, a.value_, 0.0, y), 0})};
+    return {y, detail::Tape::push({a.slot_, 0, detail::partial(kOp, 0, a.value_, 0.0, 0.0, y), 0})};
   }
 
   /// Either operand may be a plain number, whose partial derivative is then not computed.
@@ -42,8 +42,8 @@ class Var : public detail::conversion_errors::Base {
     const double y = detail::apply(kOp, a.value_, b.value_);
     if constexpr (!kRightVaries && (kOp == detail::Op::add || kOp == detail::Op::subtract))
       return {y, a.slot_};
-    const double by_a = kLeftVaries ? detail::partial(kOp, 0, a.value_, b.value_, y) : 0;
-    const double by_b = kRightVaries ? detail::partial(kOp, 1, a.value_, b.value_, y) : 0;
+    const double by_a = kLeftVaries ? detail::partial(kOp, 0, a.value_, b.value_, 0.0, y) : 0;
+    const double by_b = kRightVaries ? detail::partial(kOp, 1, a.value_, b.value_, 0.0, y) : 0;
     return {y, detail::Tape::push({a.slot_, b.slot_, by_a, by_b})};
   }
 
@@ -107,7 +107,11 @@ TALWEG_VAR_UNARY(atan, atan) TALWEG_VAR_UNARY(sinh, sinh) TALWEG_VAR_UNARY(cosh,
 TALWEG_VAR_UNARY(tanh, tanh) TALWEG_VAR_UNARY(asinh, asinh) TALWEG_VAR_UNARY(acosh, acosh)
 TALWEG_VAR_UNARY(atanh, atanh) TALWEG_VAR_UNARY(erf, erf) TALWEG_VAR_UNARY(erfc, erfc)
 TALWEG_VAR_UNARY(lgamma, lgamma) TALWEG_VAR_UNARY(sigmoid, sigmoid)
-TALWEG_VAR_UNARY(softplus, softplus)
+TALWEG_VAR_UNARY(softplus, softplus) TALWEG_VAR_UNARY(tgamma, tgamma)
+TALWEG_VAR_UNARY(erfcx, erfcx) TALWEG_VAR_UNARY(logerfc, logerfc) TALWEG_VAR_UNARY(sinc, sinc)
+TALWEG_VAR_UNARY(j0, j0) TALWEG_VAR_UNARY(j1, j1) TALWEG_VAR_UNARY(i0, i0) TALWEG_VAR_UNARY(i1, i1)
+TALWEG_VAR_UNARY(lambertw, lambertw) TALWEG_VAR_BINARY(mod, mod)
+TALWEG_VAR_BINARY(faddeeva_re, faddeeva_re) TALWEG_VAR_BINARY(faddeeva_im, faddeeva_im)
 TALWEG_VAR_PLAIN(floor, Var) TALWEG_VAR_PLAIN(ceil, Var) TALWEG_VAR_PLAIN(round, Var)
 TALWEG_VAR_PLAIN(trunc, Var) TALWEG_VAR_PLAIN(isnan, bool) TALWEG_VAR_PLAIN(isinf, bool)
 TALWEG_VAR_PLAIN(isfinite, bool) TALWEG_VAR_PLAIN(signbit, bool)
@@ -118,21 +122,32 @@ TALWEG_VAR_PLAIN(isfinite, bool) TALWEG_VAR_PLAIN(signbit, bool)
 #undef TALWEG_VAR_UNARY
 #undef TALWEG_VAR_PLAIN
 
-                                                                        inline Var
-                                                                        operator+(Var a) {
+                                                                            inline Var
+                                                                            operator+(Var a) {
   return a;
 }
 inline double sigmoid(double a) { return detail::apply(detail::Op::sigmoid, a); }
 inline double softplus(double a) { return detail::apply(detail::Op::softplus, a); }
+inline double erfcx(double a) { return detail::apply(detail::Op::erfcx, a); }
+inline double logerfc(double a) { return detail::apply(detail::Op::logerfc, a); }
+inline double sinc(double a) { return detail::apply(detail::Op::sinc, a); }
+inline double i0(double a) { return detail::apply(detail::Op::i0, a); }
+inline double i1(double a) { return detail::apply(detail::Op::i1, a); }
+inline double lambertw(double a) { return detail::apply(detail::Op::lambertw, a); }
+inline double mod(double a, double b) { return detail::apply(detail::Op::mod, a, b); }
+inline double faddeeva_re(double x, double y) {
+  return detail::apply(detail::Op::faddeeva_re, x, y);
+}
+inline double faddeeva_im(double x, double y) {
+  return detail::apply(detail::Op::faddeeva_im, x, y);
+}
+// POSIX has these for double. Others of the same name would make a call ambiguous.
+using ::j0, ::j1;
 
 // The rest of <cmath> follows from the operations above.
 template <std::same_as<Var> A>
 Var exp2(const A& a) {
   return pow(2.0, a);
-}
-template <std::same_as<Var> A>
-Var tgamma(const A& a) {
-  return exp(lgamma(a)) * (std::tgamma(a.value()) < 0 ? -1 : 1);
 }
 template <class A, class B>
 requires detail::WithVar<A, B> Var copysign(const A& a, const B& b) {

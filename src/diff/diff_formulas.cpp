@@ -21,7 +21,9 @@ NodeId tangent_of(Graph& graph, NodeId id, const std::vector<NodeId>& tangents, 
   if (node.op == Op::select) return graph.apply(Op::select, a, tangents[b], tangents[c]);
   if (node.op == Op::pow && graph.is_constant(a, 0)) return zero;  // Not 0^b*log(0).
   const auto slope = [&](int which) {
-    return detail::partial(node.op, which, Expr{&graph, a}, Expr{&graph, b}, Expr{&graph, id}).id;
+    return detail::partial(node.op, which, Expr{&graph, a}, Expr{&graph, b}, Expr{&graph, c},
+                           Expr{&graph, id})
+        .id;
   };
   if (node.op == Op::min || node.op == Op::max) {
     return graph.apply(Op::select, slope(0), tangents[a], tangents[b]);

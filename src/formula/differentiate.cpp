@@ -21,10 +21,11 @@ std::vector<NodeId> adjoints_of(Graph& graph, NodeId root) {
     if (adjoints[id] == zero) continue;
     const Expr a{&graph, node.arguments[0]};
     const Expr b{&graph, node.arguments[1]};
+    const Expr c{&graph, node.arguments[2]};
     for (int which = 0; which < std::ssize(node.operands()); ++which) {
       const NodeId operand = node.arguments[which];
       if (!graph[operand].uses_parameters) continue;
-      const Expr slope = detail::partial(node.op, which, a, b, Expr{&graph, id});
+      const Expr slope = detail::partial(node.op, which, a, b, c, Expr{&graph, id});
       const NodeId share = graph.apply(Op::chain, adjoints[id], slope.id);
       adjoints[operand] = graph.apply(Op::add, adjoints[operand], share);
     }

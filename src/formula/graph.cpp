@@ -178,6 +178,8 @@ bool may_have_kinks(const Graph& graph, NodeId root) {
       case Op::max:
       case Op::abs:
       case Op::sign:
+      case Op::floor:
+      case Op::mod:
       case Op::atan2:
       case Op::sqrt: return node.uses_parameters;
       case Op::select: return graph[node.arguments[0]].uses_parameters;

@@ -8,9 +8,9 @@ namespace talweg {
 namespace {
 
 bool has_singular_points(Op op) {
-  constexpr std::array kSingular{Op::pow,   Op::polygamma, Op::log,   Op::log1p,
-                                 Op::log2,  Op::log10,     Op::asin,  Op::acos,
-                                 Op::acosh, Op::atanh,     Op::lgamma};
+  constexpr std::array kSingular{Op::pow,    Op::polygamma, Op::log,      Op::log1p, Op::log2,
+                                 Op::log10,  Op::asin,      Op::acos,     Op::acosh, Op::atanh,
+                                 Op::lgamma, Op::tgamma,    Op::lambertw, Op::mod};
   return std::ranges::find(kSingular, op) != kSingular.end();
 }
 
@@ -37,8 +37,9 @@ TermId Terms::intern(Term term) {
 
 void Terms::classify(Term& term) const {
   const Op op = term.op;
-  term.may_vanish = is_comparison(op) || op == Op::select || op == Op::min || op == Op::max;
-  term.piecewise = term.may_vanish || op == Op::abs || op == Op::sign;
+  term.may_vanish =
+      is_comparison(op) || op == Op::select || op == Op::min || op == Op::max || op == Op::floor;
+  term.piecewise = term.may_vanish || op == Op::abs || op == Op::sign || op == Op::mod;
   term.singular = has_singular_points(op);
   for (const Scaled& part : term.parts) {
     const Term& inner = terms_[part.term];

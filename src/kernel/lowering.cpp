@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "formula/expr.hpp"
+
 namespace talweg {
 namespace {
 
@@ -14,13 +16,49 @@ NodeId power_by_squaring(Graph& graph, NodeId base, int exponent) {
   return exponent < 0 ? graph.apply(Op::divide, graph.constant(1), result) : result;
 }
 
+std::optional<NodeId> expanded_power(Graph& graph, const Node& node) {
+  // The rounding error of repeated squaring grows with the exponent.
+  constexpr double kHighestExponent = 32;
+  const Node exponent = graph[node.arguments[1]];
+  if (exponent.op != Op::constant || exponent.value != std::round(exponent.value) ||
+      std::abs(exponent.value) > kHighestExponent) {
+    return std::nullopt;
+  }
+  return power_by_squaring(graph, node.arguments[0], static_cast<int>(exponent.value));
+}
+
+/// erfcx(x) = w(ix).
+Expr expanded_erfcx(Expr x) {
+  const Expr zero = constant_like(x, 0);
+  return apply(Op::faddeeva_re_derivative, zero, zero, x);
+}
+
+Expr expanded_logerfc(Expr x) {
+  return apply(Op::select, apply(Op::less, x, constant_like(x, detail::kLogErfcTail)),
+               apply(Op::log1p, -apply(Op::erf, x)), apply(Op::log, expanded_erfcx(x)) - x * x);
+}
+
+std::optional<NodeId> expanded_special_case(Graph& graph, const Node& node) {
+  const NodeId a = node.arguments[0];
+  const NodeId b = node.arguments[1];
+  switch (node.op) {
+    case Op::faddeeva_re: return graph.apply(Op::faddeeva_re_derivative, graph.constant(0), a, b);
+    case Op::faddeeva_im: return graph.apply(Op::faddeeva_im_derivative, graph.constant(0), a, b);
+    case Op::sinc: return graph.apply(Op::sinc_derivative, graph.constant(0), a);
+    case Op::erfcx: return expanded_erfcx({&graph, a}).id;
+    case Op::logerfc: return expanded_logerfc({&graph, a}).id;
+    default: return std::nullopt;
+  }
+}
+
 bool is_comparison(Op op) {
   return op == Op::less || op == Op::less_equal || op == Op::equal || op == Op::not_equal;
 }
 
 /// What the rest of the graph does with a node.
 struct Role {
-  /// A comparison depends on it. That would hide a NaN, and turn its last bit into a jump.
+  /// A comparison, floor or mod depends on it. Each turns its last bit into a jump, and a
+  /// comparison would hide a NaN.
   bool decides = false;
   std::uint32_t quotients = 0;  ///< Those that vary by row, and of which it is the divisor.
 };
@@ -29,7 +67,8 @@ std::vector<Role> roles_of(const Graph& graph, std::span<const NodeId> nodes) {
   std::vector<Role> roles(graph.size());
   for (std::size_t i = nodes.size(); i-- > 0;) {
     const Node node = graph[nodes[i]];
-    if (roles[nodes[i]].decides || is_comparison(node.op)) {
+    const bool jumps = is_comparison(node.op) || node.op == Op::floor || node.op == Op::mod;
+    if (roles[nodes[i]].decides || jumps) {
       for (const NodeId operand : node.operands()) roles[operand].decides = true;
     }
     if (node.op == Op::select) roles[node.arguments[0]].decides = true;
@@ -114,17 +153,9 @@ class Hoister {
 
 }  // namespace
 
-std::vector<NodeId> expand_powers(Graph& graph, std::span<const NodeId> roots) {
-  // The rounding error of repeated squaring grows with the exponent.
-  constexpr double kHighestExponent = 32;
-  return graph.rewrite(roots, [&](NodeId /*id*/, const Node& node) -> std::optional<NodeId> {
-    if (node.op != Op::pow) return std::nullopt;
-    const Node exponent = graph[node.arguments[1]];
-    if (exponent.op != Op::constant || exponent.value != std::round(exponent.value) ||
-        std::abs(exponent.value) > kHighestExponent) {
-      return std::nullopt;
-    }
-    return power_by_squaring(graph, node.arguments[0], static_cast<int>(exponent.value));
+std::vector<NodeId> expand_functions(Graph& graph, std::span<const NodeId> roots) {
+  return graph.rewrite(roots, [&](NodeId /*id*/, const Node& node) {
+    return node.op == Op::pow ? expanded_power(graph, node) : expanded_special_case(graph, node);
   });
 }
 

@@ -14,8 +14,9 @@ struct Factored {
   NodeId core;
 };
 
-/// Turns small whole powers into products.
-std::vector<NodeId> expand_powers(Graph& graph, std::span<const NodeId> roots);
+/// Turns small whole powers into products, and special cases of a function into that function, so
+/// that a value shares its work with its slopes.
+std::vector<NodeId> expand_functions(Graph& graph, std::span<const NodeId> roots);
 
 /// Moves parameter-only factors out of the work done per row, fuses multiply-adds, shares
 /// reciprocals, takes powers through exp and log, and turns Op::chain into a plain product. Where

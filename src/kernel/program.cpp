@@ -116,7 +116,7 @@ class Assembler {
 
 Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form) {
   const NodeId one = graph.constant(1);
-  const std::vector<NodeId> expanded = expand_powers(graph, roots);
+  const std::vector<NodeId> expanded = expand_functions(graph, roots);
   std::vector<Factored> results;
   if (form == Program::Form::fast) {
     results = hoist_factors(graph, expanded);

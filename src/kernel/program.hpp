@@ -15,7 +15,19 @@ using Register = std::uint32_t;
 
 /// Whether the operation takes a few machine instructions, unlike an elementary function.
 constexpr bool is_arithmetic(Op op) {
-  return (op >= Op::add && op <= Op::max) || op == Op::abs || op == Op::sign || op == Op::sqrt;
+  return (op >= Op::add && op <= Op::max) || op == Op::abs || op == Op::sign || op == Op::floor ||
+         op == Op::sqrt;
+}
+
+constexpr bool is_faddeeva_derivative(Op op) {
+  return op == Op::faddeeva_re_derivative || op == Op::faddeeva_im_derivative;
+}
+
+/// The vector code finds the Faddeeva function and its first two derivatives together.
+inline constexpr std::size_t kFaddeevaOrders = 3;
+
+constexpr bool is_vector_faddeeva_order(double order) {
+  return detail::is_valid_order(order) && order < kFaddeevaOrders;
 }
 
 /// A run of row steps that the vector code does in one loop, without storing what passes between
@@ -25,6 +37,7 @@ enum class Fusion : std::uint8_t {
   exp_of_product,  ///< multiply, exp.
   sin_cos,         ///< sin, cos of the same operand.
   weighted_sum,    ///< multiply or multiply_add, then multiply_adds onto it; each is scalar * row.
+  faddeeva,        ///< Parts of the Faddeeva function and its derivatives, at the same point.
 };
 
 inline constexpr std::size_t kMostFusedSteps = 8;

@@ -1,5 +1,6 @@
 #include "kernel/schedule.hpp"
 
+#include <map>
 #include <optional>
 
 namespace talweg {
@@ -14,6 +15,7 @@ class Scheduler {
       for (const NodeId operand : node.operands()) ++facts_[operand].uses;
       if (node.op == Op::sin) facts_[node.arguments[0]].sine = id;
       if (node.op == Op::cos) facts_[node.arguments[0]].cosine = id;
+      if (is_fusible_faddeeva(node)) faddeeva_parts_[point_of(node)].push_back(id);
     }
     for (const Factored& result : results) ++facts_[result.core].uses;
   }
@@ -37,6 +39,17 @@ class Scheduler {
     std::optional<NodeId> sine;
     std::optional<NodeId> cosine;
   };
+
+  /// The operands x and y of the Faddeeva function.
+  using Point = std::pair<NodeId, NodeId>;
+
+  static Point point_of(const Node& node) { return {node.arguments[1], node.arguments[2]}; }
+
+  [[nodiscard]] bool is_fusible_faddeeva(const Node& node) const {
+    if (!is_faddeeva_derivative(node.op)) return false;
+    const Node order = graph_[node.arguments[0]];
+    return order.op == Op::constant && is_vector_faddeeva_order(order.value);
+  }
 
   /// Whether the node is a scalar times a row, with or without an addend.
   [[nodiscard]] bool is_weighted_term(NodeId id) const {
@@ -73,6 +86,10 @@ class Scheduler {
       place_sin_cos(*argument.sine, *argument.cosine);
       return;
     }
+    if (is_fusible_faddeeva(node)) {
+      place_faddeeva(faddeeva_parts_[point_of(node)]);
+      return;
+    }
     const std::size_t first = steps_.size();
     const std::uint16_t length = facts_[id].length;
     steps_.resize(first + length);
@@ -89,9 +106,20 @@ class Scheduler {
     facts_[cosine].absorbed = true;
   }
 
+  void place_faddeeva(std::span<const NodeId> parts) {
+    const std::size_t first = steps_.size();
+    for (const NodeId part : parts) {
+      steps_.push_back({part});
+      facts_[part].absorbed = true;
+    }
+    steps_[first].fusion = Fusion::faddeeva;
+    steps_[first].length = static_cast<std::uint16_t>(parts.size());
+  }
+
   const Graph& graph_;
   std::span<const NodeId> nodes_;
   std::vector<Facts> facts_;
+  std::map<Point, std::vector<NodeId>> faddeeva_parts_;
   std::vector<Scheduled> steps_;
 };
 

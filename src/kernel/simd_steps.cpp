@@ -10,7 +10,9 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernel/faddeeva-inl.hpp"
 #include "kernel/inline_math-inl.hpp"
+#include "kernel/sinc-inl.hpp"
 #include "kernel/vector_math-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,6 +24,11 @@ HWY_INLINE Vec one_where(Mask mask) { return hn::IfThenElseZero(mask, hn::Set(Ta
 /// standard library for some functions.
 HWY_INLINE bool within(Vec a, double limit) {
   return hn::AllTrue(Tag(), hn::Le(hn::Abs(a), hn::Set(Tag(), limit)));
+}
+
+/// Whether the size of every lane is between 1/`limit` and `limit`.
+HWY_INLINE bool within_factor(Vec a, double limit) {
+  return within(a, limit) && hn::AllTrue(Tag(), hn::Ge(hn::Abs(a), all(1 / limit)));
 }
 
 /// Most of the rows of a narrow peak underflow to zero, which SLEEF would take its time to find.
@@ -51,6 +58,7 @@ HWY_INLINE Vec arithmetic(Vec a, Vec b, Vec c) {
     case Op::max: return hn::IfThenElse(hn::Or(hn::Ge(a, b), hn::IsNaN(a)), a, b);
     case Op::abs: return hn::Abs(a);
     case Op::sign: return hn::IfThenElse(hn::Gt(hn::Abs(a), zero), hn::CopySign(one, a), a);
+    case Op::floor: return hn::Floor(a);
     case Op::sqrt: return hn::Sqrt(a);
     default: return a;
   }
@@ -87,6 +95,9 @@ HWY_NOINLINE Vec library_function(Op op, Vec a, Vec b) {
     case Op::softplus:
       return hn::Add(hn::IfThenElseZero(hn::Gt(a, zero), a),
                      vector_log1p(exponential(hn::Neg(hn::Abs(a)))));
+    case Op::mod:
+      return within(a, 1e150) && within_factor(b, 1e150) ? vector_mod(a, b) : by_lane(op, a, b);
+    case Op::tgamma: return within_factor(a, 170) ? vector_tgamma(a) : by_lane(op, a, a);
     default: return by_lane(op, a, b);
   }
 }
@@ -153,6 +164,9 @@ struct Operand {
   const double* values;
   bool is_scalar;
 
+  [[nodiscard]] HWY_INLINE double value(std::size_t row) const {
+    return values[is_scalar ? 0 : row];
+  }
   [[nodiscard]] HWY_INLINE Vec vector(std::size_t row) const {
     return is_scalar ? all(*values) : hn::LoadU(Tag(), values + row);
   }
@@ -253,6 +267,67 @@ void run_sin_cos(const double* angles, double* sines, double* cosines, std::size
   }
 }
 
+/// For what the vector code of a function leaves out: the rows from `begin` to `end`, one by one.
+HWY_NOINLINE void run_by_row(const Instruction& step, const Block& block, std::size_t begin,
+                             std::size_t end) {
+  for (std::size_t row = begin; row < end; ++row) {
+    block.result(step)[row] =
+        detail::special_value(step.op, block.operand(step, 0).value(row),
+                              block.operand(step, 1).value(row), block.operand(step, 2).value(row));
+  }
+}
+
+void run_sinc_derivative(const Instruction& step, const Block& block) {
+  const Operand order = block.operand(step, 0);
+  if (!order.is_scalar || !detail::is_valid_order(*order.values)) {
+    run_by_row(step, block, 0, block.rows);
+    return;
+  }
+  const double* angles = block.operand(step, 1).values;
+  std::array<double, kBatchRows> sines;
+  std::array<double, kBatchRows> cosines;
+  for (std::size_t row = 0; row < block.rows; row += kBatchRows) {
+    run_sin_cos(angles + row, sines.data(), cosines.data(), kBatchRows);
+    for (std::size_t k = 0; k < kBatchRows; k += kLanes) {
+      const Vec result = vector_sinc_derivative(
+          static_cast<int>(*order.values), hn::LoadU(Tag(), angles + row + k),
+          hn::LoadU(Tag(), sines.data() + k), hn::LoadU(Tag(), cosines.data() + k));
+      hn::StoreU(result, Tag(), block.result(step) + row + k);
+    }
+  }
+}
+
+/// The steps share x and y, and each has a scalar order for which is_vector_faddeeva_order holds.
+void run_faddeeva(std::span<const Instruction> steps, const Block& block) {
+  const Operand real = block.operand(steps[0], 1);
+  const Operand imaginary = block.operand(steps[0], 2);
+  ComplexDerivatives w;
+  for (ComplexBatch& batch : w) batch.fill({all(0), all(0)});
+  for (std::size_t row = 0; row < block.rows; row += kBatchRows) {
+    Batch x = real.batch(row);
+    Batch y = imaginary.batch(row);
+    bool in_range = true;
+    TALWEG_UNROLLED
+    for (std::size_t k = 0; k < kBatchVectors; ++k) {
+      in_range &= hn::AllTrue(Tag(), in_faddeeva_range(x[k], y[k]));
+    }
+    if (HWY_UNLIKELY(!in_range)) {
+      for (const Instruction& step : steps) run_by_row(step, block, row, row + kBatchRows);
+      continue;
+    }
+    inline_faddeeva(x, y, w);
+    for (const Instruction& step : steps) {
+      const ComplexBatch& derivative = w[static_cast<int>(*block.operand(step, 0).values)];
+      const auto part = step.op == Op::faddeeva_re_derivative ? &ComplexVec::re : &ComplexVec::im;
+      double* result = block.result(step) + row;
+      TALWEG_UNROLLED
+      for (std::size_t k = 0; k < kBatchVectors; ++k) {
+        hn::StoreU(derivative[k].*part, Tag(), result + k * kLanes);
+      }
+    }
+  }
+}
+
 template <std::size_t kTerms>
 void run_weighted_sum(const Instruction* steps, const Block& block) {
   std::array<Vec, kTerms> weights;
@@ -287,6 +362,10 @@ void run_step(const Instruction& step, const Block& block) {
     run_sin_cos(block.operand(step, 0).values, block.result(step), nullptr, block.rows);
   } else if constexpr (op == Op::cos) {
     run_sin_cos(block.operand(step, 0).values, nullptr, block.result(step), block.rows);
+  } else if constexpr (op == Op::sinc_derivative) {
+    run_sinc_derivative(step, block);
+  } else if constexpr (is_faddeeva_derivative(op)) {
+    run_by_row(step, block, 0, block.rows);  // The scheduler marks those that have vector code.
   } else if constexpr (has_inline_function(op)) {
     run_inline_function<op>(step, block);
   } else if constexpr (is_arithmetic(op)) {
@@ -320,6 +399,7 @@ void run_steps_on_target(std::span<const Instruction> steps, double* const* regi
       case Fusion::none: kTable[static_cast<std::size_t>(step.op)](step, block); break;
       case Fusion::exp_of_product: run_exp_of_product(step, steps[i + 1], block); break;
       case Fusion::weighted_sum: kWeightedSums[step.length - 2](&step, block); break;
+      case Fusion::faddeeva: run_faddeeva(steps.subspan(i, step.length), block); break;
       case Fusion::sin_cos:
         run_sin_cos(block.operand(step, 0).values, block.result(step), block.result(steps[i + 1]),
                     block.rows);

@@ -70,8 +70,22 @@ TALWEG_UNARY(acosh, u10)
 TALWEG_UNARY(atanh, u10)
 TALWEG_UNARY(erf, u10)
 TALWEG_UNARY(erfc, u15)
+TALWEG_UNARY(tgamma, u10)
 TALWEG_BINARY(pow, u10)
 TALWEG_BINARY(atan2, u10)
+
+#ifdef TALWEG_SLEEF
+TALWEG_BINARY(fmod, )  // It is exact, so its name states no error.
+
+HWY_INLINE Vec vector_mod(Vec a, Vec b) {
+  const Vec rest = vector_fmod(a, b);
+  const Mask signs_differ = hn::Xor(hn::Lt(rest, all(0)), hn::Lt(b, all(0)));
+  const Mask wraps = hn::AndNot(hn::Eq(rest, all(0)), signs_differ);
+  return hn::CopySign(hn::IfThenElse(wraps, rest + b, rest), b);
+}
+#else
+TALWEG_BINARY(mod, )
+#endif
 
 }  // namespace talweg::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -82,7 +82,7 @@ TEST(Operations, HaveTheSameDerivativesOnEveryTarget) {
           const double y = detail::apply(op, data.a[i], data.b[i], 0.5);
           // A result that has underflowed has too few digits to compare what is built on it.
           if (std::fpclassify(y) == FP_SUBNORMAL) continue;
-          const double expected = detail::partial(op, which, data.a[i], data.b[i], y);
+          const double expected = detail::partial(op, which, data.a[i], data.b[i], 0.5, y);
           ASSERT_TRUE(agrees(found[i], expected, 16 * kEpsilon))
               << detail::info(op).name << static_cast<int>(op) << " by " << which << " at "
               << data.a[i] << ", " << data.b[i] << " is " << found[i] << ", not " << expected;

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "talweg/base.hpp"
+#include "talweg/detail/special_functions.hpp"
 
 namespace talweg::detail {
 
@@ -22,9 +23,13 @@ enum class Op : std::uint8_t {
   chain,         // A product in which zero wins over infinity and NaN; see `partial`.
   multiply_add,  // a*b + c, which only the kernel's compiler creates.
   select, min, max, pow, atan2, polygamma,
-  abs, sign, sqrt, exp, expm1, log, log1p, log2, log10,
+  abs, sign, floor, sqrt, exp, expm1, log, log1p, log2, log10,
   sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh,
   erf, erfc, lgamma, sigmoid, softplus,
+  // Those of `special_value` and `special_partial`.
+  mod, tgamma, lambertw, erfcx, logerfc, sinc, sinc_derivative,
+  j0, j1, besselj, i0, i1, besseli,
+  faddeeva_re, faddeeva_im, faddeeva_re_derivative, faddeeva_im_derivative,
 };
 
 struct OpInfo {
@@ -38,25 +43,56 @@ inline constexpr auto kOperations = std::to_array<OpInfo>({
   {"", 2},
   {"", 3},
   {"if", 3}, {"min", 2}, {"max", 2}, {"pow", 2}, {"atan2", 2}, {"polygamma", 2},
-  {"abs", 1}, {"sign", 1}, {"sqrt", 1}, {"exp", 1}, {"expm1", 1}, {"log", 1}, {"log1p", 1},
-  {"log2", 1}, {"log10", 1},
+  {"abs", 1}, {"sign", 1}, {"floor", 1}, {"sqrt", 1}, {"exp", 1}, {"expm1", 1}, {"log", 1},
+  {"log1p", 1}, {"log2", 1}, {"log10", 1},
   {"sin", 1}, {"cos", 1}, {"tan", 1}, {"asin", 1}, {"acos", 1}, {"atan", 1},
   {"sinh", 1}, {"cosh", 1}, {"tanh", 1}, {"asinh", 1}, {"acosh", 1}, {"atanh", 1},
   {"erf", 1}, {"erfc", 1}, {"lgamma", 1}, {"sigmoid", 1}, {"softplus", 1},
+  {"mod", 2}, {"gamma", 1}, {"lambertw", 1}, {"erfcx", 1}, {"logerfc", 1}, {"sinc", 1},
+  {"sinc_derivative", 2},
+  {"j0", 1}, {"j1", 1}, {"besselj", 2}, {"i0", 1}, {"i1", 1}, {"besseli", 2},
+  {"faddeeva_re", 2}, {"faddeeva_im", 2},
+  {"faddeeva_re_derivative", 3}, {"faddeeva_im_derivative", 3},
 });
 // clang-format on
-static_assert(kOperations.size() == static_cast<std::size_t>(Op::softplus) + 1);
+static_assert(kOperations.size() == static_cast<std::size_t>(Op::faddeeva_im_derivative) + 1);
 
 constexpr const OpInfo& info(Op op) { return kOperations[static_cast<std::size_t>(op)]; }
 
-/// The derivative of lgamma of order `order` + 1.
-TALWEG_API double polygamma(double order, double x);
-/// Unlike std::lgamma, this writes no global variable.
-TALWEG_API long double log_gamma(long double x);
+/// Whether the first operand is an order: a whole number, by which there is no slope.
+constexpr bool takes_order(Op op) {
+  return op == Op::polygamma || op == Op::sinc_derivative || op == Op::besselj ||
+         op == Op::besseli || op == Op::faddeeva_re_derivative || op == Op::faddeeva_im_derivative;
+}
 
 template <std::floating_point T>
 T constant_like(T /*model*/, double value) {
   return value;
+}
+
+/// Apart from `apply`, which is copied into every operation on a Var, even without optimisation.
+template <std::floating_point T>
+T special_value(Op op, T a, T b, T c) {
+  switch (op) {
+    case Op::mod: return floored_remainder(a, b);
+    case Op::tgamma: return std::tgamma(a);
+    case Op::lambertw: return lambert_w(a);
+    case Op::erfcx: return faddeeva_re_derivative<T>(0, 0, a);
+    case Op::logerfc: return log_erfc(a);
+    case Op::sinc: return sinc_derivative<T>(0, a);
+    case Op::sinc_derivative: return sinc_derivative(a, b);
+    case Op::j0: return bessel_j<T>(0, a);
+    case Op::j1: return bessel_j<T>(1, a);
+    case Op::besselj: return bessel_j(a, b);
+    case Op::i0: return bessel_i<T>(0, a);
+    case Op::i1: return bessel_i<T>(1, a);
+    case Op::besseli: return bessel_i(a, b);
+    case Op::faddeeva_re: return faddeeva_re_derivative<T>(0, a, b);
+    case Op::faddeeva_im: return faddeeva_im_derivative<T>(0, a, b);
+    case Op::faddeeva_re_derivative: return faddeeva_re_derivative(a, b, c);
+    case Op::faddeeva_im_derivative: return faddeeva_im_derivative(a, b, c);
+    default: return std::numeric_limits<T>::quiet_NaN();
+  }
 }
 
 /// The value of an operation.
@@ -82,6 +118,7 @@ template <std::floating_point T>
     case Op::polygamma: return polygamma(static_cast<double>(a), static_cast<double>(b));
     case Op::abs: return std::abs(a);
     case Op::sign: return a == 0 || std::isnan(a) ? a : std::copysign(T{1}, a);
+    case Op::floor: return std::floor(a);
     case Op::sqrt: return std::sqrt(a);
     case Op::exp: return std::exp(a);
     case Op::expm1: return std::expm1(a);
@@ -106,21 +143,62 @@ template <std::floating_point T>
     case Op::lgamma: return static_cast<T>(log_gamma(a));
     case Op::sigmoid: return 1 / (1 + std::exp(-a));
     case Op::softplus: return (a > 0 ? a : 0) + std::log1p(std::exp(-std::abs(a)));
-    default: return std::numeric_limits<T>::quiet_NaN();
+    default: return special_value(op, a, b, c);
+  }
+}
+
+inline constexpr double kErfSlope = 2 * std::numbers::inv_sqrtpi;
+
+/// The slope by x or y of one part of the derivative of w that precedes that of `order`, by the
+/// Cauchy-Riemann equations.
+template <class T>
+T faddeeva_partial(bool of_real_part, bool by_x, const T& order, const T& x, const T& y) {
+  if (of_real_part == by_x) return apply(Op::faddeeva_re_derivative, order, x, y);
+  const T imaginary = apply(Op::faddeeva_im_derivative, order, x, y);
+  return by_x ? imaginary : -imaginary;
+}
+
+/// The part of `partial` for the operations of `special_value`. The usual rules for sinc, j1, i1
+/// and lambertw divide by x, and those for w and erfcx cancel in the tails; these do neither.
+template <class T>
+T special_partial(Op op, int which, const T& a, const T& b, const T& c, const T& y) {
+  const auto number = [&a](double value) { return constant_like(a, value); };
+  const bool first = which == 0;
+  if (first && takes_order(op)) return number(0);
+  switch (op) {
+    // Unlike floor(a/b), this is the quotient that the remainder belongs to, next to a jump too.
+    case Op::mod: return first ? number(1) : -apply(Op::floor, (a - y) / b + 0.5);
+    case Op::tgamma: return y * apply(Op::polygamma, number(0), a);
+    case Op::lambertw: return apply(Op::exp, -y) / (1 + y);
+    case Op::erfcx: return faddeeva_partial(true, false, number(1), number(0), a);  // Of w(ia).
+    case Op::logerfc: return -kErfSlope / apply(Op::erfcx, a);
+    case Op::sinc: return apply(Op::sinc_derivative, number(1), a);
+    case Op::sinc_derivative: return apply(Op::sinc_derivative, a + 1, b);
+    case Op::j0: return -apply(Op::j1, a);
+    case Op::j1: return (apply(Op::j0, a) - apply(Op::besselj, number(2), a)) / 2;
+    case Op::besselj: return (apply(Op::besselj, a - 1, b) - apply(Op::besselj, a + 1, b)) / 2;
+    case Op::i0: return apply(Op::i1, a);
+    case Op::i1: return (apply(Op::i0, a) + apply(Op::besseli, number(2), a)) / 2;
+    case Op::besseli: return (apply(Op::besseli, a - 1, b) + apply(Op::besseli, a + 1, b)) / 2;
+    case Op::faddeeva_re: return faddeeva_partial(true, first, number(1), a, b);
+    case Op::faddeeva_im: return faddeeva_partial(false, first, number(1), a, b);
+    case Op::faddeeva_re_derivative: return faddeeva_partial(true, which == 1, a + 1, b, c);
+    case Op::faddeeva_im_derivative: return faddeeva_partial(false, which == 1, a + 1, b, c);
+    default: return number(0);  // Comparisons, sign and floor are piecewise constant.
   }
 }
 
 /// Below this |tanh|, 1 - tanh^2 is within 5 epsilon of the slope, and spares a call of cosh.
 inline constexpr double kTanhTail = 0.9;
 
-/// The derivative of `y = op(a, b, ...)` with respect to operand `which`, as a number or as an
+/// The derivative of `y = op(a, b, c)` with respect to operand `which`, as a number or as an
 /// expression. Callers join partials with Op::chain, so that a zero (a branch not taken, a
 /// saturated sigmoid, a row where x = 0) cancels an infinite or undefined factor.
 template <class T>
-[[gnu::always_inline]] inline T partial(Op op, int which, const T& a, const T& b, const T& y) {
+[[gnu::always_inline]] inline T partial(Op op, int which, const T& a, const T& b, const T& c,
+                                        const T& y) {
   const auto number = [&a](double value) { return constant_like(a, value); };
   const bool first = which == 0;
-  constexpr double kErfSlope = 2 * std::numbers::inv_sqrtpi;
   switch (op) {
     case Op::add: return number(1);
     case Op::subtract: return number(first ? 1 : -1);
@@ -167,7 +245,7 @@ template <class T>
     case Op::erfc: return -kErfSlope * apply(Op::exp, -(a * a));
     case Op::lgamma: return apply(Op::polygamma, number(0), a);
     case Op::softplus: return apply(Op::sigmoid, a);
-    default: return number(0);  // Comparisons and sign are piecewise constant.
+    default: return special_partial(op, which, a, b, c, y);
   }
 }
 

@@ -97,7 +97,7 @@ std::complex<long double> faddeeva_by_contour(int order, std::complex<long doubl
     return gaussian_derivative<long double>(order, z, 2) + (order % 2 == 0 ? -mirrored : mirrored);
   }
   // The sum cancels by exp(kDepth^2), which long double has to spare. The errors of the step and of
-  // the last node are below 1e-19 up to kHighestOrder.
+  // the last node are below the rounding of a double up to kHighestOrder.
   constexpr long double kDepth = 2;
   constexpr long double kStep = 0.125;
   constexpr int kLastNode = 64;

@@ -88,6 +88,18 @@ TEST(Tape, FollowsLoopsBranchesAndTheRestOfCmath) {
   EXPECT_EQ(derivative([](auto x) { return 1 / (1 + std::exp(-x)); }, -1000), 0);
 }
 
+TEST(Tape, HasTheSpecialFunctionsOfFormulas) {
+  const auto f = [](auto x) {
+    return faddeeva_re(x, x / 2) + faddeeva_im(0.5, x) + erfcx(x) + logerfc(x) + sinc(x) + j0(x) +
+           j1(x) + i0(x) + i1(x) + lambertw(x) + mod(-7.0, x);
+  };
+  const std::string formula =
+      "faddeeva_re(x, x/2) + faddeeva_im(0.5, x) + erfcx(x) + logerfc(x) + sinc(x) + j0(x) + "
+      "j1(x) + i0(x) + i1(x) + lambertw(x) + mod(-7, x)";
+  EXPECT_NEAR(derivative(f, 2.5), diff(formula, {{"x", 2.5}}).gradient[0], 1e-13);
+  EXPECT_NEAR(derivative(f, 2.5), derivative(f, 2.5, {.scheme = Scheme::adaptive}), 1e-10);
+}
+
 TEST(Tape, KeepsTheShapeOfMatricesThroughEigenExpressions) {
   const Eigen::MatrixXd inputs = Eigen::MatrixXd::NullaryExpr(
       30, 20, [](Eigen::Index i, Eigen::Index j) { return std::sin(i * j + i); });

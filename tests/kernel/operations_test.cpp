@@ -44,6 +44,15 @@ bool agrees(double found, double expected, double tolerance) {
   return std::abs(found - expected) <= tolerance * std::abs(expected) + 1e-307;
 }
 
+/// Most operations agree to a few ULP. The vector code for w has other nodes than the scalar code,
+/// and its second derivative cancels by four digits; faddeeva_test.cpp has the tight bounds.
+double tolerance_of(Op op, double usual) {
+  constexpr double kThroughFaddeeva = 1e-11;
+  const bool through_faddeeva = op == Op::erfcx || op == Op::logerfc || op == Op::faddeeva_re ||
+                                op == Op::faddeeva_im || is_faddeeva_derivative(op);
+  return through_faddeeva ? kThroughFaddeeva : usual;
+}
+
 TEST(Operations, MatchTheStandardLibrary) {
   const AwkwardRows data;
   on_every_target([&] {
@@ -53,7 +62,7 @@ TEST(Operations, MatchTheStandardLibrary) {
       const std::vector<double> found = evaluate_rows(graph, root, data.rows(), {});
       for (std::size_t i = 0; i < found.size(); ++i) {
         const double expected = detail::apply(op, data.a[i], data.b[i], 0.0);
-        ASSERT_TRUE(agrees(found[i], expected, 8 * kEpsilon))
+        ASSERT_TRUE(agrees(found[i], expected, tolerance_of(op, 8 * kEpsilon)))
             << detail::info(op).name << static_cast<int>(op) << " of " << data.a[i] << ", "
             << data.b[i] << " is " << found[i] << ", not " << expected;
       }
@@ -82,8 +91,11 @@ TEST(Operations, HaveTheSameDerivativesOnEveryTarget) {
           const double y = detail::apply(op, data.a[i], data.b[i], 0.5);
           // A result that has underflowed has too few digits to compare what is built on it.
           if (std::fpclassify(y) == FP_SUBNORMAL) continue;
+          // On the diagonals, the imaginary part of w' is a small difference of large terms.
+          const bool is_w = op == Op::faddeeva_re || op == Op::faddeeva_im;
+          if (is_w && std::abs(data.a[i]) == std::abs(data.b[i])) continue;
           const double expected = detail::partial(op, which, data.a[i], data.b[i], 0.5, y);
-          ASSERT_TRUE(agrees(found[i], expected, 16 * kEpsilon))
+          ASSERT_TRUE(agrees(found[i], expected, tolerance_of(op, 16 * kEpsilon)))
               << detail::info(op).name << static_cast<int>(op) << " by " << which << " at "
               << data.a[i] << ", " << data.b[i] << " is " << found[i] << ", not " << expected;
         }
@@ -98,7 +110,8 @@ TEST(Operations, HaveDerivativesThatMatchDifferences) {
   constexpr long double kStep = 1e-5L;
   for (const Op op : all_operations()) {
     if (op == Op::multiply_add) continue;  // Made only after differentiation.
-    for (int which = op == Op::polygamma ? 1 : 0; which < std::min(2, detail::info(op).arity);
+    if (op == Op::floor) continue;         // It jumps at the whole number that the orders need.
+    for (int which = detail::takes_order(op) ? 1 : 0; which < std::min(2, detail::info(op).arity);
          ++which) {
       const std::vector<double> found = kernel_partial(op, which, {{a.data(), b.data()}, a.size()});
       int compared = 0;

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from talweg._autodiff import Untraceable
+from talweg._complex_parts import apply_to_parts, is_complex
 from talweg._data import Array, floats
 
 LONGEST_FORMULA = 1 << 20
@@ -19,7 +20,8 @@ LONGEST_FORMULA = 1 << 20
 CAPTURED = "captured."
 
 
-_SAME_NAME = "sqrt exp expm1 log log1p log2 log10 sin cos tan sinh cosh tanh sign erf erfc"
+_SAME_NAME = """sqrt exp expm1 log log1p log2 log10 sin cos tan sinh cosh tanh sign floor erf erfc
+    erfcx gamma j0 j1 i0 i1"""
 # By the names of NumPy's and scipy.special's ufuncs.
 _UFUNCS = {name: f"{name}({{0}})" for name in _SAME_NAME.split()} | {
     "add": "({0}+{1})", "subtract": "({0}-{1})", "multiply": "({0}*{1})", "divide": "({0}/{1})",
@@ -39,12 +41,17 @@ _UFUNCS = {name: f"{name}({{0}})" for name in _SAME_NAME.split()} | {
     "log_expit": "(-softplus(-{0}))", "gammaln": "lgamma({0})", "psi": "polygamma(0,{0})",
     "ndtr": "(erfc(-{0}/sqrt(2))/2)",
     "xlogy": "if({0}==0,if({1}>0,{0}*log({1}),0),{0}*log({1}))",
+    "ceil": "(-floor(-{0}))", "remainder": "mod({0},{1})",
+    "floor_divide": "floor(({0}-mod({0},{1}))/{1}+0.5)", "dawsn": "(sqrt(pi)/2*faddeeva_im({0},0))",
+    "log_ndtr": "if({0}<0,logerfc(-{0}/sqrt(2))-log(2),log1p(-erfc({0}/sqrt(2))/2))",
+    "voigt_profile": "if({1}==0,{2}/(pi*({0}^2+{2}^2)),"
+    "faddeeva_re({0}/({1}*sqrt(2)),{2}/({1}*sqrt(2)))/({1}*sqrt(2*pi)))",
 }  # fmt: skip
+_WITH_COMPLEX_RESULT = {"wofz", "_lambertw"}
 _FUNCTIONS = {
     ("where", 3): "if({0},{1},{2})", ("clip", 3): "min(max({0},{1}),{2})", ("zeros_like", 1): "0",
-    ("ones_like", 1): "1", ("full_like", 2): "{1}",
-    # Near 0 the quotient's slopes lose their digits, and the series is exact to rounding.
-    ("sinc", 1): "if({0}^2<1e-6,1-(pi*{0})^2/6+(pi*{0})^4/120,sin(pi*{0})/(pi*{0}))",
+    ("ones_like", 1): "1", ("full_like", 2): "{1}", ("sinc", 1): "sinc(pi*{0})",
+    ("i0", 1): "i0({0})",
 }  # fmt: skip
 _COMPARISONS = {
     "less", "less_equal", "greater", "greater_equal", "equal", "not_equal", "logical_and",
@@ -58,7 +65,7 @@ _ON_MASKS = {
 }  # fmt: skip
 _OPERATORS = {
     "add": "add", "sub": "subtract", "mul": "multiply", "truediv": "divide", "pow": "power",
-    "and": "bitwise_and", "or": "bitwise_or",
+    "mod": "remainder", "floordiv": "floor_divide", "and": "bitwise_and", "or": "bitwise_or",
 }  # fmt: skip
 _UNREFLECTED = {
     "neg": "negative", "pos": "positive", "abs": "absolute", "invert": "invert", "lt": "less",
@@ -122,7 +129,9 @@ class Trace:
             raise Untraceable
         return Symbol(self, text, is_array=any(map(_is_array, operands)), is_mask=is_mask)
 
-    def apply(self, ufunc: str, *operands: Any) -> "Symbol":
+    def apply(self, ufunc: str, *operands: Any) -> Any:
+        if ufunc in _WITH_COMPLEX_RESULT or any(map(is_complex, operands)):
+            return apply_to_parts(self, ufunc, *operands)
         if ufunc not in _COMPARISONS and all(map(_is_mask, operands)):
             ufunc = _ON_MASKS.get(ufunc, "")
         return self.build(_UFUNCS.get(ufunc), *operands, is_mask=ufunc in _COMPARISONS)
@@ -183,11 +192,11 @@ def _method(ufunc: str, *, reflected: bool = False) -> Callable[..., Any]:
 def _in_place(ufunc: str) -> Callable[..., Any]:
     """An array changes under all its names, and a number only under this one."""
 
-    def method(self: Symbol, other: Any) -> Symbol:
+    def method(self: Symbol, other: Any) -> Any:
         result = self.trace.apply(ufunc, self, other)
         if not self.is_array:
             return result
-        if self.is_data or result.is_mask != self.is_mask:
+        if self.is_data or is_complex(result) or result.is_mask != self.is_mask:
             raise Untraceable
         self.text = result.text
         return self

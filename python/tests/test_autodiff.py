@@ -54,7 +54,7 @@ def broadcastable(rng):
 
 @pytest.mark.parametrize("name", sorted(UFUNCS.keys() - {"matmul"}))
 def test_each_ufunc(name):
-    ufunc = getattr(np, name, None) or getattr(special, name)
+    ufunc = getattr(np if isinstance(getattr(np, name, None), np.ufunc) else special, name)
     for seed in SEEDS:
         rng = np.random.default_rng(seed)
         low = 1.1 if name == "arccosh" else 0.1
@@ -333,7 +333,7 @@ def swallowing_the_stop(x):
     [
         (lambda x: float(x[0]), "float"),
         (lambda x: np.fft.fft(x).real.sum(), "np.fft.fft"),
-        (lambda x: special.j0(x).sum(), "j0"),
+        (lambda x: special.y0(x).sum(), "y0"),
         (lambda x: x.astype("f4").sum(), "float32"),
         (lambda x: abs(x * 1j).sum(), "complex"),
         (lambda x: (pd.Series([1, 2]) * x).sum(), "Series"),

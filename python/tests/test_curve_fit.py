@@ -121,6 +121,31 @@ def test_the_real_function_is_always_the_one_fitted(function, way):
     assert popt == pytest.approx([2, 0.5])
 
 
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, a, b: a * np.sinc(b * x) + np.i0(b * x),
+        lambda x, a, b: a * np.floor(x) + b * np.ceil(3 * x) + x // 0.7,
+        lambda x, a, b: a * (x % -0.7) + (b - x) % 100,
+        lambda x, a, b: a * scipy.special.erfcx(b * x) + scipy.special.dawsn(b * x),
+        lambda x, a, b: a * scipy.special.log_ndtr(b * (x - 2)),
+        lambda x, a, b: a * scipy.special.gamma(b + x),
+        lambda x, a, b: a * scipy.special.j0(b * x) + scipy.special.j1(b * x),
+        lambda x, a, b: a * scipy.special.i0(b * x) + scipy.special.i1(b * x),
+        lambda x, a, b: a * scipy.special.lambertw(b * x).real,
+        lambda x, a, b: scipy.special.voigt_profile(x, a, b),
+        lambda x, a, b: scipy.special.voigt_profile(x - a, 0, b),
+        lambda x, a, b: np.real(scipy.special.wofz((x - 1 + 1j * b) / a / np.sqrt(2))),
+        lambda x, a, b: (-(1 - 2j) * scipy.special.wofz(a * 1j - b * x)).imag,
+    ],
+)
+def test_special_functions_are_traced_with_their_own_meaning(function):
+    y = function(X, 2.0, 0.5)
+    popt, _, details, _, _ = talweg.curve_fit(function, X, y, p0=[1.9, 0.55], full_output=True)
+    assert details["derivatives"] == "traced"
+    assert popt == pytest.approx([2, 0.5])
+
+
 def test_captured_values_are_read_afresh():
     power = [1]
 

@@ -136,6 +136,10 @@ _PARTIALS: dict[str, Sequence[Rule | None]] = {
     "gamma": (lambda a, y: y * _special().psi(a),),
     "gammaln": (lambda a, y: _special().psi(a),),
     "psi": (lambda a, y: _special().polygamma(1, a),),
+    "j0": (lambda a, y: -_special().j1(a),),
+    "j1": (lambda a, y: _special().jvp(1, a),),
+    "i0": (lambda a, y: _special().i1(a),),
+    "i1": (lambda a, y: _special().ivp(1, a),),
     "betaln": (
         lambda a, b, y: _special().psi(a) - _special().psi(a + b),
         lambda a, b, y: _special().psi(b) - _special().psi(a + b),

@@ -93,6 +93,10 @@ void apply_options(const CommandSpec& command, std::vector<std::string> words,
 
 void apply_operands(const CommandSpec& command, std::vector<std::string> operands,
                     Arguments& arguments) {
+  if (command.command == Command::models) {
+    if (!operands.empty()) throw InputError("models takes nothing more");
+    return;
+  }
   const bool predicts = command.command == Command::predict;
   const bool takes_files = predicts || command.command == Command::fit;
   if (takes_files ? operands.size() < 2 : operands.size() != 1) {

@@ -9,7 +9,7 @@
 
 namespace talweg::cli {
 
-enum class Command { fit, minimize, diff, predict };
+enum class Command { fit, minimize, diff, predict, models };
 
 struct Arguments {
   Command command = Command::fit;

@@ -43,8 +43,11 @@ OptionList fit_options() {
   return {
       list_option({"--fix", "c=0", "Hold parameters at these values",
                    [](Arguments& a, Text text) { add_values(a.fit.fix, text, "--fix"); }}),
-      {"--sigma", "COLUMN", "Each row's standard deviation",
-       [](Arguments& a, Text text) { a.fit.sigma = unquoted(text); }},
+      {"--where", "CONDITION", "The rows to use, as 'x < 5 and state == \"treated\"'",
+       [](Arguments& a, Text text) { a.fit.where = text; }},
+      {"--sigma", "EXPRESSION",
+       "Each row's standard deviation: a column, or an expression of columns",
+       [](Arguments& a, Text text) { a.fit.sigma = text; }},
       {"--absolute-sigma", "", "Trust sigma as it is, and do not rescale the errors by the scatter",
        [](Arguments& a, Text) { a.fit.absolute_sigma = true; }},
       {"--loss", "NAME", "squared (the default); huber, soft_l1, cauchy, arctan; logistic, poisson",
@@ -209,6 +212,12 @@ const std::vector<CommandSpec>& command_table() {
        "Apply a saved model to data, and print CSV with 95% bands.",
        {"talweg predict examples/decay-model.json examples/decay.csv"},
        joined({file_options(), common_options()})},
+      {Command::models,
+       "models",
+       "",
+       "List the named shapes that a model can use, with their formulas.",
+       {"talweg models"},
+       {}},
   };
   return kCommands;
 }

@@ -22,6 +22,8 @@ std::string general_help() {
 }
 
 std::string command_help(const CommandSpec& command) {
+  if (command.options.empty())
+    return fmt::format("Usage: talweg {}\n\n{}\n", command.name, command.summary);
   std::string text = fmt::format("Usage: talweg {} {} [OPTIONS]\n\n{}\n", command.name,
                                  command.operands, command.summary);
   text += "A data file may be - for standard input, and a formula may be @FILE.\n\nOptions:\n";

@@ -150,12 +150,25 @@ int run_diff(const Arguments& arguments) {
   return finish_table(diff(formula, arguments.at, arguments.diff, arguments.order), arguments);
 }
 
+int run_models(const Arguments& arguments) {
+  const bool written = Outputs(arguments).write([](std::ostream& out) {
+    std::string_view kind;
+    for (const NamedShape& shape : named_shapes()) {
+      if (shape.kind != kind) out << fmt::format("{}# {}\n", kind.empty() ? "" : "\n", shape.kind);
+      kind = shape.kind;
+      out << fmt::format("\n# {}.\n{}\n", shape.meaning, shape.definition);
+    }
+  });
+  return written ? kDone : kBadInput;
+}
+
 int run(const Arguments& arguments, Team* team) {
   switch (arguments.command) {
     case Command::fit: return run_fit(arguments, team);
     case Command::minimize: return run_minimize(arguments);
     case Command::diff: return run_diff(arguments);
     case Command::predict: return run_predict(arguments);
+    case Command::models: return run_models(arguments);
   }
   return kDone;
 }

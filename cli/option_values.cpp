@@ -38,9 +38,11 @@ void add_entries(Map& map, std::string_view text, std::string_view option, std::
 std::vector<std::string> split_list(std::string_view text) {
   std::vector<std::string> items(1);
   bool in_backticks = false;
+  bool in_index = false;  // As of a[1,2].
   for (const char c : text) {
     if (c == '`') in_backticks = !in_backticks;
-    if (c == ',' && !in_backticks) {
+    if ((c == '[' || c == ']') && !in_backticks) in_index = c == '[';
+    if (c == ',' && !in_backticks && !in_index) {
       items.emplace_back();
     } else {
       items.back() += c;

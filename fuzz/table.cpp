@@ -14,7 +14,7 @@ void fuzz(std::string_view input) {
   if (::ftruncate(kFile, 0) != 0 || ::pwrite(kFile, input.data(), input.size(), 0) < 0)
     std::abort();
 
-  const std::vector<std::string> wanted{"x", "y"};
+  const Wanted wanted{{"x"}, {"y"}};
   const auto source = open_source(Files{{"/proc/self/fd/" + std::to_string(kFile)}}, wanted);
   std::vector<ColumnRequest> requests;
   for (std::size_t i = 0; i < source->header().size(); ++i) {

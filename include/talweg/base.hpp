@@ -27,6 +27,7 @@ enum class Option {
   threads,
   history,
   fix,
+  where,
   sigma,
   absolute_sigma,
   loss,

@@ -18,7 +18,7 @@ namespace talweg {
 struct FitOptions {
   Values start;  ///< Any that are left out are searched for.
   Values fix;
-  std::string sigma;  ///< The column of each row's standard deviation.
+  std::string sigma;  ///< Each row's standard deviation: a column, or an expression of columns.
   bool absolute_sigma = false;
   Loss loss = Loss::squared;
   std::optional<double> loss_scale;  ///< For a robust loss; by default from the residuals.
@@ -34,6 +34,7 @@ struct FitOptions {
   bool residuals = false;  ///< Fill in the result's `fitted` and `residuals`.
   /// As in SciPy, a parameter on its bound gets an error as if the bound were not there.
   bool errors_on_bounds = false;
+  std::string where;  ///< The condition on the rows to use, such as `x < 5 and state == "treated"`.
 };
 
 /// For `FitOptions::memory`: bytes, as 4096, 256M or 1.5GiB. K, M, G and T are powers of 1024.
@@ -50,8 +51,27 @@ struct Policy {
   std::size_t early_rows = 0;  ///< Of the sample on which the early steps are taken; 0 for none.
 };
 
+/// A definition of the model that is made of parameters alone. What does not exist is NaN.
+struct DerivedQuantity {
+  std::string name;
+  double value = 0;
+  double standard_error = 0;
+  Interval interval;          ///< 95%.
+  Interval profile_interval;  ///< 95%, under `FitOptions::profile`.
+};
+
+/// One of several '~' lines, or one part of a complex response.
+struct FittedResponse {
+  std::string name;
+  std::int64_t rows_used = 0;
+  double rss = 0;      ///< Over sigma if given. NaN unless its residuals are normal.
+  double scatter = 0;  ///< The fitted standard deviation of a plain line, and otherwise NaN.
+  std::vector<double> fitted;  ///< As in FitResult.
+  std::vector<double> residuals;
+};
+
 /// A value that does not exist, such as the standard error of a fixed parameter, is NaN.
-struct FitResult : Result {
+struct TALWEG_API FitResult : Result {
   static constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 
   std::vector<std::string> columns;  ///< The names in the formula that were taken as data.
@@ -62,6 +82,9 @@ struct FitResult : Result {
   std::vector<Interval> profile_intervals;  ///< 95%, under `FitOptions::profile`.
   std::vector<std::vector<double>> covariance;
   std::vector<std::vector<double>> correlations;
+  std::vector<DerivedQuantity> derived;
+  /// Empty unless there are several. `fitted` and `residuals` are then those of the first.
+  std::vector<FittedResponse> responses;
 
   /// Under `FitOptions::residuals`, for each row of the data in its order: the model's value, and
   /// the response less that. Both are NaN on a row that was left out.
@@ -71,12 +94,13 @@ struct FitResult : Result {
   double rss = kNone;  ///< Sum of squared residuals, over sigma if given.
   double reduced_chi_square = kNone;
   double r_squared = kNone;
-  double deviance = kNone;  ///< For logistic and poisson.
+  double deviance = kNone;        ///< For binomial and poisson.
+  double log_likelihood = kNone;  ///< With all constants.
   double aic = kNone;
   double bic = kNone;
   double loss_scale = kNone;
   std::int64_t degrees_of_freedom = 0;
-  std::int64_t rows_used = 0;
+  std::int64_t rows_used = 0;  ///< A row counts once for each response that uses it.
   std::int64_t rows_skipped = 0;
   /// How many lines of the files were not rows, by kind, as docs/files.md lists them.
   std::map<std::string, std::int64_t> other_lines;
@@ -95,6 +119,9 @@ struct FitResult : Result {
     std::size_t passes = 0;
     std::size_t bytes_per_pass = 0;  ///< The most that a rank received and sent for a pass's sums.
   } ranks;
+
+  /// The value of a parameter or a derived quantity. Throws InputError for an unknown name.
+  [[nodiscard]] double operator[](std::string_view name) const;
 };
 
 /// Fits a model such as "y ~ a*exp(-b*x)". Names that are not columns are parameters.

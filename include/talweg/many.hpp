@@ -26,6 +26,8 @@ struct ManyFits {
   std::vector<double> covariances;          ///< A matrix for each series.
   std::vector<Interval> profile_intervals;  ///< Under `FitOptions::profile`.
   std::vector<std::uint8_t> undetermined;   ///< 1 for a parameter that is.
+  std::vector<std::string> derived_names;
+  std::vector<DerivedQuantity> derived;
   std::vector<double> rss;
   std::vector<Status> statuses;
   std::vector<Reason> reasons;

@@ -22,7 +22,8 @@ struct Curve {
   /// W, one row per parameter, such that W W' is the covariance. Empty if there is none.
   std::vector<std::vector<double>> covariance_root;
   double degrees_of_freedom = 0;  ///< Of Student's t; 0 stands for the normal distribution.
-  double scatter = 0;  ///< The standard deviation of a row, in units of its sigma if any.
+  double scatter = 0;            ///< The standard deviation of a row, in units of its sigma if any.
+  std::vector<double> scatters;  ///< In its place, for each of several responses that differ in it.
 };
 
 struct FittedModel {
@@ -30,25 +31,31 @@ struct FittedModel {
   Loss loss = Loss::squared;
   std::vector<std::string> names;  ///< Of the parameters.
   std::vector<std::string>
-      predictors;  ///< The columns that `y ~ .` stands for, or that the formula names.
-  std::string sigma;
+      predictors;     ///< The columns that `y ~ .` stands for, or that the formula names.
+  std::string sigma;  ///< An expression of columns.
   std::string by;
   std::vector<Curve> curves;
   std::map<std::string, DateOrigin> origins;  ///< Of the predictors that are dates.
 };
 
 /// One entry per input row; NaN where a value does not exist. The bands hold 95%.
-struct Prediction {
-  std::vector<std::string> input_names;
-  std::vector<std::vector<double>> inputs;
-  std::map<std::string, DateOrigin> origins;  ///< Of the inputs that count days.
-  std::string by;
-  std::vector<std::string> groups;
+struct PredictedResponse {
+  std::string name;
   std::vector<double> predicted;
   std::vector<double> confidence_low;  ///< For the curve.
   std::vector<double> confidence_high;
   std::vector<double> prediction_low;  ///< For a new observation.
   std::vector<double> prediction_high;
+};
+
+struct Prediction : PredictedResponse {
+  std::vector<std::string> input_names;
+  std::vector<std::vector<double>> inputs;
+  std::map<std::string, DateOrigin> origins;  ///< Of the inputs that count days.
+  std::string by;
+  std::vector<std::string> groups;
+  /// Of a model with several: all for which the data have the columns. The first is also above.
+  std::vector<PredictedResponse> responses;
   std::vector<std::string> notes;  ///< On lines of the files that were not read as rows.
 };
 

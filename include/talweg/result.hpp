@@ -36,6 +36,7 @@ enum class Reason {
   separable,  ///< A likelihood can predict some rows with certainty.
   interrupted,
   out_of_calls,
+  spike,  ///< A likelihood grows without limit as a distribution narrows on some rows.
 };
 
 /// How a given learning rate behaved.

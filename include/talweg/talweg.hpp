@@ -5,4 +5,5 @@
 #include "talweg/fit.hpp"
 #include "talweg/functions.hpp"
 #include "talweg/minimize.hpp"
+#include "talweg/shapes.hpp"
 #include "talweg/team.hpp"

@@ -84,7 +84,11 @@ nb::tuple fitted_and_residuals(FitResult result, const ProblemArgument& argument
     return p.files.paths.empty() ? add_residuals(result, p.columns, p.options)
                                  : add_residuals(result, p.files, p.options);
   });
-  return nb::make_tuple(to_numpy(result.fitted), to_numpy(result.residuals));
+  nb::list of_responses;
+  for (const FittedResponse& response : result.responses)
+    of_responses.append(
+        nb::make_tuple(response.name, to_numpy(response.fitted), to_numpy(response.residuals)));
+  return nb::make_tuple(to_numpy(result.fitted), to_numpy(result.residuals), of_responses);
 }
 
 /// A list of words and an index into it for each series, since a string for each would take long.
@@ -119,11 +123,23 @@ nb::dict fit_series(const ProblemArgument& argument, const std::string& response
   answer["covariance"] = to_numpy(fits.covariances);
   answer["profile_intervals"] = to_numpy(ends);
   answer["undetermined"] = to_numpy(fits.undetermined);
+  Numbers derived;
+  for (const DerivedQuantity& quantity : fits.derived)
+    derived.insert(derived.end(), {quantity.value, quantity.standard_error,
+                                   quantity.profile_interval.low, quantity.profile_interval.high});
+  answer["derived_names"] = fits.derived_names;
+  answer["derived"] = to_numpy(derived);
   answer["rss"] = to_numpy(fits.rss);
   answer["status"] = coded(fits.statuses);
   answer["reason"] = coded(fits.reasons);
   answer["messages"] = fits.messages;
   return answer;
+}
+
+nb::tuple bands_of(const PredictedResponse& found) {
+  return nb::make_tuple(to_numpy(found.predicted), to_numpy(found.confidence_low),
+                        to_numpy(found.confidence_high), to_numpy(found.prediction_low),
+                        to_numpy(found.prediction_high));
 }
 
 nb::tuple predict_with(const std::string& model, const ColumnArguments& columns, const Names& paths,
@@ -133,9 +149,10 @@ nb::tuple predict_with(const std::string& model, const ColumnArguments& columns,
     const FittedModel parsed = parse_fitted_model(model);
     return paths.empty() ? predict(parsed, columns_from(columns)) : predict(parsed, files);
   });
-  return nb::make_tuple(to_numpy(found.predicted), to_numpy(found.confidence_low),
-                        to_numpy(found.confidence_high), to_numpy(found.prediction_low),
-                        to_numpy(found.prediction_high));
+  nb::dict responses;
+  for (const PredictedResponse& response : found.responses)
+    responses[response.name.c_str()] = bands_of(response);
+  return nb::make_tuple(bands_of(found), responses);
 }
 
 /// The model's values at each of several sets of parameters, one after another.

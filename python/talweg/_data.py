@@ -388,6 +388,18 @@ def _occurs(name: str, folded_text: str) -> bool:
     return bool(name and name in folded_text and re.search(word, folded_text))
 
 
+def _mentions(text: str, names: Sequence[str]) -> str:
+    """Folded text in which each column that it uses occurs by name, as x does not in x² or $1."""
+    by_place = [
+        names[int(n) - 1] for n in re.findall(r"\$(\d{1,9})", text) if 0 < int(n) <= len(names)
+    ]
+    return _folded(" ".join([text, re.sub("[⁰¹²³⁴-⁹]", " ", text), *by_place]))
+
+
+def takes_all_columns(formula: str) -> bool:
+    return bool(re.search(r"[~=]\s*\.(?!\d)", formula))
+
+
 def _check_row_order(columns: Mapping[str, Any]) -> None:
     """pandas would pair rows by their index and NumPy by their place, so the two must agree."""
     indexes = [(name, v.index) for name, v in columns.items() if hasattr(v, "sort_index")]
@@ -401,23 +413,31 @@ def _check_row_order(columns: Mapping[str, Any]) -> None:
 
 
 def columns_of(
-    data: Any, formula: str, sigma: Any = None, by: Any = None, groups: Collection[str] = ()
+    data: Any,
+    formula: str,
+    sigma: Any = None,
+    by: Any = None,
+    groups: Collection[str] = (),
+    where: str | None = None,
 ) -> list[Column]:
     """The table's columns. Those that are not used keep only their names, and may hold anything.
 
     Args:
         data: A table.
         formula: The model, or any text that has the names of its columns.
-        sigma: A column's name, or values, which become the column GIVEN_SIGMA.
+        sigma: An expression of columns, or values, which become the column GIVEN_SIGMA.
         by: The name of the column of labels.
         groups: The labels of a fitted model, to which those of `by` are matched.
+        where: The condition on the rows.
     """
     by = group_name(by).strip("`")
-    in_formula = _folded(formula)
-    mentions = f"{in_formula} {_folded(by)} {_folded(sigma) if isinstance(sigma, str) else ''}"
     keys, names = _table_keys(data), column_names(data)
+    in_formula = _mentions(
+        f"{formula} {where or ''} {sigma if isinstance(sigma, str) else ''}", names
+    )
+    mentions = f"{in_formula} {_mentions(by, names)}"
     counts = Counter(names)
-    takes_all = re.search(r"[~=]\s*\.(?!\d)", formula)
+    takes_all = takes_all_columns(formula)
 
     used: dict[str, Any] = {}
     for key in keys:

@@ -30,27 +30,28 @@ def fit(
         response: The column that a function is fitted to.
         callback: Called as `callback(iteration, objective, parameters)`; return False to stop.
         **options: The command's, such as `sigma="error"`, `bounds={"a": (0, None)}`,
-            `loss="huber"`, `by="site"` or `global_=True`. `sigma` may also be the values.
+            `where="x < 5"`, `by="site"` or `global_=True`. `sigma` may also be the values.
 
     Raises:
         ValueError: For bad input. A fit that reaches no minimum says so in its `status` instead.
     """
     paths, sigma, by = paths_of(data), options.get("sigma"), options.get("by")
     options = checked(FIT, options | {"start": start, "callback": callback})
+    where = options.get("where")
     if isinstance(model, str):
         if paths and is_given(sigma):
-            raise ValueError("with a file, sigma must be the name of a column")
-        columns = [] if paths else columns_of(data, model, sigma, by)
+            raise ValueError("with a file, sigma must be a column, or an expression of columns")
+        columns = [] if paths else columns_of(data, model, sigma, by, where=where)
         return _solve(Problem(model, columns, paths, options), "exact")
 
     if paths:
         raise ValueError("a function needs its data in memory; a formula can read a file")
     available = column_names(data)
     function = ModelFunction(model, [name for name in available if name != response], response)
-    for name in (response, sigma, by):
+    for name in (response, by):
         if isinstance(name, str) and name and name not in available:
             raise ValueError(f"'{name}' is not a column; the data has {available}")
-    columns = columns_of(data, quoted([*function.predictors, response]), sigma, by)
+    columns = columns_of(data, quoted([*function.predictors, response]), sigma, by, where=where)
     solve = partial(_solve, order=function.parameters)
     return function.fit(columns, options, options.get("start", {}), solve, _ends)
 

@@ -43,13 +43,14 @@ class ManyFits:
     undetermined: dict[str, NDArray[np.bool_]]
     profile_intervals: dict[str, Array]
     derivatives: str
+    derived: dict[str, Array]
 
     @property
     def converged(self) -> NDArray[np.bool_]:
         return np.asarray(self.status == "converged")
 
     def __getitem__(self, name: str) -> Array:
-        return self.parameters[name]
+        return (self.parameters | self.derived)[name]
 
 
 def fit_many(
@@ -73,8 +74,10 @@ def fit_many(
     options = checked(FIT, options)
     order: Sequence[str] = ()
     if isinstance(model, str):
-        # Only the right side names columns; the left names y.
-        response, _, mentions = re.sub("[~=]", "~", model, count=1).partition("~")
+        # The left side names y, and only the rest can name columns.
+        before, _, after = (model if "~" in model else model.replace("=", "~", 1)).partition("~")
+        *definitions, response = re.split("[;\n]", before.rstrip())
+        mentions = " ".join([*definitions, after])
     else:
         function = ModelFunction(model, column_names(table), "y")
         response, mentions, order = "y", quoted(function.predictors), function.parameters
@@ -118,16 +121,21 @@ def _in_shape(
     message = np.full(shape, "", object)
     message.flat[list(fits["messages"])] = list(fits["messages"].values())
     profiles = fits["profile_intervals"]
+    # For each quantity: its value, its error, and the two ends of its profile interval.
+    cells = fits["derived"].reshape(*shape, len(fits["derived_names"]), 4)
+    derived = dict(zip(fits["derived_names"], np.moveaxis(cells, -2, 0), strict=True))
+    ends = {name: each[..., 2:] for name, each in derived.items()}
     return ManyFits(
+        derived={name: each[..., 0] for name, each in derived.items()},
         parameters=by_name(fits["parameters"]),
-        stderr=by_name(fits["stderr"]),
+        stderr=by_name(fits["stderr"]) | {name: each[..., 1] for name, each in derived.items()},
         rss=fits["rss"].reshape(shape),
         status=spelt(*fits["status"]),
         reason=spelt(*fits["reason"]),
         message=message,
         covariance=covariance,
         undetermined=by_name(fits["undetermined"].astype(bool)),
-        profile_intervals=by_name(profiles, 2) if profiles.size else {},
+        profile_intervals=by_name(profiles, 2) | ends if profiles.size else {},
         derivatives=derivatives,
     )
 

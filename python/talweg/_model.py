@@ -2,25 +2,29 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from talweg import _core
-from talweg._data import Array, as_table, columns_of, paths_of, quoted
+from talweg._data import Array, as_table, columns_of, paths_of, quoted, takes_all_columns
 from talweg._options import PREDICT, checked
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """One entry for each row, with 95% bands; NaN where a value does not exist."""
+    """One entry for each row, with 95% bands; NaN where a value does not exist.
+
+    Of a model with several responses, these are the first one's, and `responses` has each by name.
+    """
 
     predicted: Array
     confidence_low: Array
     confidence_high: Array
     prediction_low: Array
     prediction_high: Array
+    responses: dict[str, "Prediction"] = field(default_factory=dict)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.predicted, dtype)
@@ -47,9 +51,14 @@ class Model:
         paths, columns = paths_of(data), []
         if not paths:
             table = as_table(data, self.predictors[0]) if len(self.predictors) == 1 else data
+            mentions = f"{quoted(self.predictors)} {'' if takes_all_columns(self.formula) else self.formula}"
             groups = list(self.parameters) if self._by else []
-            columns = columns_of(table, quoted(self.predictors), self._sigma, self._by, groups)
-        return Prediction(*_core.predict(self._saved, columns, paths, checked(PREDICT, options)))
+            columns = columns_of(table, mentions, self._sigma, self._by, groups)
+        first, named = _core.predict(self._saved, columns, paths, checked(PREDICT, options))
+        return replace(
+            Prediction(*first),
+            responses={name: Prediction(*bands) for name, bands in named.items()},
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, whole or not at all, in the command's format."""

@@ -47,6 +47,12 @@ def _word(value: Any, key: str) -> str:
     return value.strip("`")
 
 
+def _text(value: Any, key: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{key} needs a name or an expression, as text, and not {value!r}")
+    return value
+
+
 def _list(convert: Callable[[Any, str], Any], value: Any, key: str) -> list[Any]:
     """One value stands for a list of one."""
     is_list = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
@@ -107,7 +113,8 @@ FIT: Keywords = {
     **MINIMIZE,
     **PREDICT,
     "fix": values_by_name,
-    "sigma": lambda value, key: GIVEN_SIGMA if is_given(value) else _word(value, key),
+    "sigma": lambda value, key: GIVEN_SIGMA if is_given(value) else _text(value, key),
+    "where": _text,
     "absolute_sigma": is_on,
     "loss": _word,
     "loss_scale": number,

@@ -197,7 +197,10 @@ class FitResult(Result):
     profile_intervals: dict[str, list[float] | None]
     covariance: Array
     correlations: dict[str, dict[str, float | None]]
+    derived: dict[str, float | None]
+    responses: list[dict[str, Any]]
     undetermined: list[str]
+    log_likelihood: float | None
     rss: float
     reduced_chi_square: float | None
     r_squared: float | None
@@ -220,10 +223,14 @@ class FitResult(Result):
             self._makers["model"] = solved.model
         names = [name for name in order or self.parameters if name in self.parameters]
         self.parameters = {name: self.parameters[name] for name in names}
-        self.stderr = {name: self.stderr[name] for name in names}
+        self.stderr = {name: self.stderr[name] for name in [*names, *self.derived]}
         self.x = np.array(list(self.parameters.values()), float)
         cells = [[self.__dict__["covariance"][row][column] for column in names] for row in names]
         self.covariance = np.array(cells, float).reshape(len(names), len(names))
+
+    def __getitem__(self, name: str) -> Any:
+        """A derived quantity, or as for any result."""
+        return self.derived[name] if name in self.derived else super().__getitem__(name)
 
     @property
     def fitted(self) -> Array:
@@ -232,8 +239,13 @@ class FitResult(Result):
 
     @property
     def residuals(self) -> Array:
-        """The response less `fitted`."""
+        """The response less `fitted`. Both are of the first response, if there are several."""
         return np.asarray(self._part("rows")[1])
+
+    @property
+    def residuals_by_response(self) -> dict[str, Array]:
+        """Empty unless there are several responses."""
+        return {name: residuals for name, _, residuals in self._part("rows")[2]}
 
     @property
     def model(self) -> Model:
@@ -251,5 +263,8 @@ class FitResult(Result):
         if groups := getattr(self, "groups", None):
             header = ["group", *groups[0]["parameters"], "status"]
             return [header, *([g["group"], *g["parameters"].values(), g["status"]] for g in groups)]
-        rows = [[name, value, self.stderr[name]] for name, value in self.parameters.items()]
+        rows = [
+            [name, value, self.stderr[name]]
+            for name, value in (self.parameters | self.derived).items()
+        ]
         return [["", "value", "standard error"], *rows, ["RSS", self.rss, None]]

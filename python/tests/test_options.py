@@ -89,7 +89,7 @@ def test_one_sigma_stands_for_all_rows():
         (DATA, {"sigma": SIGMA[:4]}, r"sigma has the shape \(4,\)"),
         (DATA, {"sigma": np.diag(SIGMA)}, r"sigma has the shape \(5, 5\)"),
         (DATA | {2: SIGMA}, {"sigma": 2}, "a value or a column"),
-        ("data.csv", {"sigma": SIGMA}, "name of a column"),
+        ("data.csv", {"sigma": SIGMA}, "must be a column"),
         (DATA, {"by": [1, 1, 2, 2, 2]}, "name of one column"),
     ],
 )

@@ -30,7 +30,7 @@ Result minimize_objective(const ObjectiveFactory& make_objective, const Vector& 
 }
 
 void refuse_comparison(const Formula& formula) {
-  const Op op = formula.graph[*formula.expression].op;
+  const Op op = formula.graph[formula.expression].op;
   refuse_if(op == Op::equal || op == Op::not_equal || op == Op::less || op == Op::less_equal,
             "the formula is a comparison, which is only ever 0 or 1; to solve left == right, "
             "minimise (left - right)^2");
@@ -54,7 +54,7 @@ Result minimize(std::string_view formula, const Values& start, const Options& op
   refuse_comparison(parsed);
   const std::vector<std::string> names = parsed.name_texts();
   refuse_if(names.empty(), "the formula has no variable to minimise over");
-  const CompiledFormula compiled(std::move(parsed.graph), *parsed.expression, names.size());
+  const CompiledFormula compiled(std::move(parsed.graph), parsed.expression, names.size());
   refuse_unnamed_bounds(options);
   refuse_limits_on_calls(options);
   check_minimize_options(options, std::ssize(names), /*has_rows=*/false);
@@ -82,8 +82,8 @@ Result minimize(std::string_view formula, const Values& start, const Options& op
 Figure figure_of(const Result& result, std::string_view formula, const Options& options) {
   Formula parsed = parse_expression(formula, declared_in(result.names));
   refuse_if(parsed.name_texts() != result.names, "the result is not that of this formula");
-  return formula_figure(
-      result, formula, {std::move(parsed.graph), *parsed.expression, result.names.size()}, options);
+  return formula_figure(result, formula,
+                        {std::move(parsed.graph), parsed.expression, result.names.size()}, options);
 }
 
 Result detail::minimize_function(const ScalarFunction& f, Input start, const Options& options) {

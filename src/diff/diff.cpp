@@ -24,7 +24,7 @@ constexpr double kMostTableNumbers = 1e7;
 class PointDifferentiator {
  public:
   PointDifferentiator(Formula parsed, DiffOptions options, DiffOrder order)
-      : compiled_(std::move(parsed.graph), *parsed.expression, parsed.names.size()),
+      : compiled_(std::move(parsed.graph), parsed.expression, parsed.names.size()),
         options_(std::move(options)),
         order_(order) {}
 

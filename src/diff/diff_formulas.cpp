@@ -69,7 +69,7 @@ DerivativeFormulas diff_formulas(std::string_view formula, DiffOrder order) {
   if (second && count * count > kMostPrintedBytes) refuse_long_formulas();
 
   // The gradient, and then the Hessian's lower triangle row by row.
-  const NodeId root = *parsed.expression;
+  const NodeId root = parsed.expression;
   std::vector<NodeId> roots;
   std::vector<NodeId> reachable = graph.reachable(root);
   for (std::size_t i = 0; i < count; ++i) {

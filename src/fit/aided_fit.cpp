@@ -78,7 +78,7 @@ class AidedFit {
   /// The fit with no start, if it is lower and leaves only noise.
   std::optional<Result> take_over_from_slow_descent(double objective) {
     const Result& free = free_fit();
-    if (!free.converged() || !(free.objective < objective * (1 - kSameFit)) ||
+    if (!free.converged() || !problem_.is_lower(free.objective, objective, kSameFit) ||
         leaves_any_pattern(free, PatternEvidence::clear))
       return std::nullopt;
     return after_takeover(free, "made slow progress");
@@ -88,7 +88,9 @@ class AidedFit {
   [[nodiscard]] bool is_in_doubt(const Result& result) const {
     if (problem_.is_one_of_many) return false;
     // A breakpoint has a minimum between almost any two rows.
-    return result.reason != Reason::minimum || problem_.compiled->may_have_kinks() ||
+    // So may a mixture or a density have many, and no residuals show it.
+    return result.reason != Reason::minimum || !problem_.model.has_curve() ||
+           problem_.compiled->may_have_kinks() ||
            leaves_any_pattern(result, PatternEvidence::suspicion) ||
            (joint_.is_plain() && has_weak_term(problem_.model, result, joint_.row_count()));
   }
@@ -107,8 +109,9 @@ class AidedFit {
     const auto objective = joint_.objective(*problem_.compiled);
     const Point point = objective->evaluate(start, Need::gradient);
     local_.work() += objective->work();
-    return point.usable() &&
-           (far && point.gradient.array().abs() * size < kEpsilon * point.value).any();
+    return point.usable() && (far && point.gradient.array().abs() * size <
+                                         kEpsilon * problem_.compiled->scale_of(point.value))
+                                 .any();
   }
 
   /// Of many groups, a few stand for all.
@@ -137,13 +140,13 @@ class AidedFit {
       free_ = search_.finish(found, Effort::quick);
     }
     const Result& free = free_fit();
-    if (free.status == Status::interrupted || !beats(free, aided)) return aided;
+    if (free.status == Status::interrupted || !beats(problem_, free, aided)) return aided;
     if (const auto fault = why_start_loses(aided, free, start)) return after_takeover(free, *fault);
     return has_lower_loss(free, aided) ? near_start(std::move(aided), free) : aided;
   }
 
-  static bool has_lower_loss(const Result& a, const Result& b) {
-    return a.objective < b.objective * (1 - kSmallGain);
+  [[nodiscard]] bool has_lower_loss(const Result& a, const Result& b) const {
+    return problem_.is_lower(a.objective, b.objective, kSmallGain);
   }
 
   /// For a `free` fit that beats the `aided` one.
@@ -162,12 +165,16 @@ class AidedFit {
   /// The user's values, with the rest from the `free` fit, may lead lower than they did before.
   Result near_start(Result aided, const Result& free) {
     Result mixed = local_.descend_from(with_given_values(to_vector(free.parameters)));
-    if (mixed.converged() && beats(mixed, aided)) aided = std::move(mixed);
-    if (free.converged() && free.objective < aided.objective * (1 - kSameFit)) {
+    if (mixed.converged() && beats(problem_, mixed, aided)) aided = std::move(mixed);
+    if (free.converged() && problem_.is_lower(free.objective, aided.objective, kSameFit)) {
+      const double gain =
+          (aided.objective - free.objective) * static_cast<double>(joint_.row_count());
       aided.notes.push_back(fmt::format(
           "this is the minimum near your start; a search that ignores it finds a lower one, with "
-          "{:.5g} times the loss",
-          free.objective / aided.objective));
+          "{}",
+          problem_.model.is_general()
+              ? fmt::format("a log-likelihood that is higher by {:.3g}", gain)
+              : fmt::format("{:.5g} times the loss", free.objective / aided.objective)));
     }
     return aided;
   }
@@ -194,8 +201,9 @@ class AidedFit {
 
   /// A search mostly finds the holder's own minimum again, which needs no second verdict.
   bool may_beat(const FoundStart& found, const Result& holder) {
-    return !found.minima.empty() && search_.after_few_steps(to_vector(found.minima[0].parameters)) <
-                                        holder.objective * (1 - kSmallGain);
+    return !found.minima.empty() &&
+           problem_.is_lower(search_.after_few_steps(to_vector(found.minima[0].parameters)),
+                             holder.objective, kSmallGain);
   }
 
   const Problem& problem_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "formula/lexer.hpp"
 #include "support/diagnostics.hpp"
@@ -25,7 +26,7 @@ std::optional<Header::Match> Header::find(std::string_view name) const {
     (names()[entry->second] == wanted ? exact : loose).push_back(entry->second);
   }
   const std::vector<std::size_t>& best = exact.empty() ? loose : exact;
-  if (best.empty()) return std::nullopt;
+  if (best.empty()) return find_by_place(name);
   if (best.size() > 1) {
     throw InputError(
         fmt::format("{} has two columns for the name {}: column {} ({}) and column {} "
@@ -34,6 +35,14 @@ std::optional<Header::Match> Header::find(std::string_view name) const {
                     best[1] + 1, quoted_text(names()[best[1]])));
   }
   return Match{best.front(), !exact.empty()};
+}
+
+std::optional<Header::Match> Header::find_by_place(std::string_view name) const {
+  std::size_t place = 0;
+  if (is_by_place(name)) std::from_chars(name.data() + 1, name.data() + name.size(), place);
+  if (place == 0 || place > names().size() || is_row_column(names()[place - 1]))
+    return std::nullopt;
+  return Match{place - 1, true};
 }
 
 std::size_t Header::require(std::string_view name, std::string_view role) const {
@@ -64,7 +73,8 @@ void bind_in_other_case(const Formula& formula, const Header& header,
     if (columns[i] || !(name.in_response || name.quoted)) continue;
     columns[i] = header.require(name.text, name.in_response ? "the response" : "the name");
     taken.insert(*columns[i]);
-    header_in_other_case = true;
+    header_in_other_case |= !is_by_place(name.text);
+    exact_predictor |= is_by_place(name.text) && !name.in_response;
   }
 
   std::vector<std::size_t> doubtful;

@@ -13,7 +13,8 @@
 
 namespace talweg {
 
-/// Looks names up in a header: exactly if possible, and otherwise in any letter case.
+/// Looks names up in a header: exactly if possible, and otherwise in any letter case or, as $2, by
+/// place.
 class Header {
  public:
   explicit Header(const Source& source);
@@ -33,6 +34,8 @@ class Header {
   [[nodiscard]] std::string description() const { return source_.description(); }
 
  private:
+  [[nodiscard]] std::optional<Match> find_by_place(std::string_view name) const;
+
   const Source& source_;
   std::multimap<std::string, std::size_t> by_folded_name_;
 };

@@ -6,11 +6,14 @@
 #include <numeric>
 #include <utility>
 
-#include "fit/binding.hpp"
+#include "fit/bind_formula.hpp"
 #include "fit/classes.hpp"
 #include "fit/pipeline.hpp"
 #include "fit/prepare.hpp"
-#include "formula/slips.hpp"
+#include "fit/responses.hpp"
+#include "formula/lexer.hpp"
+#include "formula/structure.hpp"
+#include "model/families.hpp"
 #include "support/diagnostics.hpp"
 #include "support/messages.hpp"
 #include "support/text.hpp"
@@ -18,128 +21,109 @@
 namespace talweg {
 namespace {
 
-std::set<std::string> names_claimed_by(const FitOptions& options) {
-  std::set<std::string> claimed;
-  for (const auto& entry : options.start) claimed.insert(normalized(entry.first));
-  for (const auto& entry : options.fix) claimed.insert(normalized(entry.first));
-  for (const auto& entry : options.solver.bounds) claimed.insert(normalized(entry.first));
-  return claimed;
-}
-
 class Loader {
  public:
-  Loader(const ModelInput& input, Formula parsed, Source& source, const FitOptions& options)
-      : function_(input.function),
-        source_(source),
-        options_(options),
-        header_(source),
-        parsed_(std::move(parsed)) {
+  Loader(const ModelInput& input, Source& source, const FitOptions& options)
+      : function_(input.function), options_(options), requests_(source, data_.model.graph) {
     model_.formula = input.formula;
   }
 
-  Dataset load() {
-    function_ != nullptr ? bind_function() : bind_formula();
-    if (!options_.sigma.empty())
-      model_.sigma = request(header_.require(options_.sigma, set_to(Option::sigma, "")));
-    if (!options_.by.empty()) {
-      data_.group_column = requests_.size();
-      request(header_.require(options_.by, set_to(Option::by, "")), ColumnRequest::Kind::labels);
-    }
+  Dataset load(Formula parsed) {
+    const bool takes_other_columns = parsed.takes_other_columns();
+    function_ != nullptr ? bind_function()
+                         : bind_formula(std::move(parsed), options_, requests_, model_);
+    refuse_options_without_use();
+    allow_classes();
+    request_for_options();
     const std::size_t first_other = requests_.size();
-    const bool takes_other_columns = function_ == nullptr && !parsed_.expression;
-    if (!takes_other_columns) {
-      fix_parameters();
-      check_model();
-    } else {
-      request_other_columns();
-    }
-    if (requests_.size() > first_other + 2 * kMostDenseUnknowns) {
-      throw InputError(fmt::format("'.' stands for {} columns, and the limit is {} parameters",
-                                   requests_.size() - first_other, kMostDenseUnknowns));
-    }
-    data_.table = source_.load(requests_);
+    takes_other_columns ? request_other_columns() : settle_parameters();
+
+    data_.table = requests_.load(/*all_texts_occur=*/true);
     data_.notes = data_.table.notes;
-    describe_columns(first_other);
+    data_.rows_read = data_.table.row_count;
+    model_.columns = requests_.names();
     if (takes_other_columns) {
       build_linear_model(first_other);
-      fix_parameters();
-      check_model();
+      settle_parameters();
     }
     if (function_ != nullptr || options_.residuals) number_rows();
-    if (function_ != nullptr) add_function_columns();
-    data_.skipped = drop_incomplete_rows(data_.table);
-    data_.total_rows = share_total(data_.table.team, data_.table.row_count);
+    if (condition_) keep_rows_where(data_, *condition_);
+    describe_columns(first_other);
+    arrange_rows(data_, options_, sigma_);
     check_row_count();
-    prepare_columns(data_, options_.loss);
+    prepare_columns(data_, options_, sigma_);
+    if (function_ != nullptr) add_function_columns();
     data_.part_sizes = data_.group_column ? sort_by_label(data_.table, *data_.group_column)
                                           : std::vector{data_.table.row_count};
     return std::move(data_);
   }
 
  private:
-  NodeId request(std::size_t index, ColumnRequest::Kind kind = ColumnRequest::Kind::numbers) {
-    requests_.push_back({index, kind});
-    model_.columns.push_back(header_.names()[index]);
-    return model_.graph.column(requests_.size() - 1);
-  }
-
   NodeId add_parameter(const std::string& name) {
     model_.parameters.push_back(name);
     return model_.graph.parameter(model_.parameters.size() - 1);
   }
 
-  NodeId with_parameters_replaced(NodeId root, const std::vector<NodeId>& leaves) {
-    return model_.graph.rewrite(root, [&](NodeId /*id*/, const Node& node) {
-      return node.op == Op::parameter ? std::optional(leaves[node.index]) : std::nullopt;
-    });
-  }
-
-  void bind_formula() {
-    const std::set<std::string> claimed = names_claimed_by(options_);
-    const IsDeclared is_named = declared_in(claimed, options_.shared);
-    const IsDeclared is_declared = [&](const std::string& name) {
-      return is_named(name) || header_.find(name);
-    };
-    // Only the header shows whether `e` is a column, and the first reading took it for a name.
-    if (std::ranges::any_of(parsed_.names, [](const Name& name) { return name.text == "e"; }))
-      parsed_ = parse_model(model_.formula, is_declared);
-    const auto bound = bind_names(parsed_, header_, claimed);
-    refuse_slips(parsed_, is_declared, header_.names());
-    model_.graph = std::move(parsed_.graph);
-    std::vector<NodeId> leaves;
-    for (std::size_t i = 0; i < bound.size(); ++i) {
-      leaves.push_back(bound[i] ? request(*bound[i]) : add_parameter(parsed_.names[i].text));
-    }
-    model_.response = with_parameters_replaced(*parsed_.response, leaves);
-    if (!model_.graph[model_.response].uses_columns) {
-      throw InputError("the response, left of '~', must be a column or an expression of columns");
-    }
-    allow_classes();
-    if (!parsed_.expression) return;
-    model_.prediction = with_parameters_replaced(*parsed_.expression, leaves);
-    for (const NodeId id : model_.graph.reachable(*parsed_.expression)) {
-      const Node node = model_.graph[id];
-      if (node.op != Op::parameter || !bound[node.index]) continue;
-      model_.predictors.push_back(parsed_.names[node.index].text);
-      model_.predictor_columns.push_back(model_.graph[leaves[node.index]].index);
-    }
-  }
-
   void bind_function() {
     model_.parameters = function_->parameters;
-    model_.response = request(header_.require(function_->response, "the response"));
-    allow_classes();
+    model_.function = {function_};
+    const NodeId observed = requests_.add(header_.require(function_->response, "the response"));
+    model_.responses.push_back({.name = requests_.names()[0], .observed = observed});
     model_.predictors = function_->predictors;
     for (const std::string& name : model_.predictors)
       model_.predictor_columns.push_back(
-          model_.graph[request(header_.require(name, "the name"))].index);
+          model_.graph[requests_.add(header_.require(name, "the name"))].index);
   }
 
-  /// A yes/no response may be written as two labels.
+  void refuse_options_without_use() const {
+    const auto plain = std::ranges::count_if(model_.responses, [](const Response& response) {
+      return response.distribution.family == Family::plain;
+    });
+    refuse_if(plain == 0 && (options_.loss != Loss::squared || !options_.sigma.empty()),
+              "{} is for a response without a distribution, and this model has none",
+              options_.sigma.empty() ? Option::loss : Option::sigma);
+    refuse_if(plain < std::ssize(model_.responses) && robust_loss(options_.loss),
+              "a robust loss is no likelihood, and so cannot be added to one; for outliers, use "
+              "student(4, mean, scale)");
+  }
+
   void allow_classes() {
-    const Node response = model_.graph[model_.response];
-    if (response.op == Op::column && options_.loss == Loss::logistic)
-      requests_[response.index].kind = ColumnRequest::Kind::numbers_or_labels;
+    for (const Response& response : model_.responses) {
+      const Distribution& distribution = response.distribution;
+      const bool is_yes_or_no =
+          distribution.family == Family::binomial
+              ? model_.graph.is_constant(distribution.arguments[0], 1)
+              : distribution.family == Family::plain && options_.loss == Loss::logistic;
+      if (is_yes_or_no && model_.graph[response.observed].op == Op::column)
+        requests_.allow_labels(response.observed);
+    }
+  }
+
+  void request_for_options() {
+    if (!options_.sigma.empty()) {
+      sigma_ = requests_.add(options_.sigma, Option::sigma);
+      model_.sigma_text =
+          header_.find(options_.sigma) ? written_name(options_.sigma) : options_.sigma;
+    }
+    if (!options_.by.empty()) {
+      data_.group_column = requests_.size();
+      requests_.add(header_.require(options_.by, set_to(Option::by, "")),
+                    ColumnRequest::Kind::labels);
+    }
+    first_of_condition_ = requests_.size();
+    if (!options_.where.empty()) condition_ = requests_.add(options_.where, Option::where);
+  }
+
+  /// Once the model has all of them.
+  void settle_parameters() {
+    fix_parameters();
+    // A function's values are added to this once they have a column.
+    if (function_ != nullptr)
+      model_.responses[0].distribution.arguments = {
+          model_.graph.parameter(model_.parameters.size())};
+    apply_loss(model_, options_.loss);
+    check_model();
+    refuse_fitted_widths(model_);
   }
 
   void number_rows() {
@@ -154,10 +138,14 @@ class Loader {
   }
 
   void add_function_columns() {
+    Graph& graph = model_.graph;
     const std::size_t value_column = data_.table.columns.size();
-    model_.function = {function_, value_column, function_->on_rows({}).jacobian != nullptr};
-    model_.prediction = model_.graph.apply(Op::add, model_.graph.column(value_column),
-                                           model_.graph.parameter(model_.parameters.size()));
+    model_.function = {function_, value_column, graph[data_.row_number.value()].index,
+                       function_->on_rows({}).jacobian != nullptr};
+    model_.rewrite([&](NodeId id, const Node& node) -> std::optional<NodeId> {
+      if (node.op != Op::parameter) return std::nullopt;
+      return graph.apply(Op::add, graph.column(value_column), id);
+    });
   }
 
   void describe_columns(std::size_t count) {
@@ -176,14 +164,17 @@ class Loader {
   }
 
   void request_other_columns() {
-    std::set<std::size_t> used;
-    for (const ColumnRequest& known : requests_) used.insert(known.index);
-    for (std::size_t i = 0; i < header_.names().size(); ++i) {
+    const std::size_t first_other = requests_.size();
+    const auto taken = std::span(requests_.names()).first(first_of_condition_);
+    const std::set<std::string> used(taken.begin(), taken.end());
+    for (const std::string& name : header_.names()) {
       // A column without a name holds row names, as R and pandas write them.
-      if (used.contains(i) || header_.names()[i].empty()) continue;
-      request(header_.require(header_.names()[i], "the name"),
-              ColumnRequest::Kind::numbers_if_possible);
+      if (used.contains(name) || name.empty() || is_row_column(name)) continue;
+      requests_.add(header_.require(name, "the name"), ColumnRequest::Kind::numbers_if_possible);
     }
+    refuse_if(requests_.size() > first_other + 2 * kMostDenseUnknowns,
+              "'.' stands for {} columns, and the limit is {} parameters",
+              requests_.size() - first_other, kMostDenseUnknowns);
   }
 
   void build_linear_model(std::size_t first_other) {
@@ -209,14 +200,13 @@ class Loader {
     }
     data_.table.columns.resize(kept);
     model_.columns.resize(kept);
-    if (columns.empty()) {
-      throw InputError(fmt::format("{} has no other column of numbers for '.' to stand for",
-                                   source_.description()));
-    }
+    refuse_if(columns.empty(), "{} has no other column of numbers for '.' to stand for",
+              header_.description());
     if (!left_out.empty())
       data_.notes.push_back(
           fmt::format("columns that do not hold numbers were left out: {}", listed(left_out)));
-    model_.prediction = linear_model(model_.graph, coefficients, columns, options_.loss);
+    model_.responses[0].distribution.arguments = {
+        linear_model(model_.graph, coefficients, columns, family_under(options_.loss))};
   }
 
   void fix_parameters() {
@@ -228,45 +218,76 @@ class Loader {
       leaves.push_back(values[i] ? model_.graph.constant(*values[i]) : add_parameter(all[i]));
       if (values[i]) model_.fixed.emplace_back(all[i], *values[i]);
     }
-    if (function_ == nullptr)
-      model_.prediction = with_parameters_replaced(model_.prediction, leaves);
+    model_.rewrite([&](NodeId /*id*/, const Node& node) {
+      return node.op == Op::parameter ? std::optional(leaves[node.index]) : std::nullopt;
+    });
+  }
+
+  /// A lone parameter is a mean, which is a fair model. More suggest a misspelt column.
+  [[nodiscard]] bool lacks_predictor() const {
+    const Distribution& first = model_.responses.front().distribution;
+    if (function_ != nullptr || model_.responses.size() > 1) return false;
+    const bool has_mean = first.family == Family::plain || first.family == Family::normal ||
+                          form_of(model_.graph, first) == LossForm::counts;
+    const NodeId mean = first.arguments[first.family == Family::binomial ? 1 : 0];
+    return has_mean && !model_.graph[mean].uses_columns &&
+           leaves_of(model_.graph, {&mean, 1}, Op::parameter).size() > 1;
   }
 
   void check_model() const {
-    if (model_.parameters.empty()) {
-      throw InputError(
-          fmt::format("the model has no parameter to fit: its names are all {}columns of {}",
-                      model_.fixed.empty() ? "" : "fixed or ", source_.description()));
-    }
-    // A lone parameter is a mean, which is a fair model.
-    if (function_ == nullptr && model_.predictors.empty() && model_.parameters.size() > 1) {
+    refuse_if(model_.parameters.empty(),
+              "the model has no parameter to fit: its names are all {}columns of {}",
+              model_.fixed.empty() ? "" : "fixed or ", header_.description());
+    if (lacks_predictor() || std::ranges::all_of(model_.responses, &Response::is_single)) {
       throw InputError(fmt::format(
           "the model uses no column: {} were all taken as parameters, and {} has the columns {}",
-          listed(model_.parameters), source_.description(), listed(header_.names())));
+          listed(model_.parameters), header_.description(), listed(header_.names())));
     }
     const bool gives_residuals = function_ != nullptr && function_->gives_residuals;
-    if (std::ssize(model_.parameters) > kMostDenseUnknowns && !gives_residuals) {
-      throw InputError(fmt::format("the model has {} parameters, and the limit is {}",
-                                   model_.parameters.size(), kMostDenseUnknowns));
-    }
+    refuse_if(std::ssize(model_.parameters) > kMostDenseUnknowns && !gives_residuals,
+              "the model has {} parameters, and the limit is {}", model_.parameters.size(),
+              kMostDenseUnknowns);
   }
 
   void check_row_count() const {
     if (data_.total_rows >= least_rows(model_, options_, model_.parameters.size())) return;
-    throw InputError(fmt::format("{} has {} complete rows, too few for the {} parameters {}",
-                                 source_.description(), data_.total_rows, model_.parameters.size(),
-                                 listed(model_.parameters)));
+    throw InputError(fmt::format("{} has {} complete rows{}, too few for the {} parameters {}",
+                                 header_.description(), data_.total_rows,
+                                 condition_ ? fmt::format(" that meet {}", Option::where) : "",
+                                 model_.parameters.size(), listed(model_.parameters)));
   }
 
   const detail::CurveFunction* function_;
-  Source& source_;
   const FitOptions& options_;
-  Header header_;
-  Formula parsed_;
-  std::vector<ColumnRequest> requests_;
   Dataset data_;
   Model& model_ = data_.model;
+  ColumnRequests requests_;
+  const Header& header_ = requests_.header();
+  std::optional<NodeId> sigma_;
+  std::optional<NodeId> condition_;
+  std::size_t first_of_condition_ = 0;  ///< Of the requests.
 };
+
+/// A response's key is its first name that is left of '~', or else any of its names.
+Wanted wanted_by(const Formula& formula, const FitOptions& options) {
+  Wanted wanted{.others = {options.by}};
+  add_wanted(wanted, formula);
+  add_wanted(wanted, options.sigma);
+  add_wanted(wanted, options.where);
+  for (const Observation& line : formula.observations) {
+    std::vector<std::size_t> names = leaves_of(formula.graph, {&line.response, 1}, Op::parameter);
+    if (names.empty()) {
+      names = leaves_of(formula.graph, line.distribution.all_arguments(), Op::parameter);
+      for (const std::size_t i : names) wanted.keys.push_back(formula.names[i].text);
+    } else {
+      wanted.keys.push_back(formula.names[names.front()].text);
+    }
+  }
+  const auto first_offset = formula.observations.empty() ? 0 : formula.observations[0].offset;
+  wanted.joins_columns = std::ranges::any_of(
+      formula.observations, [&](const Observation& line) { return line.offset != first_offset; });
+  return wanted;
+}
 
 /// Mini-batches shuffle a list of all the rows' numbers, which cannot be streamed.
 void refuse_long_shuffle(const Dataset& data, const ReadSettings& settings) {
@@ -281,16 +302,14 @@ template <class Data>
 Dataset read_dataset(const ModelInput& model, const Data& input, const FitOptions& options,
                      Team* team) {
   Formula parsed = model.function != nullptr ? Formula() : parse_model(model.formula);
-  std::vector<std::string> wanted = parsed.name_texts();
-  wanted.insert(wanted.end(), {options.sigma, options.by});
-  const auto source = open_source(input, wanted);
+  const auto source = open_source(input, wanted_by(parsed, options));
   source->settings = {.memory = options.memory, .team = team};
   if (const auto& heartbeat = options.solver.heartbeat) {
     source->settings.on_progress = [&](double done) {
       heartbeat({Activity::Phase::reading, done});
     };
   }
-  Dataset data = Loader(model, std::move(parsed), *source, options).load();
+  Dataset data = Loader(model, *source, options).load(std::move(parsed));
   if (options.solver.batch && std::is_same_v<Data, Files>)
     refuse_long_shuffle(data, source->settings);
   return data;

@@ -28,8 +28,10 @@ struct Dataset {
   Model model;
   Table table;
   SkippedRows skipped;
-  std::size_t total_rows = 0;  ///< On all ranks.
+  std::size_t rows_read = 0;   ///< By this rank.
+  std::size_t total_rows = 0;  ///< On all ranks, and one for each response that uses a row.
   std::optional<std::size_t> group_column;
+  std::optional<std::size_t> condition_column;  ///< NaN where FitOptions::where lacks a cell.
   std::vector<std::size_t> part_sizes;  ///< How many of the table's rows each group has, in order.
   /// The column of each row's place in the user's data. Only for a function, or for residuals.
   std::optional<NodeId> row_number;

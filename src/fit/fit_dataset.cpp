@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "fit/residuals.hpp"
+#include "model/families.hpp"
 #include "objective/function_rows.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
@@ -28,18 +29,27 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
   };
   constexpr double kLargest = std::numeric_limits<double>::max();
   const Expr value{&graph, problem.model.prediction};
-  const auto [low, high] = problem.loss().responses;
-  const Expr allowed =
-      apply(Op::less_equal, constant_like(value, std::max(low, -kLargest)), value) *
-      apply(Op::less_equal, value, constant_like(value, std::min(high, kLargest)));
+  const auto limit = [&](double of_probability, double of_count, double otherwise) {
+    return by_response(problem.model, graph, [&](const Response& response) {
+      const bool is_count = form_of(graph, response.distribution) == LossForm::counts;
+      const double own =
+          response.distribution.family == Family::binomial ? of_probability : of_count;
+      return constant_like(value, is_count ? own : otherwise);
+    });
+  };
+  const Expr allowed = apply(Op::less_equal, limit(0, 0, -kLargest), value) *
+                       apply(Op::less_equal, value, limit(1, kLargest, kLargest));
   const Extremes all = extremes(allowed, 0, rows.count());
   if (all.least != 0) return std::nullopt;
 
   const Extremes bad = extremes(value, all.least_row, all.least_row + 1);
   if (bad.least > bad.greatest) return BadRow{all.least_row, "NaN"};
   if (std::isinf(bad.least)) return BadRow{all.least_row, "infinite"};
-  return BadRow{all.least_row, fmt::format("{:g}, which the {} loss does not allow,", bad.least,
-                                           to_string(problem.options.loss))};
+  const Loss loss = problem.options.loss;
+  return BadRow{all.least_row,
+                fmt::format("{:g}, which {} does not allow,", bad.least,
+                            loss == Loss::squared ? "its distribution"
+                                                  : fmt::format("the {} loss", to_string(loss)))};
 }
 
 [[noreturn]] void refuse_start(const Problem& problem, const AllRows& all, const FitResult& whole) {
@@ -111,6 +121,12 @@ void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
   note_undetermined(result);
   if (problem.is_penalised())
     result.notes.emplace_back("a penalty biases the estimates, so no standard errors are given");
+  if (problem.model.has_proportions) {
+    result.notes.emplace_back(
+        "the trials behind these proportions are unknown, so the errors come from their scatter; "
+        "if "
+        "you have the counts, write successes ~ binomial(trials, p)");
+  }
   if (result.derivatives != Scheme::exact) result.notes.emplace_back(kNoteOnDifferences);
 }
 
@@ -125,14 +141,16 @@ void note_noise(FitResult& result, const AllRows& rows) {
 }
 
 void describe_model(FitResult& result, const Model& model, const FitOptions& options) {
-  result.columns = model.columns;
+  std::set<std::string_view> seen;
+  std::ranges::copy_if(model.columns, std::back_inserter(result.columns),
+                       [&](const std::string& name) { return seen.insert(name).second; });
   result.model.formula = model.formula;
   result.model.loss = options.loss;
   result.model.names = model.parameters;
   for (const auto& entry : model.fixed) result.model.names.push_back(entry.first);
   result.model.predictors = model.predictors;
   result.model.origins = model.origins;
-  result.model.sigma = options.sigma;
+  result.model.sigma = model.sigma_text;
   result.model.by = options.by;
   for (FitResult& group : result.groups) describe_model(group, model, options);
 }
@@ -145,6 +163,11 @@ AllRows local_rows(const Dataset& data, const Box& box) {
     all.groups.push_back(
         {data.label(all.groups.size()), rows_for(data.model, box, std::move(part))});
   return all;
+}
+
+double FitResult::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(derived, normalized(name), &DerivedQuantity::name);
+  return found != derived.end() ? found->value : Result::operator[](name);
 }
 
 FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows& rows) {

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "fit/pipeline.hpp"
+#include "infer/derived.hpp"
 #include "infer/statistics.hpp"
 #include "infer/summary.hpp"
 #include "solve/search/runs.hpp"
@@ -23,44 +24,55 @@ std::vector<Index> first_places(std::size_t count) {
   return places;
 }
 
+/// What is compiled once to describe the fits of all the groups.
+struct Summaries {
+  ResponseProgram response;
+  DerivedQuantities derived;
+};
+
 /// The result of a group that was left out.
-FitResult without_estimates(const Problem& problem, const RowSet& rows, Result why) {
+FitResult without_estimates(const Problem& problem, const Summaries& summaries, const RowSet& rows,
+                            Result why) {
   FitResult result{std::move(why)};
   result.rows_used = static_cast<std::int64_t>(rows.count());
   add_uncertainty(result, no_uncertainty(problem, std::ssize(result.names)),
                   first_places(problem.size()));
+  result.derived = summaries.derived.unknown();
   return result;
 }
 
 /// A group that was never begun has an empty result.
 bool was_begun(const FitResult& group) { return !group.model.curves.empty(); }
 
-FitResult fit_alone(const Problem& problem, const ResponseProgram& response, const RowSet& rows) {
+FitResult fit_alone(const Problem& problem, const Summaries& summaries, const RowSet& rows) {
   if (rows.count() < least_rows(problem.model, problem.options, problem.size()))
-    return without_estimates(problem, rows, too_few_rows(problem, rows.count()));
+    return without_estimates(problem, summaries, rows, too_few_rows(problem, rows.count()));
   const Joint joint(problem, rows);
   JointFit fit = fit_joint(problem, joint);
   FitResult result{std::move(fit.result)};
   result.policy = joint.policy();
   add_uncertainty(result, fit.uncertainty, joint.places(0));
   result.rss = residual_squares(fit.problem, rows, result);
-  add_statistics(result, fit.problem, response.sum(rows), fit.uncertainty.rank);
+  add_statistics(result, fit.problem, summaries.response.sum(rows, result.parameters),
+                 fit.uncertainty.rank);
+  result.derived =
+      summaries.derived.estimate(fit.problem, joint, 0, result, fit.uncertainty, result.work);
   return result;
 }
 
-FitResult fit_apart(const Problem& problem, const ResponseProgram& response,
+FitResult fit_apart(const Problem& problem, const Summaries& summaries,
                     const std::vector<Group>& groups) {
   FitResult total;
   total.groups.resize(groups.size());
   parallel_for(groups.size(), [&](std::size_t g) {
     // After a stop, no group is begun but the first, so that there is something to report.
     if (problem.monitor.between_runs() || g == 0)
-      total.groups[g] = fit_alone(problem, response, *groups[g].rows);
+      total.groups[g] = fit_alone(problem, summaries, *groups[g].rows);
   });
   total.status = Status::converged;
   total.reason = Reason::minimum;
   total.message = fmt::format("all {} groups converged", groups.size());
-  total.rss = 0;
+  total.rss = total.log_likelihood = 0;
   for (const FitResult& group : total.groups) {
     total.work += group.work;
     total.iterations += group.iterations;
@@ -68,6 +80,7 @@ FitResult fit_apart(const Problem& problem, const ResponseProgram& response,
     total.method = group.method;
     total.derivatives = group.derivatives;
     total.rss += group.rss;
+    total.log_likelihood += group.log_likelihood;
     total.objective += group.objective * static_cast<double>(group.rows_used);
     total.rows_used += group.rows_used;
     total.degrees_of_freedom += group.degrees_of_freedom;
@@ -115,7 +128,7 @@ FitResult shared_result(Result result, const Joint& joint) {
 }
 
 /// Fits the groups whose numbers are `members` as one. The other groups' results stay empty.
-FitResult fit_members(const Problem& problem, const ResponseProgram& response,
+FitResult fit_members(const Problem& problem, const Summaries& summaries,
                       const std::vector<Group>& groups, const std::vector<std::size_t>& members) {
   std::vector<const RowSet*> rows;
   std::vector<std::string_view> labels;
@@ -128,20 +141,23 @@ FitResult fit_members(const Problem& problem, const ResponseProgram& response,
   const Vector x = to_vector(fit.result.parameters);
 
   std::vector<FitResult> results(groups.size());
-  std::vector<ResponseSums> sums(members.size());
+  std::vector<std::vector<ResponseSums>> sums(members.size());
   parallel_for(members.size(), [&](std::size_t m) {
     FitResult& group = results[members[m]] = group_result(fit, joint, m, x);
-    sums[m] = response.sum(*rows[m]);
+    sums[m] = summaries.response.sum(*rows[m], group.parameters);
+    group.derived =
+        summaries.derived.estimate(fit.problem, joint, m, fit.result, fit.uncertainty, group.work);
     add_statistics(group, fit.problem, sums[m], std::ssize(joint.own()));
   });
 
   FitResult total = shared_result(std::move(fit.result), joint);
   total.policy = joint.policy();
   add_uncertainty(total, fit.uncertainty, first_places(joint.shared().size()));
-  ResponseSums all;
+  total.derived = summaries.derived.shared_among(results[members.front()].derived, problem);
+  std::vector<ResponseSums> all;
   total.rss = 0;
   for (std::size_t m = 0; m < members.size(); ++m) {
-    all.merge(sums[m]);
+    merge_sums(all, sums[m]);
     total.rss += results[members[m]].rss;
   }
   add_statistics(total, fit.problem, all, fit.uncertainty.rank);
@@ -150,6 +166,12 @@ FitResult fit_members(const Problem& problem, const ResponseProgram& response,
     total.notes.push_back(
         fmt::format("with over {} parameters in all, only the shared ones get profile intervals",
                     kMostDenseUnknowns));
+  }
+  if (problem.options.profile && !problem.model.derived.empty() &&
+      !DerivedQuantities::can_profile(joint)) {
+    total.notes.push_back(
+        fmt::format("with over {} parameters in all, derived quantities get no profile intervals",
+                    kFewUnknowns));
   }
   return total;
 }
@@ -163,13 +185,14 @@ std::optional<Result> fault_of(const Problem& problem, const FitResult& total,
   if (total.reason != Reason::separable ||
       !is_certain_on(problem, rows, to_vector(group.parameters)))
     return std::nullopt;
-  Result separable = unfitted(problem, Reason::separable, problem.loss().likelihood->if_separable);
+  Result separable =
+      unfitted(problem, Reason::separable, cause_of_separation(problem.model, /*in_part=*/false));
   separable.status = Status::unbounded;
   return separable;
 }
 
 /// A group that cannot be fitted is left out, and so spoils no other.
-FitResult fit_together(const Problem& problem, const ResponseProgram& response,
+FitResult fit_together(const Problem& problem, const Summaries& summaries,
                        const std::vector<Group>& groups) {
   const std::size_t least =
       least_rows(problem.model, problem.options,
@@ -183,7 +206,7 @@ FitResult fit_together(const Problem& problem, const ResponseProgram& response,
   }
   if (members.empty()) throw InputError("no group has as many rows as parameters of its own");
 
-  FitResult total = fit_members(problem, response, groups, members);
+  FitResult total = fit_members(problem, summaries, groups, members);
   std::map<std::size_t, Result> faulty;
   for (const std::size_t g : members) {
     if (auto fault = fault_of(problem, total, total.groups[g], *groups[g].rows))
@@ -192,10 +215,10 @@ FitResult fit_together(const Problem& problem, const ResponseProgram& response,
   if (!faulty.empty() && faulty.size() < members.size()) {
     std::erase_if(members, [&](std::size_t g) { return faulty.contains(g); });
     left_out.merge(faulty);
-    total = fit_members(problem, response, groups, members);
+    total = fit_members(problem, summaries, groups, members);
   }
   for (auto& [g, why] : left_out)
-    total.groups[g] = without_estimates(problem, *groups[g].rows, std::move(why));
+    total.groups[g] = without_estimates(problem, summaries, *groups[g].rows, std::move(why));
   return total;
 }
 
@@ -216,15 +239,16 @@ void report_failed_groups(FitResult& total) {
 }  // namespace
 
 FitResult fit_groups(const Problem& problem, const std::vector<Group>& groups) {
-  const ResponseProgram response(problem);
+  const Summaries summaries{ResponseProgram(problem.model),
+                            {problem.model, problem.options.profile}};
   if (problem.options.by.empty()) {
-    FitResult result = fit_alone(problem, response, *groups.front().rows);
+    FitResult result = fit_alone(problem, summaries, *groups.front().rows);
     add_fixed_parameters(result, problem.model);
     return result;
   }
 
-  FitResult total = problem.options.shared.empty() ? fit_apart(problem, response, groups)
-                                                   : fit_together(problem, response, groups);
+  FitResult total = problem.options.shared.empty() ? fit_apart(problem, summaries, groups)
+                                                   : fit_together(problem, summaries, groups);
   total.model.curves.clear();
   for (std::size_t g = 0; g < groups.size(); ++g) {
     FitResult& group = total.groups[g];

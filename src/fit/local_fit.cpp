@@ -4,6 +4,7 @@
 #include "rows/sample.hpp"
 #include "start/like_terms.hpp"
 #include "verdict/separation.hpp"
+#include "verdict/spike.hpp"
 #include "verdict/verified_descent.hpp"
 
 namespace talweg {
@@ -44,8 +45,10 @@ LocalFit::LocalFit(const Problem& problem, const Joint& joint)
       setting_{joint.box(), joint.names(), problem.monitor} {
   // Where starting values can be searched for, that search is the global one.
   if (joint.policy().search_rows > 0) options_.global = false;
-  if (problem.loss().is_likelihood())
-    setting_.why_unbounded = [&](const Vector& x) { return find_separation(problem, joint, x); };
+  if (problem.model.form == LossForm::squares) return;
+  setting_.why_unbounded = [&](const Vector& x) {
+    return (problem.model.is_general() ? find_spike : find_separation)(problem, joint, x);
+  };
 }
 
 Result LocalFit::descend_from(const Vector& start) {

@@ -7,7 +7,9 @@
 #include "fit/dataset.hpp"
 #include "fit/pipeline.hpp"
 #include "formula/parser.hpp"
+#include "infer/derived.hpp"
 #include "infer/statistics.hpp"
+#include "model/families.hpp"
 #include "objective/function_rows.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
@@ -20,7 +22,11 @@ namespace {
 bool response_is(const ModelInput& model, const std::string& name) {
   if (model.function != nullptr) return model.function->response == name;
   const Formula formula = parse_model(model.formula);
-  return formula.graph[*formula.response].op == Op::parameter && formula.names[0].text == name;
+  refuse_if(formula.observations.size() > 1,
+            "many series take a model of one real response; for more, fit them with {}",
+            Option::by);
+  return formula.graph[formula.observations[0].response].op == Op::parameter &&
+         formula.names[0].text == name;
 }
 
 /// The model and its predictors are prepared once, beside a stand-in for the response.
@@ -34,6 +40,15 @@ Dataset load_predictors(const ModelInput& model, Columns columns, const ManySeri
   const std::vector<std::string>& used = data.model.predictors;
   refuse_if(std::find(used.begin(), used.end(), series.name) != used.end(),
             "for many series, {} may stand only left of '~'", quoted_text(series.name));
+  const Model& loaded = data.model;
+  refuse_if(loaded.is_general() || (loaded.responses[0].distribution.family == Family::binomial &&
+                                    options.loss != Loss::logistic),
+            "many series take least squares, poisson or the logistic loss; for another "
+            "distribution, fit them with {}",
+            Option::by);
+  data.model.has_proportions =
+      options.loss == Loss::logistic &&
+      std::ranges::any_of(series.values, [](double y) { return y > 0 && y < 1; });
   if (data.skipped.count > 0)
     throw InputError(fmt::format("a predictor has no value at {}", data.skipped.first_places[0]));
   return data;
@@ -42,7 +57,8 @@ Dataset load_predictors(const ModelInput& model, Columns columns, const ManySeri
 /// Threads may fit different series together.
 class SeriesFitter {
  public:
-  SeriesFitter(const Problem& problem, std::size_t count) : messages_(count) {
+  SeriesFitter(const Problem& problem, std::size_t count)
+      : derived_(problem.model, problem.options.profile), messages_(count) {
     const std::size_t cells = count * problem.size();
     fits_.names = problem.model.parameters;
     fits_.parameters.assign(cells, kNaN);
@@ -50,6 +66,10 @@ class SeriesFitter {
     fits_.covariances.assign(cells * problem.size(), kNaN);
     fits_.profile_intervals.assign(problem.options.profile ? cells : 0, {kNaN, kNaN});
     fits_.undetermined.resize(cells);
+    const std::vector<DerivedQuantity> unknown = derived_.unknown();
+    for (const DerivedQuantity& quantity : unknown) fits_.derived_names.push_back(quantity.name);
+    for (std::size_t i = 0; i < count; ++i)
+      fits_.derived.insert(fits_.derived.end(), unknown.begin(), unknown.end());
     fits_.rss.assign(count, kNaN);
     fits_.statuses.assign(count, Status::interrupted);
     fits_.reasons.assign(count, Reason::interrupted);
@@ -57,14 +77,18 @@ class SeriesFitter {
 
   void fit(const Problem& problem, Rows rows, std::size_t index) {
     const std::span<const double> y = rows.column(problem.model.response_column());
-    const auto invalid = std::find_if(y.begin(), y.end(), [&loss = problem.loss()](double value) {
-      return std::isinf(value) || !(std::isnan(value) || loss.allows(value));
+    const Family family = problem.model.responses[0].distribution.family;
+    const auto invalid = std::find_if(y.begin(), y.end(), [family](double value) {
+      return std::isinf(value) || (value < 0 && inverse_link(family)) ||
+             (value > 1 && family == Family::binomial);
     });
     if (invalid != y.end()) {
       return store_ending(
           unfitted(problem, Reason::unusable_start,
-                   fmt::format("the {} loss does not allow the response {} at index {}",
-                               to_string(problem.options.loss), *invalid, invalid - y.begin())),
+                   fmt::format(
+                       "the {} loss does not allow the response {} at index {}",
+                       to_string(family == Family::poisson ? Loss::poisson : problem.options.loss),
+                       *invalid, invalid - y.begin())),
           index);
     }
     std::optional<RowSubset> complete;
@@ -114,8 +138,12 @@ class SeriesFitter {
     store(covariance.reshaped(), fits_.covariances);
     store(fit.uncertainty.profile, fits_.profile_intervals);
     store(fit.uncertainty.undetermined, fits_.undetermined);
+    Work profiles;
+    store(derived_.estimate(fit.problem, joint, 0, fit.result, fit.uncertainty, profiles),
+          fits_.derived);
   }
 
+  DerivedQuantities derived_;
   ManyFits fits_;
   std::vector<std::string> messages_;
 };
@@ -127,6 +155,8 @@ ManyFits fit_each_series(const ModelInput& model, const Columns& predictors,
             "each series must be as long as the predictors");
   refuse_if(!options.by.empty(), "each series is a group already, so {} does not apply",
             Option::by);
+  refuse_if(!options.where.empty(), "for many series, leave rows out as NaN, and not by {}",
+            Option::where);
   refuse_if(options.residuals || options.solver.history,
             "{} and {} are for one fit, and not for many series", Option::residuals,
             Option::history);

@@ -8,7 +8,7 @@
 namespace talweg {
 
 struct JointFit {
-  Problem problem;  ///< With the final scale of a robust loss.
+  Problem problem;  ///< With the final scales.
   Result result;
   Uncertainty uncertainty;
 };

@@ -1,125 +1,123 @@
-// Applies a fitted model to new rows. The bands come from the model's gradient and the covariance
-// of its parameters (the delta method), on the scale of log-odds for logistic and of logs for
-// poisson.
+// Applies a fitted model to new rows.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
-#include "fit/binding.hpp"
+#include "fit/column_requests.hpp"
 #include "fit/dataset.hpp"
 #include "fit/group_labels.hpp"
-#include "formula/differentiate.hpp"
-#include "infer/distributions.hpp"
+#include "fit/response_predictor.hpp"
+#include "fit/saved_model.hpp"
+#include "formula/structure.hpp"
 #include "kernel/block_runner.hpp"
-#include "model/loss.hpp"
 #include "support/diagnostics.hpp"
-#include "support/linear_algebra.hpp"
 #include "support/text.hpp"
 #include "table/dates.hpp"
-#include "talweg/model.hpp"
 
 namespace talweg {
 namespace {
 
-/// The model's expression, over its parameters and predictors in their saved order.
-NodeId rebuild_prediction(Formula& formula, const FittedModel& model) {
-  Graph& graph = formula.graph;
-  const NameIndex parameters(model.names);
-  const NameIndex predictors(model.predictors);
-  const auto parameter = [&](const std::string& name) {
-    return graph.parameter(parameters.at(name, "the saved formula"));
-  };
-  if (!formula.expression) {
-    std::vector<NodeId> coefficients{
-        parameter(predictors.find("intercept") ? "(intercept)" : "intercept")};
-    std::vector<NodeId> columns;
-    for (const std::string& name : model.predictors) {
-      coefficients.push_back(parameter(name));
-      columns.push_back(graph.column(columns.size()));
-    }
-    return linear_model(graph, coefficients, columns, model.loss);
-  }
-  return graph.rewrite(*formula.expression,
-                       [&](NodeId /*id*/, const Node& node) -> std::optional<NodeId> {
-                         if (node.op != Op::parameter) return std::nullopt;
-                         const std::string& name = formula.names[node.index].text;
-                         const auto column = predictors.find(name);
-                         return column ? graph.column(*column) : parameter(name);
-                       });
-}
-
 class Predictor {
  public:
-  explicit Predictor(const FittedModel& model) : model_(model) {
-    refuse_if(model.formula.empty(), "this model has no formula; call your function instead");
-    Formula formula = parse_model(model.formula, declared_in(model.names, model.predictors));
-    const NodeId prediction = rebuild_prediction(formula, model);
-    const auto linked = linked_predictor(formula.graph, prediction, model.loss);
-    linked_ = linked.has_value();
-    std::vector<NodeId> outputs =
-        differentiate(formula.graph, linked.value_or(prediction), model.names.size());
-    outputs.push_back(linked.value_or(prediction));
-    program_ = compile(formula.graph, outputs, Program::Form::exact);
-  }
+  explicit Predictor(const FittedModel& saved) : saved_(saved), rebuilt_(rebuild(saved)) {}
 
   template <class Data>
   Prediction run(const Data& data) {
-    std::vector<std::string> wanted = model_.predictors;
-    wanted.insert(wanted.end(), {model_.sigma, model_.by});
-    const Table table = read(*open_source(data, wanted));
-    for (auto* column : {&result_.predicted, &result_.confidence_low, &result_.confidence_high,
-                         &result_.prediction_low, &result_.prediction_high}) {
-      column->assign(table.row_count, kNaN);
-    }
-    const Rows rows = rows_of(table);
+    const auto source = open_source(data, wanted());
+    ColumnRequests requests(*source, requested_);
+    refuse_if(requests.header().names().empty(), "{} has no columns", source->description());
+    choose_responses(requests.header());
+    // The predictions are held in memory, and are larger than the columns.
+    source->settings.memory = std::numeric_limits<std::size_t>::max();
+    const Table table = read(requests);
     const std::vector<std::vector<std::size_t>> members = rows_by_curve(table);
-    for (std::size_t c = 0; c < members.size(); ++c) {
-      if (model_.curves[c].parameters.empty()) continue;
-      for (std::span<const std::size_t> rest = members[c]; !rest.empty();) {
-        const auto chunk = rest.first(std::min(rest.size(), kChunkRows));
-        predict_rows(model_.curves[c], rows, chunk);
-        rest = rest.subspan(chunk.size());
-      }
-    }
+    for (const std::size_t k : chosen_)
+      result_.responses.push_back(predict_response(k, table, members));
+
+    static_cast<PredictedResponse&>(result_) = result_.responses.front();
+    if (std::ranges::count(model_.responses, false, &Response::is_single) == 1)
+      result_.responses.clear();
     result_.notes = table.notes;
-    result_.input_names = model_.predictors;
-    for (std::size_t j = 0; j < model_.predictors.size(); ++j) {
-      result_.inputs.emplace_back(rows.column(j).begin(), rows.column(j).end());
+    for (const std::size_t j : inputs_) {
+      result_.input_names.push_back(model_.columns[j]);
+      const std::span<const double> values = table.columns[places_.at(j)].values.in_memory();
+      result_.inputs.emplace_back(values.begin(), values.end());
     }
     return std::move(result_);
   }
 
  private:
-  Table read(Source& source) {
-    const Header header(source);
-    std::vector<ColumnRequest> requests;
-    for (const std::string& name : model_.predictors)
-      requests.push_back({header.require(name, "the model's predictor")});
-    if (const auto sigma = model_.sigma.empty() ? std::nullopt : header.find(model_.sigma)) {
-      sigma_column_ = requests.size();
-      requests.push_back({sigma->index});
+  [[nodiscard]] Wanted wanted() const {
+    Wanted names{.keys = saved_.predictors, .others = model_.columns};
+    if (model_.responses.size() == 1 && !names.keys.empty()) names.keys.resize(1);
+    if (names.keys.empty())
+      names.keys = saved_.by.empty() ? model_.columns : std::vector{saved_.by};
+    for (const TextComparison& comparison : rebuilt_.comparisons)
+      names.others.push_back(comparison.column);
+    add_wanted(names, saved_.sigma);
+    names.others.push_back(saved_.by);
+    return names;
+  }
+
+  [[nodiscard]] const std::string& name_of(std::size_t column) const {
+    const std::size_t named = model_.columns.size();
+    return column < named ? model_.columns[column] : rebuilt_.comparisons[column - named].column;
+  }
+
+  /// Those for which the data have the columns.
+  void choose_responses(const Header& header) {
+    std::optional<std::size_t> lacking;
+    for (std::size_t k = 0; k < model_.responses.size(); ++k) {
+      if (model_.responses[k].is_single) continue;
+      const ResponsePredictor predictor(model_, k, std::nullopt);
+      const std::vector<std::size_t>& needed = predictor.needed_columns();
+      const auto absent =
+          std::ranges::find_if(needed, [&](std::size_t j) { return !header.find(name_of(j)); });
+      if (absent != needed.end()) {
+        lacking = lacking.value_or(*absent);
+        continue;
+      }
+      chosen_.push_back(k);
+      std::ranges::copy_if(needed, std::inserter(inputs_, inputs_.end()),
+                           [&](std::size_t j) { return j < model_.columns.size(); });
     }
-    if (!model_.by.empty())
-      requests.push_back(
-          {header.require(model_.by, "the model's group"), ColumnRequest::Kind::labels});
-    if (header.names().empty())
-      throw InputError(fmt::format("{} has no columns", source.description()));
+    if (!chosen_.empty()) return;
+    refuse_if(!lacking, "the model has no response to predict");
+    static_cast<void>(header.require(name_of(lacking.value()), "the model's predictor"));
+  }
+
+  Table read(ColumnRequests& requests) {
+    const Header& header = requests.header();
+    std::set<std::size_t> used = inputs_;
+    for (const std::size_t k : chosen_) {
+      const std::vector<NodeId> arguments = model_.responses[k].distribution.all_arguments();
+      for (const std::size_t j : leaves_of(model_.graph, arguments, Op::column)) used.insert(j);
+    }
+    for (const std::size_t j : used) {
+      const auto match = header.find(name_of(j));
+      if (!match) continue;
+      places_[j] = requests.size();
+      j < model_.columns.size() ? requests.add(match->index)
+                                : requests.add(rebuilt_.comparisons[j - model_.columns.size()]);
+    }
+    if (!saved_.sigma.empty()) sigma_ = requests.add_if_possible(saved_.sigma);
+    if (!saved_.by.empty())
+      requests.add(header.require(saved_.by, "the model's group"), ColumnRequest::Kind::labels);
     // A constant model reads one column only to count the rows.
-    if (requests.empty()) requests.push_back({0, ColumnRequest::Kind::numbers_if_possible});
-    // The predictions are held in memory, and are larger than the columns.
-    source.settings.memory = std::numeric_limits<std::size_t>::max();
-    Table table = source.load(requests);
-    for (std::size_t j = 0; j < model_.predictors.size(); ++j)
-      use_saved_origin(model_.predictors[j], table.columns[j]);
+    if (requests.size() == 0) requests.add(0, ColumnRequest::Kind::numbers_if_possible);
+    Table table = requests.load(/*all_texts_occur=*/false);
+    for (const auto& [j, place] : places_) {
+      if (j < model_.columns.size()) use_saved_origin(model_.columns[j], table.columns[place]);
+    }
     return table;
   }
 
   /// Plain numbers for a predictor that was a date are taken as days from the saved origin.
   void use_saved_origin(const std::string& name, NumberColumn& column) {
     if (!column.origin) return;
-    const auto saved = model_.origins.find(name);
-    if (saved == model_.origins.end() || saved->second.has_date != column.origin->has_date) {
+    const auto saved = saved_.origins.find(name);
+    if (saved == saved_.origins.end() || saved->second.has_date != column.origin->has_date) {
       throw InputError(fmt::format("column {} holds {}, but it did not when the model was fitted",
                                    quoted_text(name),
                                    column.origin->has_date ? "dates" : "times of day"));
@@ -129,17 +127,14 @@ class Predictor {
     result_.origins.insert(*saved);
   }
 
-  /// Rows with a missing predictor or group belong to no curve.
+  /// Rows with a missing group belong to no curve.
   std::vector<std::vector<std::size_t>> rows_by_curve(const Table& table) {
-    const auto curve_of_label = curves_of(table.columns.back().labels, model_.curves);
-    std::vector<std::vector<std::size_t>> members(model_.curves.size());
-    result_.by = model_.by;
+    const auto curve_of_label = curves_of(table.columns.back().labels, saved_.curves);
+    std::vector<std::vector<std::size_t>> members(saved_.curves.size());
+    result_.by = saved_.by;
     for (std::size_t row = 0; row < table.row_count; ++row) {
-      bool complete = true;
-      for (std::size_t j = 0; j < model_.predictors.size(); ++j)
-        complete &= !std::isnan(table.columns[j].values[row]);
       std::size_t curve = 0;
-      if (!model_.by.empty()) {
+      if (!saved_.by.empty()) {
         const double code = table.columns.back().values[row];
         result_.groups.push_back(
             std::isnan(code) ? "" : table.columns.back().labels[static_cast<std::size_t>(code)]);
@@ -151,64 +146,51 @@ class Predictor {
         }
         curve = *known;
       }
-      if (complete) members[curve].push_back(row);
+      members[curve].push_back(row);
     }
     return members;
   }
 
-  void predict_rows(const Curve& curve, const Rows& all, std::span<const std::size_t> chosen) {
-    const Index size = std::ssize(model_.names);
-    Rows predictors = all;
-    predictors.columns.resize(model_.predictors.size());
-    Matrix outputs(chosen.size(), size + 1);
-    evaluate_rows(program_, RowSubset(predictors, chosen).rows(), curve.parameters,
-                  {outputs.data(), static_cast<std::size_t>(outputs.size())});
+  PredictedResponse predict_response(std::size_t k, const Table& table,
+                                     std::vector<std::vector<std::size_t>> members) {
+    // The model's columns, with NaN for any that the data lack, and then sigma.
+    const std::vector<double> missing(table.row_count, kNaN);
+    const std::vector<double> sigmas =
+        sigma_ ? evaluate_rows(requested_, *sigma_, rows_of(table), {}) : missing;
+    Rows rows{std::vector(model_.columns.size() + rebuilt_.comparisons.size(), missing.data()),
+              table.row_count};
+    for (const auto& [j, place] : places_)
+      rows.columns[j] = table.columns[place].values.in_memory().data();
+    std::optional<NodeId> sigma;
+    if (!saved_.sigma.empty()) sigma = model_.graph.column(rows.columns.size());
+    rows.columns.push_back(sigmas.data());
 
-    Vector errors = Vector::Constant(outputs.rows(), kNaN);
-    if (!curve.covariance_root.empty()) {
-      Matrix spread = Matrix::Zero(outputs.rows(), std::ssize(curve.covariance_root[0]));
-      for (Index i = 0; i < size; ++i) {
-        // A fixed parameter's slope may not exist, as that of the 2 in x^2 where x is negative.
-        const Vector row = to_vector(curve.covariance_root[i]);
-        if (!row.isZero(0)) spread.noalias() += outputs.col(i) * row.transpose();
-      }
-      errors = spread.rowwise().norm();
-    }
-    const double critical = critical_value(curve.degrees_of_freedom);
-    for (Index k = 0; k < outputs.rows(); ++k) {
-      const double sigma = sigma_column_ ? all.column(*sigma_column_)[chosen[k]] : kNaN;
-      const double scatter = curve.scatter * (model_.sigma.empty() ? 1 : sigma);
-      fill_row(chosen[k], outputs(k, size), errors(k), critical, scatter);
-    }
-  }
-
-  void fill_row(std::size_t row, double center, double error, double critical, double scatter) {
-    const LossFunction& loss = loss_function(model_.loss);
-    const bool logistic = model_.loss == Loss::logistic;
-    const double mean = linked_ ? detail::apply(*loss.inverse_link, center) : center;
-    if (!linked_ && loss.is_likelihood() && error > 0) {
-      error /= logistic ? mean * (1 - mean) : mean;
-      center = std::log(logistic ? mean / (1 - mean) : mean);
-    }
-    const bool through_link = linked_ || (loss.is_likelihood() && error > 0);
-    const auto to_response = [&](double value) {
-      return through_link ? detail::apply(*loss.inverse_link, value) : value;
+    const ResponsePredictor predictor(model_, k, sigma);
+    const auto is_incomplete = [&](std::size_t row) {
+      return std::ranges::any_of(predictor.needed_columns(),
+                                 [&](std::size_t j) { return std::isnan(rows.cell(row, j)); });
     };
-    result_.predicted[row] = mean;
-    result_.confidence_low[row] = to_response(center - critical * error);
-    result_.confidence_high[row] = to_response(center + critical * error);
-    if (logistic || !std::isfinite(mean + error)) return;
-    const double reach = critical * std::hypot(error, scatter);
-    const Interval band = model_.loss == Loss::poisson ? count_interval(mean, mean * error)
-                                                       : Interval{mean - reach, mean + reach};
-    result_.prediction_low[row] = band.low;
-    result_.prediction_high[row] = band.high;
+    PredictedResponse predicted = empty_prediction(model_.responses[k].name, table.row_count);
+    for (std::size_t c = 0; c < members.size(); ++c) {
+      if (saved_.curves[c].parameters.empty()) continue;
+      std::erase_if(members[c], is_incomplete);
+      for (std::span<const std::size_t> rest = members[c]; !rest.empty();) {
+        const auto chunk = rest.first(std::min(rest.size(), kChunkRows));
+        predictor.predict(saved_.curves[c], RowSubset(rows, chunk).rows(), chunk, predicted);
+        rest = rest.subspan(chunk.size());
+      }
+    }
+    return predicted;
   }
 
-  const FittedModel& model_;
-  Program program_;
-  bool linked_ = false;  ///< The program gives the log-odds or the log of the mean.
-  std::optional<std::size_t> sigma_column_;
+  const FittedModel& saved_;
+  RebuiltModel rebuilt_;
+  Model& model_ = rebuilt_.model;
+  std::vector<std::size_t> chosen_;            ///< The responses.
+  std::set<std::size_t> inputs_;               ///< The model's columns of numbers that they need.
+  std::map<std::size_t, std::size_t> places_;  ///< Of the model's columns in the table.
+  Graph requested_;                            ///< Over the table's columns.
+  std::optional<NodeId> sigma_;
   Prediction result_;
 };
 

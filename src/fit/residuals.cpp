@@ -1,5 +1,6 @@
 #include "fit/residuals.hpp"
 
+#include "model/families.hpp"
 #include "model/loss.hpp"
 #include "support/diagnostics.hpp"
 
@@ -18,28 +19,44 @@ std::span<const double> free_parameters(const Model& model, const FitResult& fit
 
 }  // namespace
 
-std::vector<double> fitted_values(const Model& model, const FitResult& fit, const RowSet& rows) {
-  if (!std::isfinite(fit.objective)) return {};
-  return rows.values(program_for(model, model.prediction), free_parameters(model, fit));
-}
-
 void fill_residuals(FitResult& result, const Dataset& data, const std::vector<Group>& groups) {
   const Model& model = data.model;
-  const Program prediction = program_for(model, model.prediction);
-  const Program response = program_for(model, model.response);
-  const Program number = program_for(model, *data.row_number);
-  result.fitted.assign(data.total_rows + data.skipped.count, kNaN);
-  result.residuals = result.fitted;
+  Graph graph = model.graph;
+  const auto compile_part = [&](Expr Location::*part) {
+    const Expr chosen = by_response(model, graph, [&](const Response& response) {
+      const auto center = center_of(response.distribution, {&graph, response.observed});
+      return center ? (*center).*part : Expr{&graph, graph.constant(kNaN)};
+    });
+    return compile(graph, {&chosen.id, 1}, Program::Form::exact);
+  };
+  const Program prediction = compile_part(&Location::curve);
+  const Program response = compile_part(&Location::target);
+  const Program number = program_for(model, data.row_number.value());
+  const Program which = program_for(model, model.response_number.value_or(model.response));
+
+  const std::vector<double> missing(data.rows_read, kNaN);
+  std::vector<FittedResponse> filled(model.responses.size(),
+                                     {.fitted = missing, .residuals = missing});
   for (const auto& [fit, rows] : results_with_rows(result, groups)) {
     if (!std::isfinite(fit->objective)) continue;
     const std::vector<double> fitted = rows->values(prediction, free_parameters(model, *fit));
-    const std::vector<double> observed = rows->values(response, {});
+    const std::vector<double> observed = rows->values(response, free_parameters(model, *fit));
     const std::vector<double> numbers = rows->values(number, {});
+    const std::vector<double> responses =
+        model.response_number ? rows->values(which, {}) : std::vector<double>(fitted.size());
     for (std::size_t i = 0; i < fitted.size(); ++i) {
+      const auto k = static_cast<std::size_t>(responses[i]);
+      if (model.responses[k].is_single) continue;
       const auto row = static_cast<std::size_t>(numbers[i]);
-      result.fitted[row] = fitted[i];
-      result.residuals[row] = observed[i] - fitted[i];
+      filled[k].fitted[row] = fitted[i];
+      filled[k].residuals[row] = observed[i] - fitted[i];
     }
+  }
+  result.fitted = filled[0].fitted;
+  result.residuals = filled[0].residuals;
+  for (std::size_t k = 0; k < result.responses.size(); ++k) {
+    result.responses[k].fitted = std::move(filled[k].fitted);
+    result.responses[k].residuals = std::move(filled[k].residuals);
   }
 }
 
@@ -51,7 +68,7 @@ void refuse_other_data(const FitResult& result, const Dataset& data,
   constexpr double kShareOfResponse = 1e-8;
   const Model& model = data.model;
   Graph graph = model.graph;
-  const LossTerms terms = loss_terms(graph, model, Loss::squared);
+  const LossTerms terms = least_squares_terms(graph, model);
   const Program residual = compile(graph, {&terms.residual, 1}, Program::Form::exact);
   const Program response = compile(graph, {&terms.magnitude, 1}, Program::Form::exact);
   const auto is_unchanged = [&](const auto& pair) {

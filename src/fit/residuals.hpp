@@ -6,9 +6,6 @@
 
 namespace talweg {
 
-/// The model's value on each of the rows. Empty if the fit has no parameters to give one.
-std::vector<double> fitted_values(const Model& model, const FitResult& fit, const RowSet& rows);
-
 /// Fills in `fitted` and `residuals`. The dataset must have its rows' numbers.
 void fill_residuals(FitResult& result, const Dataset& data, const std::vector<Group>& groups);
 

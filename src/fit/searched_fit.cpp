@@ -18,11 +18,14 @@ constexpr double kSameMinimum = 1e-9;
 
 }  // namespace
 
-bool beats(const Result& challenger, const Result& holder) {
+bool beats(const Problem& problem, const Result& challenger, const Result& holder) {
   if (std::isnan(holder.objective)) return true;
+  // A spike is as low as a descent cares to go.
+  if ((challenger.reason == Reason::spike) != (holder.reason == Reason::spike))
+    return holder.reason == Reason::spike && challenger.converged();
   const double margin =
-      challenger.converged() && !holder.converged() ? kSameMinimum : -kSameMinimum;
-  return challenger.objective < holder.objective * (1 + margin);
+      challenger.converged() && !holder.converged() ? -kSameMinimum : kSameMinimum;
+  return problem.is_lower(challenger.objective, holder.objective, margin);
 }
 
 FoundStart SearchedFit::find(const StartSearch& request) {
@@ -63,12 +66,14 @@ Result SearchedFit::finish_best(const FoundStart& found) {
       is_automatic(problem_.options.solver) ? std::min(found.minima.size(), kMostFinished) : 1;
   Result best = local_.descend_from(to_vector(found.minima[0].parameters));
   for (const Minimum& rival : std::span(found.minima).first(count).subspan(1)) {
-    const bool close = rival.objective <= found.minima[0].objective * (1 + tie);
-    if ((!close && !std::isnan(best.objective)) || problem_.monitor.stopped()) break;
+    const bool close = !problem_.is_lower(found.minima[0].objective, rival.objective, tie);
+    if ((!close && !std::isnan(best.objective) && best.reason != Reason::spike) ||
+        problem_.monitor.stopped())
+      break;
     const Vector start = to_vector(rival.parameters);
     if (!is_promising(start, best)) continue;
     Result other = local_.descend_from(start);
-    if (beats(other, best)) best = std::move(other);
+    if (beats(problem_, other, best)) best = std::move(other);
   }
   return best;
 }
@@ -77,7 +82,8 @@ Result SearchedFit::finish_best(const FoundStart& found) {
 /// descents on many rows.
 bool SearchedFit::is_promising(const Vector& x, const Result& best) {
   if (!joint_.policy().spares_probes || !best.converged()) return true;
-  return after_few_steps(x) < best.objective * (1 + 1 / static_cast<double>(joint_.row_count()));
+  return problem_.is_lower(after_few_steps(x), best.objective,
+                           -1 / static_cast<double>(joint_.row_count()));
 }
 
 double SearchedFit::after_few_steps(const Vector& x) {
@@ -98,12 +104,13 @@ Result SearchedFit::finish_all(const std::vector<Minimum>& rough) {
   for (const Minimum& start : rough) {
     Result end = local_.descend_from(to_vector(start.parameters));
     const auto same = std::find_if(minima.begin(), minima.end(), [&](const Minimum& known) {
-      return std::abs(known.objective - end.objective) <= kSameMinimum * known.objective;
+      return std::abs(known.objective - end.objective) <=
+             kSameMinimum * problem_.compiled->scale_of(known.objective);
     });
     if (same != minima.end()) same->times_reached += start.times_reached;
     if (same == minima.end() && end.converged())
       minima.push_back({end.parameters, end.objective, start.times_reached});
-    if (beats(end, best)) best = std::move(end);
+    if (beats(problem_, end, best)) best = std::move(end);
     if (problem_.monitor.stopped()) break;
   }
   std::stable_sort(minima.begin(), minima.end(),

@@ -7,7 +7,7 @@
 namespace talweg {
 
 /// Between equals, the one that converged wins, and otherwise the holder.
-bool beats(const Result& challenger, const Result& holder);
+bool beats(const Problem& problem, const Result& challenger, const Result& holder);
 
 class SearchedFit {
  public:

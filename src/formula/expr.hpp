@@ -19,6 +19,10 @@ inline Expr apply(Op op, Expr a, Expr b, Expr c) {
   return {a.graph, a.graph->apply(op, a.id, b.id, c.id)};
 }
 
+inline Expr choose(Expr condition, Expr yes, Expr no) {
+  return apply(Op::select, condition, yes, no);
+}
+
 inline Expr operator-(Expr a) { return apply(Op::negate, a); }
 inline Expr operator+(Expr a, Expr b) { return apply(Op::add, a, b); }
 inline Expr operator-(Expr a, Expr b) { return apply(Op::subtract, a, b); }

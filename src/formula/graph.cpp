@@ -165,6 +165,21 @@ std::vector<NodeId> Graph::rewrite(std::span<const NodeId> roots, const Rule& ru
   return rebuilt;
 }
 
+NodeId Graph::copy_from(const Graph& other, NodeId root,
+                        const std::function<NodeId(const Node&)>& leaf) {
+  std::vector<NodeId> copies(other.size());
+  for (const NodeId id : other.reachable(root)) {
+    const Node node = other[id];
+    const auto [a, b, c] = node.arguments;
+    if (!node.operands().empty()) {
+      copies[id] = apply(node.op, copies[a], copies[b], copies[c]);
+    } else {
+      copies[id] = node.op == Op::constant ? constant(node.value) : leaf(node);
+    }
+  }
+  return copies[root];
+}
+
 bool may_have_kinks(const Graph& graph, NodeId root) {
   const std::vector<NodeId> nodes = graph.reachable(root);
   return std::any_of(nodes.begin(), nodes.end(), [&](NodeId id) {

@@ -54,6 +54,9 @@ class Graph {
   std::vector<NodeId> rewrite(std::span<const NodeId> roots, const Rule& rule);
   NodeId rewrite(NodeId root, const Rule& rule) { return rewrite({&root, 1}, rule).front(); }
 
+  /// A copy of another graph's expression, with `leaf` for each of its parameters and columns.
+  NodeId copy_from(const Graph& other, NodeId root, const std::function<NodeId(const Node&)>& leaf);
+
  private:
   NodeId intern(const Node& node);
   /// The slot that holds such a node, or else the empty one that would.

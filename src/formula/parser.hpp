@@ -9,40 +9,82 @@
 #include <string_view>
 #include <vector>
 
-#include "formula/graph.hpp"
+#include "formula/distribution.hpp"
+#include "formula/syntax.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
 
-inline constexpr std::size_t kMostFormulaBytes = std::size_t{16} << 20;
-inline constexpr int kDeepestNesting = 1000;
+/// How many operations definitions and sums may add to those that are written out. Reaching it
+/// takes a tenth of a second.
+inline constexpr std::size_t kMostExpandedOperations = 2'000'000;
 
 struct Name {
   std::string text;
+  std::size_t offset = 0;  ///< Of its first use.
   bool quoted = false;     ///< Written in backticks, so meant as a column.
   bool bracketed = false;  ///< Written alone in brackets, so meant as one name.
+  /// Left of a '~'. The name of a parameter that another line fits is not meant.
   bool in_response = false;
 };
 
-/// Name i is the graph's parameter i; a fit later turns some of them into columns.
+/// A column against a text in quotes, as in state == "treated" or day < "2024-03-01".
+struct TextComparison {
+  std::string column;
+  std::string text;
+  bool is_ordered = false;  ///< It is by <, > or the like.
+  std::size_t offset = 0;
+};
+
+/// A '~' line, or one part of a complex one.
+struct Observation {
+  std::string name;
+  std::size_t offset = 0;  ///< Of its statement.
+  NodeId response = 0;
+  Distribution distribution;  ///< Without arguments only in the model `y ~ .`.
+  Part part = Part::whole;
+};
+
+/// One without arguments.
+struct Definition {
+  std::string name;
+  std::size_t offset = 0;
+  std::vector<NodeId> nodes;  ///< All that its value is made of.
+  bool is_real = false;       ///< The value is then its one node.
+  bool is_observed = false;   ///< A '~' line uses it.
+};
+
+/// Name i is the graph's parameter i; a fit later turns some of them into columns. The graph's
+/// column k is the cell of text comparison k, less the number that stands for its text.
 struct Formula {
   Graph graph;
-  std::vector<Name> names;           ///< In order of first appearance.
-  std::set<std::string> constants;   ///< "pi" and "π", if written.
-  std::optional<NodeId> response;    ///< Of a model.
-  std::optional<NodeId> expression;  ///< Missing only in the model `y ~ .`.
+  std::vector<Name> names;  ///< In order of first appearance, with the definitions written out.
+  std::size_t observed_names = 0;  ///< The first so many are those that the '~' lines use.
+  std::vector<TextComparison> comparisons;
+  std::set<std::string> constants;  ///< "pi" and "π", if written.
+  NodeId expression = 0;            ///< Unless it is a model.
+  std::vector<Observation> observations;
+  std::vector<Definition> definitions;
 
   [[nodiscard]] std::vector<std::string> name_texts() const;
+  /// Whether it is `y ~ .`.
+  [[nodiscard]] bool takes_other_columns() const {
+    return !observations.empty() && observations[0].distribution.arguments.empty();
+  }
 };
 
 /// Says whether a name is a column, or is named in an option. Such a name means just itself.
 using IsDeclared = std::function<bool(const std::string& name)>;
 
-/// Parses an expression such as "x^2 + y^2". As the base of a power, `e` is Euler's number unless
-/// it is declared; without `is_declared`, every name is. Throws InputError.
+/// Parses an expression such as "x^2 + y^2", or definitions, of which the last is meant. As the
+/// base of a power, `e` is Euler's number unless it is declared; without `is_declared`, every name
+/// is. Throws InputError.
 Formula parse_expression(std::string_view text, const IsDeclared& is_declared = {});
 
-/// The same for "response ~ expression".
+/// The same for an expression of columns, which may compare them with texts.
+Formula parse_row_expression(std::string_view text, const IsDeclared& is_declared = {});
+
+/// The same for statements, of which at least one is "response ~ expression".
 Formula parse_model(std::string_view text, const IsDeclared& is_declared = {});
 
 /// For the keys of some maps, or for lists of names.

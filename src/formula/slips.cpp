@@ -13,6 +13,17 @@ class SlipFinder {
   SlipFinder(const Formula& formula, std::span<const std::string> columns)
       : formula_(formula), columns_(columns.begin(), columns.end()) {
     for (const Name& name : formula.names) names_.insert(name.text);
+    std::vector<NodeId> roots;
+    if (formula.observations.empty()) roots.push_back(formula.expression);
+    for (const Observation& line : formula.observations) {
+      for (const NodeId argument : line.distribution.all_arguments()) {
+        // As the sy of normal(a + b*x, sy).
+        const bool is_alone = line.distribution.family != Family::plain &&
+                              formula.graph[argument].op == Op::parameter;
+        if (!is_alone) roots.push_back(argument);
+      }
+    }
+    nodes_ = formula.graph.reachable(roots);
   }
 
   /// What name number `index` was probably meant to be.
@@ -25,7 +36,7 @@ class SlipFinder {
       const std::string_view right = name.substr(cut);
       const bool is_known = names_.contains(right) || columns_.contains(right);
       if (is_function(left) && (is_known || right == "x"))
-        return fmt::format("{}({})", left == "ln" ? "log" : left, right);
+        return fmt::format("{}({})", left, right);
       if (left == "pi" && is_known) return fmt::format("pi*{}", right);
       if (cut == 1 && right == "e" && is_only_a_base(index)) return fmt::format("{}*e", left);
       if (!is_known) continue;
@@ -51,7 +62,7 @@ class SlipFinder {
       return graph[id].op == Op::parameter && graph[id].index == index;
     };
     bool is_base = false;
-    for (const NodeId id : graph.reachable(*formula_.expression)) {
+    for (const NodeId id : nodes_) {
       const Node node = graph[id];
       if (std::ranges::none_of(node.operands(), is_name)) continue;
       const NodeId exponent = node.arguments[1];
@@ -68,7 +79,7 @@ class SlipFinder {
     // column.
     std::vector<bool> is_name(graph.size());
     std::vector<bool> has_column(graph.size());
-    for (const NodeId id : graph.reachable(*formula_.expression)) {
+    for (const NodeId id : nodes_) {
       const Node node = graph[id];
       const auto any_of = [&](const std::vector<bool>& flags) {
         return std::ranges::any_of(node.operands(), [&](NodeId k) { return flags[k]; });
@@ -85,10 +96,11 @@ class SlipFinder {
         return false;
       }
     }
-    return true;
+    return std::ranges::count(is_name, true) > 0;
   }
 
   const Formula& formula_;
+  std::vector<NodeId> nodes_;
   std::unordered_set<std::string_view> names_;
   std::unordered_set<std::string_view> columns_;
 };
@@ -100,7 +112,7 @@ void refuse_slips(const Formula& formula, const IsDeclared& is_declared,
   const auto is_in_doubt = [&](const Name& name) {
     return name.text.size() > 1 && !name.quoted && !name.bracketed && !is_declared(name.text);
   };
-  if (!formula.expression || std::ranges::none_of(formula.names, is_in_doubt)) return;
+  if (formula.takes_other_columns() || std::ranges::none_of(formula.names, is_in_doubt)) return;
   const SlipFinder finder(formula, columns);
   for (std::size_t i = 0; i < formula.names.size(); ++i) {
     if (!is_in_doubt(formula.names[i])) continue;

@@ -5,6 +5,15 @@
 
 namespace talweg {
 
+std::vector<std::size_t> leaves_of(const Graph& graph, std::span<const NodeId> roots, Op kind) {
+  std::vector<std::size_t> indices;
+  for (const NodeId id : graph.reachable(roots)) {
+    if (graph[id].op == kind) indices.push_back(graph[id].index);
+  }
+  std::ranges::sort(indices);
+  return indices;
+}
+
 bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chosen) {
   std::vector<bool> varies(graph.size());
   for (const NodeId id : graph.reachable(root)) {
@@ -50,7 +59,9 @@ std::vector<Summand> summands(const Graph& graph, NodeId root) {
     Summand term = std::move(open.back());
     open.pop_back();
     const Node node = graph[term.node];
-    if (node.op == Op::add || node.op == Op::subtract) {
+    // Definitions that use each other twice could make the terms exponentially many.
+    const bool may_split = terms.size() + open.size() < graph.size();
+    if (may_split && (node.op == Op::add || node.op == Op::subtract)) {
       open.push_back({node.arguments[1], term.is_subtracted != (node.op == Op::subtract)});
       open.push_back({node.arguments[0], term.is_subtracted});
       continue;

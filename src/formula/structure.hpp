@@ -7,6 +7,9 @@
 
 namespace talweg {
 
+/// The indices of the parameters, or of the columns, that the roots use. They ascend.
+std::vector<std::size_t> leaves_of(const Graph& graph, std::span<const NodeId> roots, Op kind);
+
 /// Whether the expression is affine in the chosen parameters together, while the rest stay fixed.
 bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chosen);
 

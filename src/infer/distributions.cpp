@@ -24,7 +24,8 @@ double critical_value(double degrees_of_freedom) {
 Interval count_interval(double mean, double mean_error) {
   constexpr double kLargeCount = 1e4;
   if (!(mean > 1e-12)) return {0, 0};
-  if (mean > kLargeCount || mean_error > mean) {
+  constexpr double kMostSkewed = 10;  // Times the mean.
+  if ((mean > kLargeCount && mean_error * mean_error < mean) || mean_error > kMostSkewed * mean) {
     const double reach = critical_value(0) * std::sqrt(mean + mean_error * mean_error);
     return {std::max(0.0, std::floor(mean - reach)), std::ceil(mean + reach)};
   }
@@ -34,6 +35,11 @@ Interval count_interval(double mean, double mean_error) {
   const boost::math::negative_binomial_distribution<double, RoundUp> count(shape,
                                                                            shape / (shape + mean));
   return {quantile(count, kTail), quantile(count, 1 - kTail)};
+}
+
+Interval weibull_interval(double shape, double scale) {
+  return {scale * std::pow(-std::log1p(-kTail), 1 / shape),
+          scale * std::pow(-std::log(kTail), 1 / shape)};
 }
 
 }  // namespace talweg

@@ -17,6 +17,9 @@ struct Profile {
   /// bound if it meets one, and is infinite if the objective never rises that far. Both are NaN if
   /// the monitor stops the work.
   Interval interval(Index parameter, const Vector& reach, Work& work) const;
+  /// The same for a function of the variables, given as one would be to minimise it.
+  Interval interval(const std::function<Point(const Vector&, Need)>& quantity, const Vector& reach,
+                    Work& work) const;
 };
 
 }  // namespace talweg

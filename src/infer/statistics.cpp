@@ -1,111 +1,165 @@
 #include "infer/statistics.hpp"
 
-#include <numbers>
+#include "model/families.hpp"
 
 namespace talweg {
 namespace {
 
 // The places of the sums.
-constexpr Index kWeight = 0;
-constexpr Index kShifted = 1;
-constexpr Index kShiftedSquare = 2;
-constexpr Index kLogSigma = 3;
-constexpr Index kSaturated = 4;
-constexpr Index kOmitted = 5;
-constexpr Index kTermCount = 6;
+constexpr Index kRows = 0;
+constexpr Index kWeight = 1;
+constexpr Index kShifted = 2;
+constexpr Index kShiftedSquare = 3;
+constexpr Index kResidualSquare = 4;
+constexpr Index kSaturated = 5;
+constexpr Index kOmitted = 6;
+constexpr Index kTermCount = 7;
 
-/// Its one parameter is subtracted from the response.
-Program compile_response_terms(const Problem& problem) {
-  Graph graph = problem.model.graph;
-  const Expr y{&graph, problem.model.response};
-  const Expr shifted = y - Expr{&graph, graph.parameter(0)};
-  const Expr sigma{&graph, problem.model.sigma.value_or(graph.constant(1))};
+/// One more parameter, after the model's, is subtracted from the response.
+Program compile_response_terms(const Model& model, Graph& graph, std::size_t k) {
+  const Expr y{&graph, model.response};
+  const Expr shifted = y - Expr{&graph, graph.parameter(model.parameters.size())};
+  const Expr sigma{&graph, model.sigma.value_or(graph.constant(1))};
   const Expr weight = 1 / (sigma * sigma);
+  const Expr zero = constant_like(y, 0);
   // The kernel takes one more output, in the place of a residual.
-  std::vector<NodeId> terms(kTermCount + 1, graph.constant(0));
-  terms[kWeight] = weight.id;
-  terms[kShifted] = (weight * shifted).id;
-  terms[kShiftedSquare] = (weight * shifted * shifted).id;
-  terms[kLogSigma] = apply(Op::log, sigma).id;
-  if (const std::optional<Likelihood>& likelihood = problem.loss().likelihood) {
-    terms[kSaturated] = likelihood->saturated_loss(y).id;
-    terms[kOmitted] = likelihood->omitted_term(y).id;
+  std::vector<NodeId> terms(kTermCount + 1, zero.id);
+  const auto set = [&](Index place, Expr term) {
+    terms[place] = choose(is_row_of(model, graph, k), term, zero).id;
+  };
+  set(kRows, zero + 1);
+  set(kWeight, weight);
+  set(kShifted, weight * shifted);
+  set(kShiftedSquare, weight * shifted * shifted);
+  if (model.response_number) {
+    const Expr residual = Expr{&graph, model.prediction} - y;
+    set(kResidualSquare, weight * residual * residual);
   }
+  set(kSaturated, saturated_loss(graph, model, model.responses[k]));
+  set(kOmitted, omitted_terms(graph, model, model.responses[k]));
   return compile(graph, terms, Program::Form::exact);
 }
 
-double minus_twice_log_likelihood(const Problem& problem, const ResponseSums& response,
-                                  double summed_loss) {
-  if (problem.loss().is_likelihood()) return 2 * (summed_loss + response.omitted_terms);
-  const auto rows = static_cast<double>(response.rows);
-  const double constant = rows * std::log(2 * std::numbers::pi) + 2 * response.log_sigmas;
-  if (problem.options.absolute_sigma) return constant + 2 * summed_loss;
-  return constant + rows * (std::log(2 * summed_loss / rows) + 1);
+double log_likelihood_of(const Model& model, const std::vector<ResponseSums>& sums, double rows,
+                         double summed_loss) {
+  double omitted = 0;
+  for (std::size_t k = 0; k < sums.size(); ++k) {
+    const Response& response = model.responses[k];
+    omitted += sums[k].omitted_terms;
+    if (response.scatter) omitted += static_cast<double>(sums[k].rows) * std::log(response.scale);
+  }
+  if (!model.has_common_scatter()) return -summed_loss - omitted;
+  return -omitted - rows / 2 * (std::log(2 * summed_loss / rows) + 1);
+}
+
+void add_responses_of(FitResult& result, const Model& model,
+                      const std::vector<ResponseSums>& sums) {
+  for (std::size_t k = 0; k < sums.size(); ++k) {
+    const Response& response = model.responses[k];
+    const bool is_normal = form_of(model.graph, response.distribution) == LossForm::squares;
+    const double common = std::sqrt(result.reduced_chi_square);
+    result.responses.push_back(
+        {response.name, static_cast<std::int64_t>(sums[k].rows), is_normal ? sums[k].rss : kNaN,
+         model.has_common_scatter() ? common : (response.scatter ? response.scale : kNaN)});
+  }
 }
 
 }  // namespace
 
 // The pairwise update of Chan, Golub and LeVeque (1979).
 void ResponseSums::merge(const ResponseSums& other) {
+  if (other.rows == 0) return;
   const double gap = other.mean - mean;
   const double share = other.weight / (weight + other.weight);
   squares += other.squares + gap * gap * weight * share;
   mean += gap * share;
   weight += other.weight;
   rows += other.rows;
-  log_sigmas += other.log_sigmas;
+  rss += other.rss;
   saturated_loss += other.saturated_loss;
   omitted_terms += other.omitted_terms;
 }
 
-ResponseProgram::ResponseProgram(const Problem& problem)
-    : response_column_(problem.model.response_column()),
-      program_(compile_response_terms(problem)) {}
+void merge_sums(std::vector<ResponseSums>& sums, const std::vector<ResponseSums>& more) {
+  sums.resize(more.size());
+  for (std::size_t k = 0; k < more.size(); ++k) sums[k].merge(more[k]);
+}
 
-ResponseSums ResponseProgram::sum(const RowSet& rows) const {
-  // Shifting by one of the values avoids cancellation when the mean is large.
-  const double shift = rows.take(std::array<std::size_t, 1>{0}).rows().cell(0, response_column_);
-  const Vector sums = rows.sum(program_, {&shift, 1}, {kTermCount}).plain;
-  return {.rows = rows.count(),
+ResponseProgram::ResponseProgram(const Model& model) : response_column_(model.response_column()) {
+  Graph graph = model.graph;
+  for (std::size_t k = 0; k < model.responses.size(); ++k)
+    programs_.push_back(compile_response_terms(model, graph, k));
+}
+
+std::vector<ResponseSums> ResponseProgram::sum(const RowSet& rows,
+                                               std::span<const double> x) const {
+  // A shift by about the mean avoids cancellation when that is large.
+  const double first = rows.take(std::array<std::size_t, 1>{0}).rows().cell(0, response_column_);
+  std::vector<ResponseSums> all;
+  for (std::size_t k = 0; k < programs_.size(); ++k) {
+    const double shift = programs_.size() == 1 ? first : sum_about(0, k, rows, x).mean;
+    all.push_back(sum_about(shift, k, rows, x));
+  }
+  return all;
+}
+
+ResponseSums ResponseProgram::sum_about(double shift, std::size_t response, const RowSet& rows,
+                                        std::span<const double> x) const {
+  std::vector<double> inputs(x.begin(), x.end());
+  inputs.push_back(shift);
+  const Vector sums = rows.sum(programs_[response], inputs, {kTermCount}).plain;
+  if (sums(kRows) == 0) return {};
+  return {.rows = static_cast<std::size_t>(sums(kRows)),
           .weight = sums(kWeight),
           .mean = shift + sums(kShifted) / sums(kWeight),
           .squares = sums(kShiftedSquare) - sums(kShifted) * sums(kShifted) / sums(kWeight),
-          .log_sigmas = sums(kLogSigma),
+          .rss = sums(kResidualSquare),
           .saturated_loss = sums(kSaturated),
           .omitted_terms = sums(kOmitted)};
 }
 
 double residual_squares(const Problem& problem, const RowSet& rows, Run& run) {
-  if (!std::isfinite(run.objective)) return kNaN;
+  const Model& model = problem.model;
+  const bool has_one_unit =
+      !model.needs_scales() || (model.form == LossForm::squares && model.scatter_count() == 0);
+  if (!std::isfinite(run.objective) || model.is_general() || !has_one_unit) return kNaN;
   if (problem.compiled->is_least_squares() && !problem.is_penalised())
     return 2 * static_cast<double>(rows.count()) * run.objective;
   run.work += {.evaluations = 1};
   return rows.sum(problem.residual(), run.parameters, {}).squares;
 }
 
-void add_statistics(FitResult& result, const Problem& problem, const ResponseSums& response,
-                    Index rank) {
-  const LossFunction& loss = problem.loss();
-  result.rows_used = static_cast<std::int64_t>(response.rows);
+void add_statistics(FitResult& result, const Problem& problem,
+                    const std::vector<ResponseSums>& sums, Index rank) {
+  const Model& model = problem.model;
+  double squares = 0;
+  double saturated = 0;
+  for (const ResponseSums& response : sums) {
+    result.rows_used += static_cast<std::int64_t>(response.rows);
+    squares += response.squares;
+    saturated += response.saturated_loss;
+  }
   result.degrees_of_freedom = result.rows_used - rank;
   if (problem.discounts_outliers()) result.loss_scale = problem.loss_scale;
   if (!std::isfinite(result.objective)) return;
 
-  if (!loss.is_likelihood()) {
+  if (model.form == LossForm::squares) {
     if (result.degrees_of_freedom > 0)
       result.reduced_chi_square = result.rss / static_cast<double>(result.degrees_of_freedom);
-    if (response.squares > 0) result.r_squared = 1 - result.rss / response.squares;
+    if (squares > 0) result.r_squared = 1 - result.rss / squares;
   }
-  if (loss.is_robust() || problem.is_penalised()) return;
+  if (sums.size() > 1) add_responses_of(result, model, sums);
+  if (problem.robust() || problem.is_penalised()) return;
 
-  const auto rows = static_cast<double>(response.rows);
+  const auto rows = static_cast<double>(result.rows_used);
   const double summed_loss = rows * result.objective;
-  if (loss.is_likelihood()) result.deviance = 2 * (summed_loss - response.saturated_loss);
-  const bool estimates_scatter = !loss.is_likelihood() && !problem.options.absolute_sigma;
-  const auto estimated = static_cast<double>(rank + (estimates_scatter ? 1 : 0));
-  const double misfit = minus_twice_log_likelihood(problem, response, summed_loss);
-  result.aic = misfit + 2 * estimated;
-  result.bic = misfit + std::log(rows) * estimated;
+  if (model.form == LossForm::counts && model.scatter_count() == 0)
+    result.deviance = 2 * (summed_loss - saturated);
+  if (model.has_proportions) return;  // They have only a quasi-likelihood.
+  const auto estimated = static_cast<double>(rank) + static_cast<double>(model.scatter_count());
+  result.log_likelihood = log_likelihood_of(model, sums, rows, summed_loss);
+  result.aic = 2 * (estimated - result.log_likelihood);
+  result.bic = std::log(rows) * estimated - 2 * result.log_likelihood;
 }
 
 }  // namespace talweg

@@ -55,8 +55,9 @@ void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
   }
   result.correlations = result.covariance = nested(uncertainty.covariance(places));
 
-  Curve& curve = result.model.curves.emplace_back(
-      Curve{.degrees_of_freedom = uncertainty.t_degrees, .scatter = uncertainty.scatter});
+  Curve& curve = result.model.curves.emplace_back(Curve{.degrees_of_freedom = uncertainty.t_degrees,
+                                                        .scatter = uncertainty.scatter,
+                                                        .scatters = uncertainty.scatters});
   if (std::isfinite(result.objective)) curve.parameters = result.parameters;
   if (uncertainty.root.empty()) return;
   const Matrix root = uncertainty.root.rows(places);

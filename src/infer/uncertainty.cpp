@@ -1,7 +1,11 @@
 #include "infer/uncertainty.hpp"
 
+#include <algorithm>
+
 #include "infer/distributions.hpp"
 #include "infer/profile.hpp"
+#include "linalg/hessian_factor.hpp"
+#include "model/families.hpp"
 #include "support/parallel.hpp"
 
 namespace talweg {
@@ -23,7 +27,7 @@ Dispersion robust_dispersion(const Problem& problem, const Joint& joint, const V
                              double rank) {
   Graph graph = problem.model.graph;
   const LossTerms terms =
-      loss_terms(graph, problem.model, problem.options.loss, problem.loss_scale);
+      robust_terms(graph, problem.model, problem.robust().value(), problem.loss_scale);
   const Expr weight{&graph, terms.weight};
   const Expr psi = weight * Expr{&graph, terms.residual};
   const Expr psi_slope = weight * weight + Expr{&graph, terms.excess};
@@ -38,12 +42,34 @@ Dispersion robust_dispersion(const Problem& problem, const Joint& joint, const V
           .t_degrees = rows - rank};
 }
 
+/// Pearson's statistic over its degrees of freedom (Wedderburn, 1974), as in R's quasibinomial.
+Dispersion quasi_dispersion(const Problem& problem, const Joint& joint, const Vector& x,
+                            double degrees) {
+  Graph graph = problem.model.graph;
+  const Expr residual{&graph, likelihood_terms(graph, problem.model).residual};
+  const double variance = joint.sum_terms(graph, {(residual * residual).id}, x)(0) / degrees;
+  return {.variance = variance, .deviance = variance, .t_degrees = degrees};
+}
+
+bool estimates_scale(const Model& model) {
+  return std::ranges::any_of(model.responses, [&](const Response& response) {
+    return response.scatter || has_fitted_scale(model.graph, response.distribution);
+  });
+}
+
 /// Its variance is NaN if the data leave none to estimate.
 Dispersion dispersion_at(const Problem& problem, const Joint& joint, const Run& run, double rank) {
-  if (problem.loss().is_likelihood()) return {};
-  if (problem.options.absolute_sigma && !problem.discounts_outliers()) return {.scatter = 1};
+  const Model& model = problem.model;
   const auto rows = static_cast<double>(joint.row_count());
+  const bool is_from_residuals =
+      model.has_common_scatter() || model.has_proportions || problem.discounts_outliers();
+  if (!is_from_residuals) {
+    return {.scatter = model.form == LossForm::squares && model.scatter_count() == 0 ? 1 : kNaN,
+            .t_degrees = estimates_scale(model) ? std::max(rows - rank, 1.0) : 0};
+  }
   if (rows - rank < 1) return {.variance = kNaN};
+  if (model.has_proportions)
+    return quasi_dispersion(problem, joint, to_vector(run.parameters), rows - rank);
   if (problem.discounts_outliers())
     return robust_dispersion(problem, joint, to_vector(run.parameters), rank);
   const double variance = 2 * rows * run.objective / (rows - rank);
@@ -59,8 +85,16 @@ Point point_with_factor(const Problem& problem, const Joint& joint, const Vector
   return point;
 }
 
+/// Of a general likelihood, it is the root of the observed information.
 std::shared_ptr<const Curvature> factor_at(const Problem& problem, const Joint& joint,
-                                           const Run& run, Work& work) {
+                                           const Run& run, const std::vector<Index>& free,
+                                           Work& work) {
+  if (problem.model.is_general()) {
+    const auto objective = joint.objective(*problem.compiled);
+    const Point point = objective->evaluate(to_vector(run.parameters), Need::hessian);
+    work += objective->work();
+    return std::make_shared<const Curvature>(factor_of_hessian(point.hessian, free));
+  }
   if (run.factor && !problem.discounts_outliers()) return run.factor;
   return std::make_shared<const Curvature>(
       point_with_factor(problem, joint, to_vector(run.parameters), work).factor);
@@ -154,24 +188,31 @@ Uncertainty no_uncertainty(const Problem& problem, Index size) {
 Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const Run& run) {
   const Vector x = to_vector(run.parameters);
   Uncertainty result = no_uncertainty(problem, x.size());
+  if (problem.model.needs_scales()) {
+    for (const Response& response : problem.model.responses)
+      result.scatters.push_back(response.distribution.family == Family::plain ? response.scale
+                                                                              : kNaN);
+  }
   if (!run.converged() || problem.is_penalised()) return result;
 
-  auto factor = factor_at(problem, joint, run, result.work);
-  if (!problem.compiled->is_linear() && !problem.model.function) {
+  const std::vector<Index> free =
+      (problem.options.errors_on_bounds ? Box{} : joint.box()).untouched(x);
+  auto factor = factor_at(problem, joint, run, free, result.work);
+  const bool has_jacobian = !problem.model.is_general();
+  if (has_jacobian && !problem.compiled->is_linear() && !problem.model.function) {
     if (auto sound = factor_beside_meeting(problem, joint, x, *factor, result.work)) factor = sound;
   }
   const bool is_exact = std::sqrt(run.objective) <= kRounding * joint.parts().front().magnitude;
-  if (is_exact && joint.is_plain() && !problem.compiled->is_linear()) {
+  if (has_jacobian && is_exact && joint.is_plain() && !problem.compiled->is_linear()) {
     factor = std::make_shared<const Curvature>(
         without_rounded_columns(problem, joint, x, *factor, result.work));
   }
-  const std::vector<Index> free =
-      (problem.options.errors_on_bounds ? Box{} : joint.box()).untouched(x);
   if (!factor->is_finite() && !factor->root_diagonal()(free).allFinite()) return result;
   const bool is_estimated = problem.model.slope_source() == SlopeSource::differences;
   Inverse inverse = invert(*factor, free, is_estimated ? kEstimatedResolution : kExactResolution);
   result.rank = inverse.rank;
   result.undetermined = std::move(inverse.undetermined);
+  result.null_directions = std::move(inverse.null_directions);
 
   const Dispersion dispersion =
       dispersion_at(problem, joint, run, static_cast<double>(result.rank));
@@ -188,9 +229,9 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   }
 
   if (problem.options.profile) {
-    const double rise =
+    result.profile_rise =
         std::pow(critical_value(result.t_degrees), 2) * dispersion.deviance / (2 * rows);
-    add_profiles(result, {problem, joint, x, run.objective, rise});
+    add_profiles(result, {problem, joint, x, run.objective, result.profile_rise});
   }
   return result;
 }

@@ -11,10 +11,13 @@ struct Uncertainty {
   InverseRoot root;        ///< Of the covariance. Empty if none is valid.
   Vector standard_errors;  ///< NaN where there is none.
   std::vector<bool> undetermined;
+  Matrix null_directions;  ///< As in Inverse.
   std::vector<Interval> profile;
-  Index rank = 0;         ///< How many combinations of parameters were estimated.
-  double t_degrees = 0;   ///< Of the intervals; 0 for the normal distribution.
-  double scatter = kNaN;  ///< Of a row, over its sigma.
+  double profile_rise = kNaN;    ///< Of the objective, at the ends of an interval.
+  Index rank = 0;                ///< How many combinations of parameters were estimated.
+  double t_degrees = 0;          ///< Of the intervals; 0 for the normal distribution.
+  double scatter = kNaN;         ///< Of a row, over its sigma.
+  std::vector<double> scatters;  ///< In its place, of each response, if they differ.
   Work work;
 
   /// Of the variables at `places`, which are those of one group. NaN where there is no error.

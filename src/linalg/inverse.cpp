@@ -79,7 +79,8 @@ Inverse invert(const Curvature& factor, const std::vector<Index>& free, double r
                    parts.own_directions},
                   parts.rank(),
                   Vector::Zero(factor.size()),
-                  std::vector<bool>(factor.size())};
+                  std::vector<bool>(factor.size()),
+                  parts.directions.leftCols(nullity)};
   Vector null_shares = (units.cwiseInverse().asDiagonal() * parts.directions.leftCols(nullity))
                            .rowwise()
                            .squaredNorm();

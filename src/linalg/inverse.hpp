@@ -30,6 +30,7 @@ struct Inverse {
   Index rank = 0;
   Vector inflation;  ///< How many times its correlations multiply each variable's error.
   std::vector<bool> undetermined;
+  Matrix null_directions;  ///< Those that move the border.
 };
 
 /// Over the `free` variables. Columns are scaled to length 1 first, so that bad scaling is never

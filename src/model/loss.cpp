@@ -1,6 +1,9 @@
 #include "model/loss.hpp"
 
-#include <array>
+#include <numbers>
+
+#include "formula/structure.hpp"
+#include "model/families.hpp"
 
 namespace talweg {
 namespace {
@@ -82,8 +85,6 @@ Expr entropy(Expr y) {
   return -apply(Op::chain, y, apply(Op::log, y)) - apply(Op::chain, 1 - y, apply(Op::log1p, -y));
 }
 
-Expr nothing(Expr y) { return constant_like(y, 0); }
-
 /// Minus the log-likelihood of a count whose mean is itself.
 Expr poisson_constant(Expr y) {
   return y - apply(Op::chain, y, apply(Op::log, y)) + apply(Op::lgamma, y + 1);
@@ -115,40 +116,109 @@ std::optional<NodeId> exponent_beside_one(const Graph& graph, NodeId id) {
   return std::nullopt;
 }
 
-}  // namespace
-
-const LossFunction& loss_function(Loss loss) {
-  // In the order of the enumeration. The scales of huber and cauchy are from Holland and Welsch
-  // (1977); Loss.RobustScalesAre95PercentEfficient checks all four.
-  static const std::array<LossFunction, 7> kLosses{{
-      {},
-      {.robust = RobustLoss{huber, 1.345}},
-      {.robust = RobustLoss{cauchy, 2.385}, .is_convex = false},
-      {.likelihood =
-           Likelihood{logistic, entropy, nothing,
-                      "the classes are separable: a steeper curve always fits better",
-                      "the classes are separable in part: a steeper curve always fits better"},
-       .inverse_link = Op::sigmoid,
-       .responses = {0, 1},
-       .rule_for_responses = "must lie between 0 and 1"},
-      {.likelihood = Likelihood{poisson, nothing, poisson_constant,
-                                "the counts are all zero: a lower mean always fits better",
-                                "the model can set some rows apart whose counts are all zero: a "
-                                "lower mean for them always fits better"},
-       .inverse_link = Op::exp,
-       .responses = {.low = 0},
-       .rule_for_responses = "cannot be negative"},
-      {.robust = RobustLoss{soft_l1, 1.287}},
-      {.robust = RobustLoss{arctan, 2.571}, .is_convex = false},
-  }};
-  return kLosses.at(static_cast<std::size_t>(loss));
+LossTerms times_trials(LossTerms terms, Expr trials) {
+  const auto scaled = [&](NodeId id, Expr factor) {
+    return apply(Op::chain, factor, Expr{trials.graph, id}).id;
+  };
+  const Expr root = apply(Op::sqrt, trials);
+  return {terms.predictor,
+          scaled(terms.weight, root),
+          scaled(terms.residual, root),
+          scaled(terms.excess, trials),
+          scaled(terms.loss.value_or(0), trials),
+          scaled(terms.magnitude, root)};
 }
 
-std::optional<NodeId> linked_predictor(Graph& graph, NodeId prediction, Loss loss) {
+LossTerms squares_of(Graph& graph, const Model& model, NodeId prediction) {
+  const Expr y{&graph, model.response};
+  const Expr precision = precision_of(model, graph);
+  const Expr residual = (Expr{&graph, prediction} - y) * precision;
+  return {.predictor = residual.id,
+          .weight = graph.constant(1),
+          .residual = residual.id,
+          .excess = graph.constant(0),
+          .magnitude = (y * precision).id};
+}
+
+/// Of a response whose loss depends on one predictor. The loss is always written out.
+LossTerms terms_of_response(Graph& graph, const Model& model, const Response& response) {
+  const Distribution& distribution = response.distribution;
+  const Expr curve = location_of(distribution, {&graph, response.observed}).value().curve;
+  if (form_of(graph, distribution) == LossForm::squares) {
+    LossTerms terms = squares_of(graph, model, curve.id);
+    const Expr residual{&graph, terms.residual};
+    terms.loss = (residual * residual / 2).id;
+    return terms;
+  }
+  const Expr y{&graph, model.response};
+  std::optional<Expr> linked;
+  if (const auto id = linked_predictor(graph, curve.id, distribution.family))
+    linked = {&graph, *id};
+  if (distribution.family == Family::poisson) return poisson(curve, linked, y);
+  return times_trials(logistic(curve, linked, y), {&graph, distribution.arguments[0]});
+}
+
+LossTerms terms_of_counts(Graph& graph, const Model& model) {
+  LossTerms all = terms_of_response(graph, model, model.responses.front());
+  for (std::size_t k = 1; k < model.responses.size(); ++k) {
+    const LossTerms own = terms_of_response(graph, model, model.responses[k]);
+    const auto on_its_rows = [&](NodeId value, NodeId elsewhere) {
+      return graph.apply(Op::select, is_row_of(model, graph, k).id, value, elsewhere);
+    };
+    all = {on_its_rows(own.predictor, all.predictor),
+           on_its_rows(own.weight, all.weight),
+           on_its_rows(own.residual, all.residual),
+           on_its_rows(own.excess, all.excess),
+           on_its_rows(own.loss.value_or(0), all.loss.value_or(0)),
+           on_its_rows(own.magnitude, all.magnitude)};
+  }
+  return all;
+}
+
+/// The loss is its own predictor, and its Hessian has no part J'J.
+LossTerms general_terms(Graph& graph, const Model& model) {
+  const auto loss_of = [&](const Response& response) {
+    const bool is_plain = response.distribution.family == Family::plain;
+    return Expr{&graph, is_plain ? terms_of_response(graph, model, response).loss.value_or(0)
+                                 : response.loss};
+  };
+  const Expr loss = by_response(model, graph, loss_of);
+  const Expr sizes = by_response(model, graph, [&](const Response& response) {
+    const Node top = graph[loss_of(response).id];
+    Expr sum = constant_like(loss, 0);
+    for (const Summand& term :
+         summands(graph, top.op == Op::negate ? top.arguments[0] : loss_of(response).id))
+      sum = sum + apply(Op::abs, Expr{&graph, term.node});
+    return sum;
+  });
+  return {.predictor = loss.id,
+          .weight = graph.constant(1),
+          .residual = graph.constant(1),
+          .excess = graph.constant(0),
+          .loss = loss.id,
+          .magnitude = graph.constant(1),
+          .term_sizes = sizes.id};
+}
+
+}  // namespace
+
+// The scales of huber and cauchy are from Holland and Welsch (1977);
+// Loss.RobustScalesAre95PercentEfficient checks all four.
+std::optional<RobustLoss> robust_loss(Loss loss) {
+  switch (loss) {
+    case Loss::huber: return RobustLoss{huber, 1.345, true};
+    case Loss::soft_l1: return RobustLoss{soft_l1, 1.287, true};
+    case Loss::cauchy: return RobustLoss{cauchy, 2.385, false};
+    case Loss::arctan: return RobustLoss{arctan, 2.571, false};
+    default: return std::nullopt;
+  }
+}
+
+std::optional<NodeId> linked_predictor(Graph& graph, NodeId prediction, Family family) {
   const Node top = graph[prediction];
-  const std::optional<Op> inverse_link = loss_function(loss).inverse_link;
-  if (top.op == inverse_link) return top.arguments[0];
-  if (inverse_link != Op::sigmoid) return std::nullopt;
+  const std::optional<Op> inverse = inverse_link(family);
+  if (top.op == inverse) return top.arguments[0];
+  if (inverse != Op::sigmoid) return std::nullopt;
   // The sigmoid written out, as 1/(1 + exp(-u)) or exp(u)/(1 + exp(u)).
   const auto exponent =
       top.op == Op::divide ? exponent_beside_one(graph, top.arguments[1]) : std::nullopt;
@@ -157,23 +227,40 @@ std::optional<NodeId> linked_predictor(Graph& graph, NodeId prediction, Loss los
   return top.arguments[0] == graph.apply(Op::exp, *exponent) ? exponent : std::nullopt;
 }
 
-LossTerms loss_terms(Graph& graph, const Model& model, Loss loss, double scale) {
-  const Expr prediction{&graph, model.prediction};
-  const Expr y{&graph, model.response};
-  const LossFunction& function = loss_function(loss);
-  if (function.likelihood) {
-    std::optional<Expr> linked;
-    if (const auto id = linked_predictor(graph, model.prediction, loss)) linked = {&graph, *id};
-    return function.likelihood->terms(prediction, linked, y);
+LossTerms least_squares_terms(Graph& graph, const Model& model) {
+  return squares_of(graph, model, model.prediction);
+}
+
+LossTerms likelihood_terms(Graph& graph, const Model& model) {
+  if (model.form == LossForm::squares) return least_squares_terms(graph, model);
+  return model.is_general() ? general_terms(graph, model) : terms_of_counts(graph, model);
+}
+
+LossTerms robust_terms(Graph& graph, const Model& model, const RobustLoss& loss, double scale) {
+  const LossTerms squares = least_squares_terms(graph, model);
+  return loss.terms({&graph, squares.residual}, scale, {&graph, squares.magnitude});
+}
+
+Expr omitted_terms(Graph& graph, const Model& model, const Response& response) {
+  const Expr y{&graph, response.observed};
+  const Distribution& distribution = response.distribution;
+  if (model.is_general() && distribution.family != Family::plain) return constant_like(y, 0);
+  if (distribution.family == Family::poisson) return poisson_constant(y);
+  if (distribution.family == Family::binomial) {
+    const Expr trials{&graph, distribution.arguments[0]};
+    if (graph.is_constant(trials.id, 1)) return constant_like(y, 0);
+    return apply(Op::lgamma, y + 1) + apply(Op::lgamma, trials - y + 1) -
+           apply(Op::lgamma, trials + 1);
   }
-  const Expr precision = model.sigma ? 1 / Expr{&graph, *model.sigma} : constant_like(y, 1);
-  const Expr residual = (prediction - y) * precision;
-  if (function.robust) return function.robust->terms(residual, scale, y * precision);
-  return {.predictor = residual.id,
-          .weight = graph.constant(1),
-          .residual = residual.id,
-          .excess = graph.constant(0),
-          .magnitude = (y * precision).id};
+  const Expr sigma{&graph, model.sigma.value_or(graph.constant(1))};
+  return apply(Op::log, sigma) + std::log(2 * std::numbers::pi) / 2;
+}
+
+Expr saturated_loss(Graph& graph, const Model& model, const Response& response) {
+  const Expr y{&graph, model.response};
+  if (model.is_general() || response.distribution.family != Family::binomial)
+    return constant_like(y, 0);
+  return Expr{&graph, response.distribution.arguments[0]} * entropy(y);
 }
 
 }  // namespace talweg

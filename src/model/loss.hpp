@@ -18,20 +18,8 @@ struct LossTerms {
   NodeId excess;
   std::optional<NodeId> loss;  ///< Missing if it is residual^2 / 2.
   NodeId magnitude;            ///< Of the data, in the units of the residual.
-};
-
-/// A loss of the response and its mean, which is minus a log-likelihood plus a term of the
-/// response.
-struct Likelihood {
-  /// `linked` is the mean's log-odds or logarithm, if the model is written in terms of that.
-  LossTerms (*terms)(Expr mean, std::optional<Expr> linked, Expr y);
-  /// The loss where the mean is y, and what the loss lacks of minus the log-likelihood.
-  Expr (*saturated_loss)(Expr y);
-  Expr (*omitted_term)(Expr y);
-  /// What a mean at a finite end of the responses can do, so that no finite parameters are best: if
-  /// it does for all rows, and if for some.
-  const char* if_separable;
-  const char* if_partly_separable;
+  /// Of a general likelihood: the sum of the sizes of the terms that may cancel in the loss.
+  std::optional<NodeId> term_sizes;
 };
 
 /// A loss of the residual r that is r^2/2 near zero, and grows more slowly beyond a scale.
@@ -40,28 +28,30 @@ struct RobustLoss {
   /// The scale, in standard deviations, at which it is 95% as efficient as least squares on normal
   /// noise.
   double efficient_scale;
+  bool is_convex;
 };
 
-/// The squared loss has neither `likelihood` nor `robust`.
-struct LossFunction {
-  std::optional<Likelihood> likelihood;
-  std::optional<RobustLoss> robust;
-  std::optional<Op> inverse_link;
-  Interval responses;  ///< The valid ones, and so the valid predictions.
-  const char* rule_for_responses = "";
-  bool is_convex = true;  ///< In the residual, or in the linked mean.
+/// Nothing for another kind of loss.
+std::optional<RobustLoss> robust_loss(Loss loss);
 
-  [[nodiscard]] bool is_likelihood() const { return likelihood.has_value(); }
-  [[nodiscard]] bool is_robust() const { return robust.has_value(); }
-  [[nodiscard]] bool allows(double y) const { return y >= responses.low && y <= responses.high; }
-};
+// The rest work in a copy of the model's graph.
 
-const LossFunction& loss_function(Loss loss);
+/// Of the model as least squares, whatever its own loss.
+LossTerms least_squares_terms(Graph& graph, const Model& model);
 
-/// In a copy of the model's graph. `scale` is that of a robust loss.
-LossTerms loss_terms(Graph& graph, const Model& model, Loss loss, double scale = 1);
+/// Minus the log-likelihood of each row, less `omitted_terms`.
+LossTerms likelihood_terms(Graph& graph, const Model& model);
 
-/// The u of a prediction that is the loss's inverse link of u.
-std::optional<NodeId> linked_predictor(Graph& graph, NodeId prediction, Loss loss);
+LossTerms robust_terms(Graph& graph, const Model& model, const RobustLoss& loss, double scale);
+
+/// What the loss of a response lacks of minus the log-likelihood, but for the logarithm of its
+/// scale.
+Expr omitted_terms(Graph& graph, const Model& model, const Response& response);
+
+/// The loss of a count whose mean is itself.
+Expr saturated_loss(Graph& graph, const Model& model, const Response& response);
+
+/// The u of a mean or a probability that is the family's inverse link of u.
+std::optional<NodeId> linked_predictor(Graph& graph, NodeId prediction, Family family);
 
 }  // namespace talweg

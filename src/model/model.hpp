@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "formula/graph.hpp"
+#include "formula/distribution.hpp"
+#include "formula/expr.hpp"
 #include "talweg/detail/curve_function.hpp"
 
 namespace talweg {
@@ -18,16 +19,79 @@ enum class SlopeSource { formula, supplied, differences };
 /// one more parameter, which is always 0, so that a loss can be differentiated by the prediction.
 struct FunctionColumns {
   const detail::CurveFunction* function;
-  std::size_t value_column;
-  bool has_jacobian;
+  std::size_t value_column = 0;
+  std::size_t number_column = 0;  ///< Of each row's place in the user's data.
+  bool has_jacobian = false;
+};
+
+/// A '~' line, or one part of a complex one.
+struct Response {
+  std::string name;
+  std::size_t offset = 0;  ///< Of its line in the formula.
+  Part part = Part::whole;
+  NodeId observed = 0;
+  Distribution distribution;  ///< The logistic and poisson losses have become families.
+  /// It uses no column, as an earlier measurement of a parameter does not, and so counts once.
+  bool is_single = false;
+
+  /// Which unknown scatter it has, if it is plain. Some responses have one in common.
+  std::optional<std::size_t> scatter;
+  /// Among several responses, its residuals are divided by this. It is the fitted scatter, or for
+  /// the search the spread of the response.
+  double scale = 1;
+
+  /// Only under a general likelihood, and unless it is plain. The second is minus the first, and
+  /// reads costly terms of the data from columns.
+  NodeId log_density = 0;
+  NodeId loss = 0;
+};
+
+/// The integral that normalises a density. The graph holds its Taylor expansion to second order,
+/// whose coefficients are inputs after the parameters: the value, the parameters at which it was
+/// computed, the gradient, and the lower triangle of the Hessian by rows.
+struct Integral {
+  NodeId integrand;  ///< Its variable is column 0.
+  double low;
+  double high;
+  std::vector<std::size_t> parameters;
+
+  [[nodiscard]] std::size_t input_count() const {
+    return 1 + 2 * parameters.size() + parameters.size() * (parameters.size() + 1) / 2;
+  }
+};
+
+/// A definition that is made of parameters alone.
+struct Derived {
+  std::string name;
+  NodeId value;
+};
+
+/// How the loss depends on the parameters.
+enum class LossForm {
+  squares,  ///< Through a residual.
+  counts,   ///< Through one mean or probability in each row.
+  general,  ///< In any way. It has no Gauss-Newton factor, and may be negative.
 };
 
 struct Model {
   std::string formula;  ///< As the user wrote it; empty for a function.
   Graph graph;
-  NodeId response = 0;  ///< Always a column, computed first if the formula has an expression.
+  std::vector<Response> responses;
+  LossForm form = LossForm::squares;
+  /// With several responses, a row of the data comes once for each that it serves, and this column
+  /// says for which.
+  std::optional<NodeId> response_number;
+  bool has_proportions = false;  ///< Of unknown trials, under the logistic loss.
+
+  /// The model as least squares, which is how the search sees any: a column, what predicts it, and
+  /// a column of known deviations. A response with no mean has 0 in the first two.
+  NodeId response = 0;
   NodeId prediction = 0;
   std::optional<NodeId> sigma;
+  std::string sigma_text;  ///< The user's, as an expression of columns.
+
+  std::vector<Integral> integrals;
+  std::vector<Derived> derived;
   std::optional<FunctionColumns> function;  ///< In place of a formula.
   std::vector<std::string> parameters;  ///< Without the fixed ones, which have become constants.
   std::vector<std::pair<std::string, double>> fixed;
@@ -41,14 +105,44 @@ struct Model {
     if (!function) return SlopeSource::formula;
     return function->has_jacobian ? SlopeSource::supplied : SlopeSource::differences;
   }
+  [[nodiscard]] bool is_general() const { return form == LossForm::general; }
+  /// Whether least squares says anything of the parameters.
+  [[nodiscard]] bool has_curve() const { return graph[prediction].uses_parameters; }
+  [[nodiscard]] std::size_t scatter_count() const;
+  /// Whether all the responses have one unknown scatter, which then does not affect the estimates.
+  [[nodiscard]] bool has_common_scatter() const;
+  [[nodiscard]] bool needs_scales() const { return responses.size() > 1 && !has_common_scatter(); }
+
+  /// The response's left side and all its arguments.
+  [[nodiscard]] static std::vector<NodeId> nodes_of(const Response& one) {
+    std::vector<NodeId> nodes = one.distribution.all_arguments();
+    nodes.push_back(one.observed);
+    return nodes;
+  }
+
+  /// Rebuilds the prediction, the responses and the derived quantities, as Graph::rewrite does.
+  void rewrite(const Graph::Rule& rule);
 };
+
+// These work in a copy of the model's graph, or in that itself.
+
+/// On each row, `value` of its own response.
+Expr by_response(const Model& model, Graph& graph,
+                 const std::function<Expr(const Response&)>& value);
+/// 1 on the rows of that response, and otherwise 0.
+Expr is_row_of(const Model& model, Graph& graph, std::size_t response);
+/// What a residual is multiplied by: 1 over sigma and the response's scale.
+Expr precision_of(const Model& model, Graph& graph);
+
+/// The parameters that only a general likelihood has, and not the prediction.
+std::vector<bool> nuisance_parameters(const Model& model);
 
 /// The derivatives by each of the model's parameters, of a node in a copy of its graph.
 std::vector<NodeId> parameter_slopes(const Model& model, Graph& graph, NodeId node);
 
-/// What `y ~ .` means: coefficients[0] + coefficients[1] * columns[0] + ..., through the loss's
-/// link.
+/// What `y ~ .` means: coefficients[0] + coefficients[1] * columns[0] + ..., through the
+/// family's link.
 NodeId linear_model(Graph& graph, std::span<const NodeId> coefficients,
-                    std::span<const NodeId> columns, Loss loss);
+                    std::span<const NodeId> columns, Family family);
 
 }  // namespace talweg

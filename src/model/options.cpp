@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/families.hpp"
 #include "model/loss.hpp"
 #include "model/policy.hpp"
 #include "support/diagnostics.hpp"
@@ -94,12 +95,11 @@ void check_fit_options(const FitOptions& options) {
   check_solver_options(options.solver);
   refuse_unnamed_bounds(options.solver);
   refuse_limits_on_calls(options.solver);
-  const LossFunction& function = loss_function(options.loss);
   refuse_if(options.absolute_sigma && options.sigma.empty(), "{} needs {}", absolute_sigma, sigma);
-  refuse_if(!options.sigma.empty() && function.is_likelihood(),
+  refuse_if(!options.sigma.empty() && family_under(options.loss) != Family::plain,
             "{} does not apply to the {} loss, which implies its own scatter", sigma,
             to_string(options.loss));
-  refuse_if(options.loss_scale && !function.is_robust(), "{} is for a robust loss, such as {}",
+  refuse_if(options.loss_scale && !robust_loss(options.loss), "{} is for a robust loss, such as {}",
             loss_scale, set_to(loss, "huber"));
   refuse_if(!is_positive(options.loss_scale.value_or(1)), "{} must be a positive number",
             loss_scale);

@@ -10,7 +10,7 @@ Box make_box(const Bounds& bounds, std::span<const std::string> names, const Par
   if (bounds.empty()) return {};
   Box box = Box::everywhere(std::ssize(names));
   const NameIndex index(names);
-  for (const auto& [name, interval] : bounds) {
+  for (const auto& [name, interval] : index.with_each_element(bounds)) {
     const auto i = static_cast<Index>(index.at(name, Option::bounds));
     const auto [low, high] = interval;
     if (!(low <= high) || low == kInfinity || high == -kInfinity) {

@@ -14,6 +14,16 @@ bool is_finite(const RowSums& sums) {
          (all_finite(sums.square) || !sums.square.hasNaN());
 }
 
+/// A distribution is smooth in its arguments, though it is written with roots and choices.
+bool loss_may_have_kinks(const Model& model, const Graph& graph, const LossTerms& terms) {
+  if (model.function) return true;
+  if (!terms.term_sizes) return may_have_kinks(graph, terms.predictor);
+  return std::ranges::any_of(model.responses, [&](const Response& response) {
+    return std::ranges::any_of(response.distribution.all_arguments(),
+                               [&](NodeId argument) { return may_have_kinks(graph, argument); });
+  });
+}
+
 }  // namespace
 
 CompiledModel::CompiledModel(const Model& model, Graph graph, const LossTerms& terms,
@@ -21,8 +31,9 @@ CompiledModel::CompiledModel(const Model& model, Graph graph, const LossTerms& t
     : graph_(std::move(graph)),
       terms_(terms),
       slope_source_(model.slope_source()),
-      kinks_(model.function || talweg::may_have_kinks(graph_, terms.predictor)),
+      kinks_(loss_may_have_kinks(model, graph_, terms)),
       magnitude_(compile(graph_, {&terms.magnitude, 1}, Program::Form::exact)) {
+  if (is_general()) integrals_ = model.integrals;
   const std::vector<NodeId> all = parameter_slopes(model, graph_, terms.predictor);
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!varied.empty() && !varied[i]) continue;
@@ -30,7 +41,7 @@ CompiledModel::CompiledModel(const Model& model, Graph graph, const LossTerms& t
     partials_.push_back(all[i]);
   }
   const auto varies = [this](NodeId partial) { return graph_[partial].uses_parameters; };
-  linear_ = !kinks_ && std::none_of(partials_.begin(), partials_.end(), varies);
+  linear_ = !kinks_ && !is_general() && std::none_of(partials_.begin(), partials_.end(), varies);
 }
 
 const CompiledModel::Pass& CompiledModel::pass(Order order, Program::Form form) const {
@@ -46,11 +57,20 @@ const Program& CompiledModel::rounding() const {
   });
 }
 
+Vector CompiledModel::inputs(const Vector& x, Order order) const {
+  if (integrals_.empty()) return x;
+  const auto prepare = [&] { return Quadrature(graph_, integrals_, static_cast<int>(order)); };
+  return quadratures_.at(static_cast<std::size_t>(order)).get(graph_mutex_, prepare).with_inputs(x);
+}
+
 RowSums CompiledModel::sum(const RowSet& rows, const Vector& x, Order order,
                            SumRequest::Square square, Caller& caller) const {
+  // Most passes are spared the copy.
+  const Vector extended = integrals_.empty() ? Vector() : inputs(x, order);
+  const std::span<const double> parameters = as_span(integrals_.empty() ? x : extended);
   const auto run = [&](Program::Form form) {
     const Pass& chosen = pass(order, form);
-    return rows.sum(chosen.program, as_span(x), {chosen.plain_count, square});
+    return rows.sum(chosen.program, parameters, {chosen.plain_count, square});
   };
   RowSums sums = run(caller.form);
   if (caller.form == Program::Form::exact || is_finite(sums)) return sums;
@@ -66,6 +86,7 @@ CompiledModel::Pass CompiledModel::build(Order order, Program::Form form) const 
   Pass pass;
   std::vector<NodeId> outputs;
   if (terms_.loss) outputs.push_back(*terms_.loss);
+  if (terms_.term_sizes) outputs.push_back(*terms_.term_sizes);
 
   for (Index i = 0; order == Order::second && i < size(); ++i) {
     const NodeId slope = times(terms_.weight, terms_.residual);

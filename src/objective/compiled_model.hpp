@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "model/loss.hpp"
+#include "objective/quadrature.hpp"
 #include "rows/row_set.hpp"
 #include "support/lazy.hpp"
 #include "support/linear_algebra.hpp"
@@ -21,7 +22,8 @@ class CompiledModel {
   enum class Order { value, first, second };
 
   /// Its outputs are laid out for sum_rows. The plain ones are the loss, if that is not the
-  /// squared residual, and then the Hessian's entries beyond J'J.
+  /// squared residual, LossTerms::term_sizes if there are any, and the Hessian's entries beyond
+  /// J'J.
   struct Pass {
     Program program;
     Index plain_count = 0;
@@ -29,6 +31,9 @@ class CompiledModel {
   };
 
   [[nodiscard]] const Pass& pass(Order order, Program::Form form) const;
+
+  /// What a program of this order takes: x, and the inputs for any integrals.
+  [[nodiscard]] Vector inputs(const Vector& x, Order order) const;
 
   /// Which form of the programs a run uses, and how often it had to repeat a pass in the other.
   struct Caller {
@@ -44,12 +49,21 @@ class CompiledModel {
     return is_least_squares() ? sums.squares / 2 : sums.plain(0);
   }
 
+  /// What differences of the mean loss are shares of. A log-likelihood has no natural zero, and it
+  /// changes by half the share by which a mean square does.
+  [[nodiscard]] double scale_of(double loss) const { return is_general() ? 0.5 : loss; }
+  /// Whether a is lower than b by more than that share. A negative one lets it be higher.
+  [[nodiscard]] bool is_lower(double a, double b, double share) const {
+    return std::isinf(b) ? a < b : a < b - share * scale_of(b);
+  }
+
   [[nodiscard]] const Program& magnitude() const { return magnitude_; }
   /// Its output bounds the rounding error of a row's residual, in units of epsilon.
   [[nodiscard]] const Program& rounding() const;
 
   [[nodiscard]] Index size() const { return std::ssize(partials_); }
   [[nodiscard]] bool is_least_squares() const { return !terms_.loss; }
+  [[nodiscard]] bool is_general() const { return terms_.term_sizes.has_value(); }
   [[nodiscard]] bool is_linear() const { return linear_; }  ///< Of the predictor.
   [[nodiscard]] bool may_have_kinks() const { return kinks_; }
   [[nodiscard]] SlopeSource slope_source() const { return slope_source_; }
@@ -66,6 +80,8 @@ class CompiledModel {
   bool linear_;
   bool kinks_;
   Program magnitude_;
+  std::vector<Integral> integrals_;
+  std::array<Lazy<Quadrature>, 3> quadratures_;
   Lazy<Program> rounding_;
   std::array<std::array<Lazy<Pass>, 2>, 3> passes_;
 };

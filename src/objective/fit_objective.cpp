@@ -33,21 +33,23 @@ Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, I
   return {.size = size,
           .may_have_kinks = model.may_have_kinks(),
           .has_hessian = model.slope_source() == SlopeSource::formula,
-          .has_factor = true,
+          .has_factor = !model.is_general(),
           .gradient_is_estimated = model.slope_source() == SlopeSource::differences,
           .quadratic = model.is_linear() && model.is_least_squares(),
           .expensive = policy.spares_probes};
 }
 
-// A step of k standard errors lowers the objective by k^2 * objective / rows.
-double negligible_decrease_of_fit(const Point& point, std::size_t rows, const Policy& policy,
-                                  Blur blur, double epsilon) {
+// A step of k standard errors lowers a mean square by k^2 / rows of itself, and minus the mean
+// log-likelihood by k^2 / 2 rows.
+double negligible_decrease_of_fit(const CompiledModel& model, const Point& point, std::size_t rows,
+                                  const Policy& policy, Blur blur, double epsilon) {
   constexpr double kWithSamplingNoise = 1e-2;  // As docs/methods.md promises for mini-batches.
   // A solver inside a function leaves small jumps, too sparse to be measured as noise.
   constexpr double kWithJumps = 1e-3;
   const double k = std::max({policy.standard_errors_left, blur.is_sampled ? kWithSamplingNoise : 0,
                              blur.may_jump ? kWithJumps : 0});
-  return std::pow(epsilon * point.terms, 2) + k * k * point.value / static_cast<double>(rows);
+  return std::pow(epsilon * point.terms, 2) +
+         k * k * model.scale_of(point.value) / static_cast<double>(rows);
 }
 
 FitObjective::FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free)
@@ -82,7 +84,9 @@ void FitObjective::compute(Point& point, Need need) {
   const Order order = need == Need::value ? Order::value : Order::first;
   std::optional<RowSums> sums;
   if (need == Need::hessian) {
-    sums = sum(data_.rows, point.x, Order::second, Square::gram);
+    sums =
+        sum(data_.rows, point.x, Order::second, model_.is_general() ? Square::none : Square::gram);
+    if (model_.is_general()) sums->square.setZero(point.x.size(), point.x.size());
     const auto& entries = model_.pass(Order::second, caller_.form).hessian_entries;
     for (Index k = 0; k < std::ssize(entries); ++k) {
       sums->square(entries[k].first, entries[k].second) += sums->plain.tail(entries.size())(k);
@@ -108,7 +112,23 @@ void FitObjective::compute(Point& point, Need need) {
   }
   point.value = value_of(*sums);
   point.gradient = std::move(sums->gradient /= rows);
+  if (model_.is_general()) {
+    set_noise_of_likelihood(point, sums->plain(1) / rows);
+  } else {
+    set_noise_of_residuals(point);
+  }
+}
 
+void FitObjective::set_noise_of_likelihood(Point& point, double term_sizes) {
+  // The last bit of a parameter moves each row's deviate, which is about 1, by so many bits.
+  if (point.has(Need::hessian)) {
+    const double bits = point.hessian.root_diagonal().dot(point.x.cwiseAbs());
+    if (std::isfinite(bits)) bits_of_deviates_ = bits;
+  }
+  point.noise = kEpsilon * (4 * term_sizes + bits_of_deviates_);
+}
+
+void FitObjective::set_noise_of_residuals(Point& point) {
   // Each residual is off by about epsilon times the terms that cancel in it, and no point is
   // nearer to the minimum than the last bits of the parameters allow.
   point.terms = term_size(point);
@@ -150,7 +170,7 @@ bool FitObjective::bound_noise(const Point& point) {
     data_.rows.calibrate(as_span(point.x), /*in_trouble=*/true);
     return true;
   }
-  if (bounds_noise_) return false;
+  if (bounds_noise_ || model_.is_general()) return false;
   bounds_noise_ = bounded_term_size(point.x) > kWellAboveNoise * point.terms;
   return bounds_noise_;
 }
@@ -185,8 +205,8 @@ bool FitObjective::raise_precision(const Point& point) {
 }
 
 double FitObjective::negligible_decrease(const Point& point) const {
-  return negligible_decrease_of_fit(point, row_count(), data_.policy, {sampled_, has_met_trouble_},
-                                    working_epsilon());
+  return negligible_decrease_of_fit(model_, point, row_count(), data_.policy,
+                                    {sampled_, has_met_trouble_}, working_epsilon());
 }
 
 Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t> rows) {
@@ -198,6 +218,7 @@ Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t
 /// The tails of a narrow peak underflow harmlessly; a model is saturated only if every row is.
 bool FitObjective::saturates_at(const Vector& x) {
   if (model_.slope_source() != SlopeSource::formula) return Objective::saturates_at(x);
+  const Vector inputs = model_.inputs(x, Order::first);
   constexpr std::size_t kRowsTried = 200;
   const Program& program = model_.pass(Order::first, Program::Form::exact).program;
   std::vector<std::size_t> chosen;
@@ -206,7 +227,7 @@ bool FitObjective::saturates_at(const Vector& x) {
   const RowSubset tried = data_.rows.take(chosen);
   for (std::size_t row = 0; row < chosen.size(); ++row) {
     std::feclearexcept(FE_UNDERFLOW | FE_OVERFLOW);
-    std::vector<double> registers = program.scalars<double>(as_span(x));
+    std::vector<double> registers = program.scalars<double>(as_span(inputs));
     run_row<double>(program, tried.rows(), row, registers);
     if (std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) == 0) return false;
   }

@@ -26,8 +26,8 @@ struct Blur {
 };
 
 /// Objective::negligible_decrease for a mean loss over rows, in arithmetic with this epsilon.
-double negligible_decrease_of_fit(const Point& point, std::size_t rows, const Policy& policy,
-                                  Blur blur, double epsilon);
+double negligible_decrease_of_fit(const CompiledModel& model, const Point& point, std::size_t rows,
+                                  const Policy& policy, Blur blur, double epsilon);
 
 class FitObjective final : public Residuals {
  public:
@@ -57,6 +57,8 @@ class FitObjective final : public Residuals {
   [[nodiscard]] double value_of(const RowSums& sums) const {
     return model_.summed_loss(sums) / static_cast<double>(row_count());
   }
+  void set_noise_of_residuals(Point& point);
+  void set_noise_of_likelihood(Point& point, double term_sizes);
   [[nodiscard]] double term_size(const Point& point) const;
   /// As term_size, but from every intermediate value of the formula. It takes a pass.
   double bounded_term_size(const Vector& x);
@@ -70,7 +72,8 @@ class FitObjective final : public Residuals {
   bool bounds_noise_ = false;
   bool has_met_trouble_ = false;
   bool sampled_ = false;
-  Matrix constant_factor_;  ///< Of a linear least-squares model, once known.
+  double bits_of_deviates_ = 0;  ///< At the last point that had a Hessian.
+  Matrix constant_factor_;       ///< Of a linear least-squares model, once known.
 };
 
 }  // namespace talweg

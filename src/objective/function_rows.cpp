@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "objective/objective.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
 
@@ -21,7 +22,7 @@ Vector noise_scales(const DifferenceScheme& scheme, const Vector& x) {
 FunctionRows::FunctionRows(const Model& model, const Box& box, Rows rows)
     : model_(model), rows_(std::move(rows)), box_(box) {
   const detail::CurveFunction& curve = *model.function->function;
-  const std::span<const double> numbers = rows_.column(rows_.width() - 1);
+  const std::span<const double> numbers = rows_.column(model.function->number_column);
   function_ = curve.on_rows(std::vector<std::size_t>(numbers.begin(), numbers.end()));
   if (model.sigma && count() > 0)
     weight_ =

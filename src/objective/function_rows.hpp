@@ -13,7 +13,7 @@ namespace talweg {
 
 class FunctionRows final : public RowSet {
  public:
-  /// The last column of `rows` has their numbers in the user's data. Differences stay within `box`.
+  /// Differences stay within `box`.
   FunctionRows(const Model& model, const Box& box, Rows rows);
 
   [[nodiscard]] std::size_t count() const override { return rows_.count; }

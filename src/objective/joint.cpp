@@ -33,6 +33,18 @@ Joint::Joint(const Problem& problem, std::span<const RowSet* const> groups,
     box_ = {for_every_group(problem.box.low), for_every_group(problem.box.high)};
 }
 
+Joint::Joint(const Problem& problem, const Joint& other)
+    : problem_(problem),
+      row_count_(other.row_count_),
+      shared_(other.shared_),
+      own_(other.own_),
+      names_(other.names_),
+      box_(other.box_) {
+  parts_.reserve(other.parts_.size());
+  for (const FitRows& part : other.parts_)
+    parts_.emplace_back(*problem.compiled, part.rows, part.policy);
+}
+
 std::vector<Index> Joint::places(std::size_t group) const {
   std::vector<Index> places(problem_.size());
   Index place = 0;
@@ -67,8 +79,11 @@ Vector Joint::sum_terms(Graph& graph, std::vector<NodeId> terms, const Vector& x
   terms.push_back(terms.back());  // In the residual's place.
   const Program program = compile(graph, terms, Program::Form::exact);
   Vector totals = Vector::Zero(count);
-  for (std::size_t g = 0; g < parts_.size(); ++g)
-    totals += parts_[g].rows.sum(program, as_span(parameters_of(g, x)), {count}).plain;
+  for (std::size_t g = 0; g < parts_.size(); ++g) {
+    const Vector inputs =
+        problem_.compiled->inputs(parameters_of(g, x), CompiledModel::Order::value);
+    totals += parts_[g].rows.sum(program, as_span(inputs), {count}).plain;
+  }
   return totals;
 }
 

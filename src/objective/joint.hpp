@@ -14,6 +14,8 @@ class Joint {
   /// With the parameters that the problem shares. Without labels, the variables have no names.
   Joint(const Problem& problem, std::span<const RowSet* const> groups,
         std::span<const std::string_view> labels);
+  /// The same rows, for a problem that differs only in its scales.
+  Joint(const Problem& problem, const Joint& other);
 
   [[nodiscard]] bool is_plain() const { return parts_.size() == 1 && own_.empty(); }
   [[nodiscard]] const std::vector<FitRows>& parts() const { return parts_; }

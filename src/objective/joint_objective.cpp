@@ -94,7 +94,7 @@ class JointObjective final : public Residuals {
   void expect_sampling_noise() override { blur_.is_sampled = true; }
 
   [[nodiscard]] double negligible_decrease(const Point& point) const override {
-    return negligible_decrease_of_fit(point, row_count(), joint_.policy(), blur_, kEpsilon);
+    return negligible_decrease_of_fit(model_, point, row_count(), joint_.policy(), blur_, kEpsilon);
   }
 
   [[nodiscard]] std::unique_ptr<Objective> block(Index index, const Vector& x) const override {

@@ -1,5 +1,7 @@
 #include "objective/problem.hpp"
 
+#include <algorithm>
+
 #include "model/options.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
@@ -7,17 +9,45 @@
 namespace talweg {
 namespace {
 
-std::shared_ptr<const CompiledModel> compile_loss(const Model& model, Loss loss, double scale) {
+template <class MakeTerms>
+std::shared_ptr<const CompiledModel> compile_loss(const Model& model, const MakeTerms& make_terms) {
   Graph graph = model.graph;
-  const LossTerms terms = loss_terms(graph, model, loss, scale);
+  const LossTerms terms = make_terms(graph, model);
   return std::make_shared<CompiledModel>(model, std::move(graph), terms);
 }
 
+std::shared_ptr<const CompiledModel> compile_own_loss(const Problem& problem) {
+  if (problem.discounts_outliers()) {
+    return compile_loss(problem.model, [&](Graph& graph, const Model& model) {
+      return robust_terms(graph, model, problem.robust().value(), problem.loss_scale);
+    });
+  }
+  const bool is_squares = problem.model.form == LossForm::squares;
+  return is_squares ? problem.squares : compile_loss(problem.model, likelihood_terms);
+}
+
+void refuse_what_the_model_cannot_take(const Problem& problem) {
+  const Model& model = problem.model;
+  refuse_if(model.function && problem.options.solver.batch,
+            "{} needs a formula, which can be run on any few rows", Option::batch);
+  refuse_if(model.function && problem.is_penalised(),
+            "{} and {} leave out an intercept, which only a formula shows", Option::l1, Option::l2);
+  refuse_if(problem.is_penalised() && (model.is_general() || model.responses.size() > 1),
+            "{} and {} are for one response, whose distribution has no parameter but its mean; a "
+            "line such as b ~ normal(0, 1) holds a parameter back in any model",
+            Option::l1, Option::l2);
+  const std::vector<Method> methods = methods_of(problem.options.solver);
+  refuse_if(model.is_general() && std::ranges::count(methods, Method::lm) > 0,
+            "{} needs residuals, and this likelihood has none; use newton",
+            set_to(Option::method, "lm"));
+}
+
 /// An intercept is a parameter that is simply added, inside the link if there is one.
-Vector all_but_intercepts(const Model& model, Loss loss) {
+Vector all_but_intercepts(const Model& model) {
   Graph graph = model.graph;
+  const Family family = model.responses.front().distribution.family;
   const NodeId predictor =
-      linked_predictor(graph, model.prediction, loss).value_or(model.prediction);
+      linked_predictor(graph, model.prediction, family).value_or(model.prediction);
   const std::vector<NodeId> slopes = parameter_slopes(model, graph, predictor);
   Vector weights(slopes.size());
   for (Index i = 0; i < weights.size(); ++i)
@@ -27,9 +57,13 @@ Vector all_but_intercepts(const Model& model, Loss loss) {
 
 /// A start or a bound for a parameter that is fixed has nothing left to act on.
 template <class Map>
-Map without_fixed(Map map, const Values& fixed) {
-  for (const auto& entry : fixed) map.erase(entry.first);
-  return map;
+Map for_free_parameters(const Map& map, const Model& model) {
+  if (model.fixed.empty()) return map;
+  std::vector<std::string> all = model.parameters;
+  for (const auto& entry : model.fixed) all.push_back(entry.first);
+  Map written_out = NameIndex(all).with_each_element(map);
+  for (const auto& entry : model.fixed) written_out.erase(entry.first);
+  return written_out;
 }
 
 }  // namespace
@@ -37,31 +71,34 @@ Map without_fixed(Map map, const Values& fixed) {
 Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_monitor)
     : model(fitted), options(chosen), monitor(shared_monitor) {
   check_fit_options(options);
-  refuse_if(model.function && options.solver.batch,
-            "{} needs a formula, which can be run on any few rows", Option::batch);
-  refuse_if(model.function && is_penalised(),
-            "{} and {} leave out an intercept, which only a formula shows", Option::l1, Option::l2);
+  refuse_what_the_model_cannot_take(*this);
   const NameIndex index(model.parameters);
-  given = index.arrange(without_fixed(options.start, options.fix), Option::start);
-  is_shared.resize(size());
-  for (const std::string& name : options.shared) is_shared[index.at(name, Option::shared)] = true;
-  box = make_box(without_fixed(options.solver.bounds, options.fix), model.parameters, given);
-  if (is_penalised()) penalised = all_but_intercepts(model, options.loss);
-  squares = compile_loss(model, Loss::squared, 0);
+  given = index.arrange(for_free_parameters(options.start, model), Option::start);
+  is_shared = index.chosen(options.shared, Option::shared);
+  box = make_box(for_free_parameters(options.solver.bounds, model), model.parameters, given);
+  if (is_penalised()) penalised = all_but_intercepts(model);
+  squares = compile_loss(model, least_squares_terms);
   loss_scale = options.loss_scale.value_or(0);
-  const bool plain = options.loss == Loss::squared || (loss().is_robust() && loss_scale == 0);
-  compiled = plain ? squares : compile_loss(model, options.loss, loss_scale);
+  compiled = compile_own_loss(*this);
 }
 
 Problem Problem::with_loss_scale(double scale) const {
   Problem rescaled = *this;
   rescaled.loss_scale = scale;
-  rescaled.compiled = scale > 0 ? compile_loss(model, options.loss, scale) : squares;
+  rescaled.compiled = compile_own_loss(rescaled);
+  return rescaled;
+}
+
+Problem Problem::with_scales(std::span<const double> scales) const {
+  const auto changed = std::make_shared<Model>(model);
+  for (std::size_t k = 0; k < scales.size(); ++k) changed->responses[k].scale = scales[k];
+  Problem rescaled(*changed, options, monitor);
+  rescaled.own_model = changed;
   return rescaled;
 }
 
 Policy Problem::policy_for(std::size_t rows) const {
-  const bool takes_one_step = compiled->is_linear() && options.loss == Loss::squared;
+  const bool takes_one_step = compiled->is_linear() && model.form == LossForm::squares && !robust();
   return choose_policy({.rows = rows,
                         .parameters = size(),
                         .slope_source = model.slope_source(),

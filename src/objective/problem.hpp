@@ -17,12 +17,21 @@ struct Problem {
   /// The same problem with this scale of its robust loss; 0 gives the squared loss.
   [[nodiscard]] Problem with_loss_scale(double scale) const;
 
+  /// The same problem with each response's residuals divided by these.
+  [[nodiscard]] Problem with_scales(std::span<const double> scales) const;
+
   [[nodiscard]] std::size_t size() const { return model.parameters.size(); }
-  [[nodiscard]] const LossFunction& loss() const { return loss_function(options.loss); }
+  [[nodiscard]] std::optional<RobustLoss> robust() const { return robust_loss(options.loss); }
   [[nodiscard]] bool is_penalised() const { return options.l1 > 0 || options.l2 > 0; }
   /// Not before a robust loss has its scale.
-  [[nodiscard]] bool discounts_outliers() const { return loss().is_robust() && loss_scale > 0; }
-  [[nodiscard]] bool is_convex() const { return compiled->is_linear() && loss().is_convex; }
+  [[nodiscard]] bool discounts_outliers() const { return robust() && loss_scale > 0; }
+  [[nodiscard]] bool is_convex() const {
+    return compiled->is_linear() && robust().value_or(RobustLoss{.is_convex = true}).is_convex;
+  }
+  /// As CompiledModel::is_lower.
+  [[nodiscard]] bool is_lower(double a, double b, double share) const {
+    return compiled->is_lower(a, b, share);
+  }
 
   [[nodiscard]] Policy policy_for(std::size_t rows) const;
 
@@ -40,6 +49,7 @@ struct Problem {
   bool is_one_of_many = false;                    ///< As in PolicyInputs.
   std::shared_ptr<const CompiledModel> compiled;  ///< Under the problem's loss.
   std::shared_ptr<const CompiledModel> squares;   ///< Under the squared loss.
+  std::shared_ptr<const Model> own_model;  ///< Keeps `model` alive, if that is a changed copy.
 };
 
 }  // namespace talweg

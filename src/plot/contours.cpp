@@ -47,20 +47,15 @@ void add_crossings(const std::array<Corner, 4>& corners, double level, Series& l
   }
 }
 
-}  // namespace
+constexpr Index kGridSide = 161;
 
-Series contours(const Panel& panel, const std::function<double(double x, double y)>& f) {
-  constexpr Index kSide = 161;
-  const std::vector<double> x = along(panel.x, kSide);
-  const std::vector<double> y = along(panel.y, kSide);
-  const Matrix heights =
-      Matrix::NullaryExpr(kSide, kSide, [&](Index i, Index j) { return f(x[i], y[j]); });
+Series level_lines(const Panel& panel, const Matrix& heights, std::span<const double> levels) {
+  const std::vector<double> x = along(panel.x, kGridSide);
+  const std::vector<double> y = along(panel.y, kGridSide);
   const auto corner = [&](Index i, Index j) { return Corner{x[i], y[j], heights(i, j)}; };
-
   Series lines{.kind = Series::Kind::guide, .colour = kGuideColour};
-  const std::vector<double> levels = choose_levels(heights);
-  for (Index i = 0; i + 1 < kSide; ++i) {
-    for (Index j = 0; j + 1 < kSide; ++j) {
+  for (Index i = 0; i + 1 < kGridSide; ++i) {
+    for (Index j = 0; j + 1 < kGridSide; ++j) {
       if (!heights.block<2, 2>(i, j).allFinite()) continue;
       for (const double level : levels)
         add_crossings({corner(i, j), corner(i + 1, j), corner(i + 1, j + 1), corner(i, j + 1)},
@@ -68,6 +63,23 @@ Series contours(const Panel& panel, const std::function<double(double x, double 
     }
   }
   return lines;
+}
+
+}  // namespace
+
+Series contours(const Panel& panel, const std::function<double(double x, double y)>& f) {
+  const std::vector<double> x = along(panel.x, kGridSide);
+  const std::vector<double> y = along(panel.y, kGridSide);
+  const Matrix heights =
+      Matrix::NullaryExpr(kGridSide, kGridSide, [&](Index i, Index j) { return f(x[i], y[j]); });
+  return level_lines(panel, heights, choose_levels(heights));
+}
+
+Series contour_at(const Panel& panel, double level, const OfManyPoints& f) {
+  const Matrix x = to_vector(along(panel.x, kGridSide)).replicate(1, kGridSide);
+  const Matrix y = to_vector(along(panel.y, kGridSide)).transpose().replicate(kGridSide, 1);
+  const Vector heights = to_vector(f(as_span(Vector(x.reshaped())), as_span(Vector(y.reshaped()))));
+  return level_lines(panel, heights.reshaped(kGridSide, kGridSide), {&level, 1});
 }
 
 }  // namespace talweg

@@ -32,7 +32,7 @@ class TabledFunction {
 
  private:
   TabledFunction(const DerivativeTable& table, Formula formula)
-      : compiled_(std::move(formula.graph), *formula.expression, table.names.size()),
+      : compiled_(std::move(formula.graph), formula.expression, table.names.size()),
         held_(table.names.size()) {
     const NameIndex index(table.names);
     const auto values = index.arrange(table.at, Option::at);

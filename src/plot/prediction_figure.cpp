@@ -7,19 +7,21 @@
 
 namespace talweg {
 
-Figure figure_of(const FittedModel& model, const Prediction& prediction) {
+namespace {
+
+Panel response_panel(const Prediction& prediction, const PredictedResponse& response) {
   constexpr std::size_t kMostPoints = 4000;
   const bool one_predictor = prediction.inputs.size() == 1;
-  std::vector<double> x(prediction.predicted.size());
+  std::vector<double> x(response.predicted.size());
   std::map<std::string, std::vector<std::size_t>> rows_of_group;
   for (std::size_t row = 0; row < x.size(); ++row) {
     x[row] = one_predictor ? prediction.inputs[0][row] : static_cast<double>(row + 1);
-    if (std::isfinite(prediction.predicted[row]))
+    if (std::isfinite(response.predicted[row]))
       rows_of_group[prediction.by.empty() ? "predicted" : prediction.groups[row]].push_back(row);
   }
 
   Panel panel{.x = fitting_axis(one_predictor ? prediction.input_names[0] : "row", x, false)};
-  std::vector<double> heights = prediction.predicted;
+  std::vector<double> heights = response.predicted;
   std::vector<Series> curves;
   for (auto& [group, rows] : rows_of_group) {
     std::sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
@@ -29,9 +31,9 @@ Figure figure_of(const FittedModel& model, const Prediction& prediction) {
                 .colour = joined ? "#d9d9d9" : "#8c8c8c"};
     for (std::size_t k = 0; k < rows.size(); k += 1 + rows.size() / kMostPoints) {
       band.x.push_back(x[rows[k]]);
-      band.y.push_back(prediction.predicted[rows[k]]);
-      band.u.push_back(prediction.confidence_low[rows[k]]);
-      band.v.push_back(prediction.confidence_high[rows[k]]);
+      band.y.push_back(response.predicted[rows[k]]);
+      band.u.push_back(response.confidence_low[rows[k]]);
+      band.v.push_back(response.confidence_high[rows[k]]);
       heights.insert(heights.end(), {band.u.back(), band.v.back()});
     }
     Series& curve = curves.emplace_back(
@@ -40,9 +42,25 @@ Figure figure_of(const FittedModel& model, const Prediction& prediction) {
     curve.y = band.y;
     panel.series.push_back(std::move(band));
   }
-  panel.y = linear_axis("predicted", heights);
+  panel.y =
+      linear_axis(prediction.responses.empty() ? "predicted" : title_from(response.name), heights);
   panel.series.insert(panel.series.end(), curves.begin(), curves.end());
-  return {.title = title_from(model.formula), .panels = {panel}};
+  return panel;
+}
+
+}  // namespace
+
+Figure figure_of(const FittedModel& model, const Prediction& prediction) {
+  Figure figure{.title = title_from(model.formula)};
+  if (prediction.responses.empty()) figure.panels = {response_panel(prediction, prediction)};
+  const auto count = static_cast<double>(prediction.responses.size());
+  for (const PredictedResponse& response : prediction.responses) {
+    const auto above = static_cast<double>(figure.panels.size());
+    figure.panels.emplace_back(response_panel(prediction, response)).place = {0, above / count, 1,
+                                                                              1 / count};
+  }
+  figure.height = std::max(figure.height, 2.6 * count);
+  return figure;
 }
 
 }  // namespace talweg

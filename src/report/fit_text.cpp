@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ostream>
+#include <sstream>
 
 #include "report/layout.hpp"
 #include "report/result_text.hpp"
@@ -55,26 +56,62 @@ void print_parameters(std::ostream& out, const FitResult& result) {
                     error_text(result, i), interval_text(result.intervals[i], error),
                     profiled ? interval_text(result.profile_intervals[i], error) : ""});
   }
+  if (!result.derived.empty()) rows.push_back({"derived:"});
+  for (const DerivedQuantity& quantity : result.derived) {
+    const double error = quantity.standard_error;
+    rows.push_back({quantity.name, to_precision_of(quantity.value, error),
+                    to_precision_of(error, error), interval_text(quantity.interval, error),
+                    interval_text(quantity.profile_interval, error)});
+  }
   print_table(out, rows);
   out << '\n';
+}
+
+std::string number_or_blank(double value) {
+  return std::isnan(value) ? "" : fmt::format("{:.5g}", value);
+}
+
+void print_responses(std::ostream& out, const FitResult& result) {
+  std::vector<TextRow> rows{{"response", "rows", "RSS", "scatter"}};
+  for (const FittedResponse& one : result.responses)
+    rows.push_back({one.name, std::to_string(one.rows_used), number_or_blank(one.rss),
+                    number_or_blank(one.scatter)});
+  print_table(out, rows);
+  out << '\n';
+}
+
+/// With its error, and its profile interval if it has one.
+std::string group_cell(double value, double error, const std::string& remark,
+                       const Interval& profile) {
+  std::string cell = to_precision_of(value, error);
+  if (!cell.empty() && !remark.empty())
+    cell += std::isnan(error) ? " (" + remark + ")" : " ± " + remark;
+  if (!std::isnan(error) && !std::isnan(profile.low))
+    cell += " [" + interval_text(profile, error) + "]";
+  return cell;
 }
 
 void print_groups(std::ostream& out, const FitResult& result) {
   std::vector<TextRow> rows{{result.model.by, "rows"}};
   rows[0].insert(rows[0].end(), result.model.names.begin(), result.model.names.end());
-  rows[0].insert(rows[0].end(), {"RSS", "status"});
+  for (const DerivedQuantity& quantity : result.groups.front().derived)
+    rows[0].push_back(quantity.name);
+  const bool has_rss = std::isnan(result.log_likelihood) || !std::isnan(result.rss);
+  rows[0].insert(rows[0].end(), {has_rss ? "RSS" : "log-likelihood", "status"});
   for (const FitResult& group : result.groups) {
     TextRow& row = rows.emplace_back(TextRow{group.group, std::to_string(group.rows_used)});
     for (std::size_t i = 0; i < group.names.size(); ++i) {
-      const double error = group.standard_errors[i];
-      std::string cell = to_precision_of(group.parameters[i], error);
-      const std::string remark = cell.empty() ? "" : error_text(group, i);
-      if (!remark.empty()) cell += std::isnan(error) ? " (" + remark + ")" : " ± " + remark;
-      if (!std::isnan(error) && !group.profile_intervals.empty())
-        cell += " [" + interval_text(group.profile_intervals[i], error) + "]";
-      row.push_back(cell);
+      const Interval none{FitResult::kNone, FitResult::kNone};
+      row.push_back(
+          group_cell(group.parameters[i], group.standard_errors[i], error_text(group, i),
+                     group.profile_intervals.empty() ? none : group.profile_intervals[i]));
     }
-    row.push_back(std::isnan(group.rss) ? "" : fmt::format("{:.5g}", group.rss));
+    for (const DerivedQuantity& quantity : group.derived) {
+      const double error = quantity.standard_error;
+      row.push_back(group_cell(quantity.value, error, to_precision_of(error, error),
+                               quantity.profile_interval));
+    }
+    row.push_back(number_or_blank(has_rss ? group.rss : group.log_likelihood));
     // The message of a joint fit follows the table, once.
     const bool has_own_message = !group.converged() && group.message != result.message;
     row.push_back(std::string(to_string(group.status)) +
@@ -91,6 +128,8 @@ void print_statistics(std::ostream& out, const FitResult& result) {
   };
   add("RSS", result.rss, 6);
   add("deviance", result.deviance, 6);
+  // Under least squares, the RSS says the same.
+  if (std::isnan(result.reduced_chi_square)) add("log-likelihood", result.log_likelihood, 7);
   add("reduced chi-square", result.reduced_chi_square, 4);
   add("R²", result.r_squared, 6);
   add("AIC", result.aic, 6);
@@ -125,17 +164,23 @@ void print_correlations(std::ostream& out, const FitResult& result) {
 std::ostream& operator<<(std::ostream& out, const FitResult& result) {
   constexpr std::size_t kLongestFormula = 300;
   std::string formula = result.model.formula.substr(0, kLongestFormula);
-  std::replace_if(
-      formula.begin(), formula.end(), [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
   if (result.model.formula.size() > kLongestFormula) formula += "...";
-  if (!formula.empty()) out << printable(formula) << '\n';
+  std::replace_if(
+      formula.begin(), formula.end(), [](char c) { return c >= '\t' && c <= '\r' && c != '\n'; },
+      ' ');
+  std::istringstream lines(formula);
+  for (std::string line; std::getline(lines, line);) out << printable(line) << '\n';
   const Loss loss = result.model.loss;
-  out << fmt::format("{} rows{}; columns {}; parameters {}\n\n", result.rows_used,
+  const bool has_several =
+      !(result.groups.empty() ? result : result.groups.front()).responses.empty();
+  out << fmt::format("{} {}{}; columns {}; parameters {}\n\n", result.rows_used,
+                     has_several ? "observations" : "rows",
                      loss == Loss::squared ? "" : fmt::format(", {} loss", to_string(loss)),
                      listed(result.columns), listed(result.model.names));
   print_alternatives(out, result);
   if (!result.groups.empty()) print_groups(out, result);
   if (!result.names.empty()) print_parameters(out, result);
+  if (!result.responses.empty()) print_responses(out, result);
   print_statistics(out, result);
   print_correlations(out, result);
   print_status(out, result);

@@ -24,13 +24,44 @@ Json run_json(const Run& run, std::span<const std::string> names) {
   return json;
 }
 
+Json interval_json(const Interval& interval) {
+  return std::isnan(interval.low) ? Json() : Json::array({interval.low, interval.high});
+}
+
 Json intervals_json(std::span<const std::string> names, const std::vector<Interval>& intervals) {
   std::vector<Json> pairs;
   pairs.reserve(intervals.size());
-  for (const Interval& interval : intervals) {
-    pairs.push_back(std::isnan(interval.low) ? Json() : Json::array({interval.low, interval.high}));
-  }
+  for (const Interval& interval : intervals) pairs.push_back(interval_json(interval));
   return by_name(names, pairs);
+}
+
+void add_derived(Json& json, const FitResult& result) {
+  json["derived"] = Json::object();
+  for (const DerivedQuantity& quantity : result.derived) {
+    json["derived"][quantity.name] = quantity.value;
+    json["stderr"][quantity.name] = quantity.standard_error;
+    json["intervals"][quantity.name] = interval_json(quantity.interval);
+    if (!result.profile_intervals.empty())
+      json["profile_intervals"][quantity.name] = interval_json(quantity.profile_interval);
+  }
+}
+
+Json responses_json(const std::vector<FittedResponse>& responses) {
+  Json list = Json::array();
+  for (const FittedResponse& one : responses)
+    list.push_back({{"name", one.name},
+                    {"rows_used", one.rows_used},
+                    {"rss", one.rss},
+                    {"scatter", one.scatter}});
+  return list;
+}
+
+Json bands_json(const PredictedResponse& response) {
+  return {{"predicted", response.predicted},
+          {"confidence_low", response.confidence_low},
+          {"confidence_high", response.confidence_high},
+          {"prediction_low", response.prediction_low},
+          {"prediction_high", response.prediction_high}};
 }
 
 Json matrix_json(std::span<const std::string> names,
@@ -47,6 +78,7 @@ Json fit_json(const FitResult& result) {
   json["intervals"] = intervals_json(result.names, result.intervals);
   if (!result.profile_intervals.empty())
     json["profile_intervals"] = intervals_json(result.names, result.profile_intervals);
+  add_derived(json, result);
   json["covariance"] = matrix_json(result.names, result.covariance);
   json["correlations"] = matrix_json(result.names, result.correlations);
   json.update(Json{{"undetermined", result.undetermined},
@@ -59,6 +91,8 @@ Json fit_json(const FitResult& result) {
                    {"reduced_chi_square", result.reduced_chi_square},
                    {"r_squared", result.r_squared},
                    {"deviance", result.deviance},
+                   {"log_likelihood", result.log_likelihood},
+                   {"responses", responses_json(result.responses)},
                    {"aic", result.aic},
                    {"bic", result.bic},
                    {"degrees_of_freedom", result.degrees_of_freedom},
@@ -119,13 +153,14 @@ std::string to_json(const Result& result) { return json_text(result_json(result)
 std::string to_json(const FitResult& result) { return json_text(fit_json(result)); }
 
 std::string to_json(const Prediction& prediction) {
-  Json json{{"inputs", by_name(prediction.input_names, prediction.inputs)},
-            {"predicted", prediction.predicted},
-            {"confidence_low", prediction.confidence_low},
-            {"confidence_high", prediction.confidence_high},
-            {"prediction_low", prediction.prediction_low},
-            {"prediction_high", prediction.prediction_high},
-            {"notes", prediction.notes}};
+  Json json{{"inputs", by_name(prediction.input_names, prediction.inputs)}};
+  json.update(bands_json(prediction));
+  json["notes"] = prediction.notes;
+  for (const PredictedResponse& response : prediction.responses) {
+    Json entry{{"name", response.name}};
+    entry.update(bands_json(response));
+    json["responses"].push_back(std::move(entry));
+  }
   if (!prediction.by.empty()) json["groups"] = prediction.groups;
   return json_text(json);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formula/lexer.hpp"
 #include "report/json.hpp"
 #include "support/text.hpp"
 #include "talweg/files.hpp"
@@ -13,18 +14,37 @@ namespace talweg {
 namespace {
 
 constexpr std::string_view kFormatName = "talweg-model";
-constexpr int kFormatVersion = 1;
+constexpr int kFormatVersion = 2;
 
 void require_sound(bool holds, const char* fault) {
   if (!holds) throw InputError(fmt::format("the model is damaged: {}", fault));
 }
 
+double number_or_nan(const nlohmann::json& json) {
+  return json.is_null() ? std::nan("") : json.get<double>();
+}
+
+/// In version 1 no line end closed a statement, and sigma was a column's name.
+void migrate_from_version_1(FittedModel& model) {
+  if (!model.sigma.empty()) model.sigma = written_name(model.sigma);
+  std::string joined;
+  std::size_t copied = 0;
+  Lexer lexer(model.formula);
+  for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+    if (token.kind != Token::Kind::separator) continue;
+    joined += model.formula.substr(copied, token.offset - copied);
+    copied = Lexer(lexer).next().offset;
+  }
+  model.formula = joined + model.formula.substr(copied);
+}
+
 Curve read_curve(const nlohmann::json& json, const std::vector<std::string>& names) {
-  Curve curve{
-      .group = json.at("group"),
-      .covariance_root = json.at("covariance_root"),
-      .degrees_of_freedom = json.at("degrees_of_freedom"),
-      .scatter = json.at("scatter").is_null() ? std::nan("") : json.at("scatter").get<double>()};
+  Curve curve{.group = json.at("group"),
+              .covariance_root = json.at("covariance_root"),
+              .degrees_of_freedom = json.at("degrees_of_freedom"),
+              .scatter = number_or_nan(json.at("scatter"))};
+  for (const nlohmann::json& scatter : json.value("scatters", nlohmann::json::array()))
+    curve.scatters.push_back(number_or_nan(scatter));
   if (!json.at("parameters").is_null()) {
     for (const std::string& name : names)
       curve.parameters.push_back(json.at("parameters").at(name));
@@ -63,6 +83,7 @@ FittedModel read_model(const nlohmann::json& json) {
     model.origins[entry.key()] = {entry.value().at("seconds"), entry.value().at("has_date")};
   }
   require_sound(!model.curves.empty() && !model.names.empty(), "it has no parameters");
+  if (version == 1) migrate_from_version_1(model);
   return model;
 }
 
@@ -77,7 +98,8 @@ std::string to_json(const FittedModel& model) {
          {"parameters", curve.parameters.empty() ? Json() : by_name(model.names, curve.parameters)},
          {"covariance_root", curve.covariance_root},
          {"degrees_of_freedom", curve.degrees_of_freedom},
-         {"scatter", curve.scatter}});
+         {"scatter", curve.scatter},
+         {"scatters", curve.scatters}});
   }
   return json_text({{"format", kFormatName},
                     {"version", kFormatVersion},

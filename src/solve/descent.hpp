@@ -9,6 +9,11 @@
 
 namespace talweg {
 
+struct NoOptimum {
+  Reason reason;
+  std::string_view cause;
+};
+
 /// What all the runs on one problem have in common.
 struct Setting {
   const Box& box;
@@ -16,7 +21,7 @@ struct Setting {
   Monitor& monitor;
   /// May know from the problem's structure that the objective falls for ever from a point, and then
   /// says why.
-  std::function<const char*(const Vector& x)> why_unbounded;
+  std::function<std::optional<NoOptimum>(const Vector& x)> why_unbounded;
 };
 
 class Descent;

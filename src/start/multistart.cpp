@@ -8,6 +8,7 @@
 #include "start/pattern.hpp"
 #include "start/sampler.hpp"
 #include "support/parallel.hpp"
+#include "verdict/spike.hpp"
 
 namespace talweg {
 namespace {
@@ -19,6 +20,7 @@ struct RoughFit {
   Vector x;
   double value = kInfinity;
   double rank = kInfinity;  ///< The value, with a slight penalty on aliased frequencies.
+  bool is_on_spike = false;
   std::int64_t times_reached = 1;
   Work work;
 };
@@ -54,8 +56,8 @@ class Multistart {
       nonlinear_box_ = {box_.low(separable.nonlinear), box_.high(separable.nonlinear)};
     for (std::vector<bool>& term :
          parameters_by_term(problem.model.graph, problem.model.prediction, problem.size())) {
-      std::transform(term.begin(), term.end(), open_.begin(), term.begin(), std::logical_and());
-      if (std::count(term.begin(), term.end(), true) > 0) terms_.push_back(std::move(term));
+      term = among(std::move(term), open_);
+      if (any(term)) terms_.push_back(std::move(term));
     }
   }
 
@@ -65,12 +67,12 @@ class Multistart {
       return result();
     }
     constexpr std::size_t kDescents = 12;
-    Vector any = base_;
-    sampler_.focus(any, false);
+    Vector some = base_;
+    sampler_.focus(some, false);
     if (!open_indices_.empty()) {
       // The times in an angle may depend on other parameters, which need plausible values first.
-      sampler_.redraw(any, open_, random_);
-      sampler_.focus(any, false);
+      sampler_.redraw(some, open_, random_);
+      sampler_.focus(some, false);
     }
     int idle_rounds = 0;
     do {
@@ -104,14 +106,10 @@ class Multistart {
     return choose_policy({.rows = sample_rows_.count(), .parameters = problem_.size()});
   }
 
-  static std::vector<bool> complement(std::vector<bool> flags) {
-    flags.flip();
-    return flags;
-  }
-
   /// Below this, differences between fits are rounding error.
   [[nodiscard]] double floor() const {
     constexpr double kElevenDigitsSquared = 1e-22;
+    if (problem_.model.is_general()) return 0;
     return kElevenDigitsSquared * loss_data_.magnitude * loss_data_.magnitude;
   }
 
@@ -123,7 +121,8 @@ class Multistart {
     constexpr double kMajority = 0.6;
     const bool most_agree = rounds_ >= 2 && open_indices_.size() <= kFewParameters &&
                             fresh_hits_ >= kMajority * fresh_descents_;
-    return request_.effort <= Effort::one_round || pool_[0].rank <= 2 * floor() || most_agree;
+    const bool is_exact = !problem_.model.is_general() && pool_[0].rank <= 2 * floor();
+    return request_.effort <= Effort::one_round || is_exact || most_agree;
   }
 
   /// Says whether the round found a clearly better fit.
@@ -141,7 +140,8 @@ class Multistart {
       FitObjective loss(*problem_.compiled, loss_data_);
       const Vector from =
           i >= count ? request_.known[i - count] : propose(projection, loss, i < fresh, streams[i]);
-      ends[i] = improve(projection, loss, from, streams[i]);
+      ends[i] =
+          improve(projection, loss, from, i >= count && problem_.model.is_general(), streams[i]);
       ends[i].work += projection.work();
       ends[i].work += loss.work();
     });
@@ -150,7 +150,7 @@ class Multistart {
     const double record = pool_.empty() ? kInfinity : pool_[0].rank;
     for (const RoughFit& end : ends) admit(end);
     if (pool_.empty() || problem_.monitor.stopped()) return false;
-    const bool improved = pool_[0].rank < record * (1 - kSameFit);
+    const bool improved = problem_.is_lower(pool_[0].rank, record, kSameFit);
     if (improved) {
       sampler_.focus(pool_[0].x, true);
       fresh_hits_ = 0;
@@ -160,21 +160,23 @@ class Multistart {
     return improved;
   }
 
-  [[nodiscard]] static bool is_same_fit(const RoughFit& a, const RoughFit& b) {
-    return std::abs(a.rank - b.rank) <= kSameFit * std::min(a.rank, b.rank);
+  [[nodiscard]] bool is_same_fit(const RoughFit& a, const RoughFit& b) const {
+    return std::abs(a.rank - b.rank) <=
+           kSameFit * problem_.compiled->scale_of(std::min(a.rank, b.rank));
   }
 
   void admit(RoughFit end) {
     constexpr std::size_t kPoolSize = 10;
     work_ += end.work;
-    if (!std::isfinite(end.rank)) return;
+    if (end.is_on_spike && !spike_) spike_ = end;
+    if (!std::isfinite(end.rank) || end.is_on_spike) return;
     const auto same = std::find_if(pool_.begin(), pool_.end(),
                                    [&](const RoughFit& c) { return is_same_fit(c, end); });
     if (same == pool_.end()) {
       pool_.push_back(std::move(end));
     } else {
       end.times_reached = ++same->times_reached;
-      if (end.rank < same->rank * (1 - kSmallGain)) *same = std::move(end);
+      if (problem_.is_lower(end.rank, same->rank, kSmallGain)) *same = std::move(end);
     }
     std::stable_sort(pool_.begin(), pool_.end(),
                      [](const RoughFit& a, const RoughFit& b) { return a.rank < b.rank; });
@@ -215,39 +217,72 @@ class Multistart {
     if (is_search_from_partial_start()) fewest = 1;
     const auto draws = static_cast<int>(random.log_uniform(fewest, fresh ? 120 : 60));
 
+    const std::vector<bool> of_curve = among(part, complement(separable_.is_nuisance));
+    const bool ranks_by_loss =
+        !problem_.compiled->is_least_squares() && !problem_.model.is_general();
     RoughFit best{parent};
-    for (int k = 0; k < draws; ++k) {
+    const int curve_draws = problem_.model.is_general() && !any(of_curve) ? 0 : draws;
+    for (int k = 0; k < curve_draws; ++k) {
       Vector x = parent;
-      sampler_.redraw(x, part, random);
+      sampler_.redraw(x, of_curve, random);
       if (is_short_move) x = parent + random.log_uniform(1e-3, 0.3) * (x - parent);
       double value = projection.solve_linear(x);
-      if (!problem_.compiled->is_least_squares() && std::isfinite(value))
-        value = loss.evaluate(x, Need::value).value;
+      if (ranks_by_loss && std::isfinite(value)) value = loss.evaluate(x, Need::value).value;
       if (value < best.value) best = {std::move(x), value};
       if (!problem_.monitor.between_evaluations(k + 1, loss.traits().expensive)) break;
     }
-    return best.x;
+    if (problem_.model.is_general() && fresh) projection.solve_linear(best.x);
+    return with_nuisance_drawn({best.x}, part, loss, draws, random);
   }
 
-  RoughFit improve(ProjectedObjective& projection, FitObjective& loss, Vector x,
+  static bool any(const std::vector<bool>& flags) { return std::ranges::count(flags, true) > 0; }
+
+  static std::vector<bool> among(std::vector<bool> flags, const std::vector<bool>& allowed) {
+    std::transform(flags.begin(), flags.end(), allowed.begin(), flags.begin(), std::logical_and());
+    return flags;
+  }
+
+  /// The best of `holder` and of some draws of the likelihood's own parameters in `part`.
+  Vector with_nuisance_drawn(RoughFit holder, const std::vector<bool>& part, FitObjective& loss,
+                             int draws, Random& random) const {
+    const std::vector<bool> drawn = among(part, separable_.is_nuisance);
+    Vector x = holder.x;
+    for (int k = 0; k < draws && any(drawn); ++k) {
+      sampler_.redraw(x, drawn, random);
+      const double value = loss.evaluate(x, Need::value).value;
+      if (value < holder.value && std::isfinite(value)) holder = {x, value};
+    }
+    return holder.x;
+  }
+
+  RoughFit improve(ProjectedObjective& projection, FitObjective& loss, Vector x, bool is_known,
                    Random& random) const {
     const std::int64_t steps = request_.effort == Effort::draw_only ? 0 : kRoughSteps;
     const bool least_squares = problem_.compiled->is_least_squares();
     const Setting whole{box_, {}, problem_.monitor};
     RoughFit end;
-    if (least_squares || open_indices_.empty() || random.chance(0.5)) {
+    const bool has_curve = problem_.model.has_curve();
+    if (has_curve && (least_squares || open_indices_.empty() || is_known || random.chance(0.5))) {
       const Setting reduced{nonlinear_box_, {}, whole.monitor};
       const Vector from = x(separable_.nonlinear);
       const Vector to = projection.expand(
           from.size() == 0 ? from : descend_roughly(projection, from, reduced, steps).x);
-      if (loss.evaluate(to, Need::value).usable()) x = to;
+      constexpr int kDrawsOfScatter = 20;  // It has shrunk with the residuals.
+      const double value = loss.evaluate(to, Need::value).value;
+      const Vector drawn = with_nuisance_drawn({to, std::isnan(value) ? kInfinity : value}, open_,
+                                               loss, kDrawsOfScatter, random);
+      if (std::isfinite(value) || drawn != to) x = drawn;
     }
     const Point point = descend_roughly(loss, x, whole, least_squares ? 0 : steps);
     if (!point.usable()) return end;
     end.x = point.x;
     end.value = point.value;
-    end.rank = (point.value + floor() + point.noise) *
-               (sampler_.is_aliased(point.x) ? alias_penalty() : 1);
+    end.rank = point.value + floor() + point.noise;
+    if (sampler_.is_aliased(point.x))
+      end.rank += (alias_penalty() - 1) * problem_.compiled->scale_of(end.rank);
+    end.is_on_spike = problem_.model.is_general() && steps > 0 &&
+                      (heads_for_spike(loss, point, box_) ||
+                       find_spike(problem_, Joint(problem_, sample_rows_), point.x));
     return end;
   }
 
@@ -291,6 +326,7 @@ class Multistart {
     FoundStart found{.rows_searched = sample_rows_.count(), .work = work_};
     for (const RoughFit& fit : pool_)
       found.minima.push_back({to_std(fit.x), fit.value, fit.times_reached});
+    if (pool_.empty() && spike_) found.minima.push_back({to_std(spike_->x), spike_->value, 1});
     return found;
   }
 
@@ -311,6 +347,7 @@ class Multistart {
   Vector base_;
 
   std::vector<RoughFit> pool_;
+  std::optional<RoughFit> spike_;  ///< It is reported only if there is nothing else.
   int rounds_ = 0;
   double fresh_descents_ = 0;
   double fresh_hits_ = 0;  ///< Fresh descents that reached the best fit.

@@ -169,7 +169,14 @@ class Symmetries {
     constexpr double kSameCurve = 1e-7;  // Of its range: the digits that solve_linear keeps.
     const double range = curve_.maxCoeff() - curve_.minCoeff();
     return separable_.box.project(x) == x &&
-           ((curve_at(x) - curve_).array().abs() <= kSameCurve * range).all();
+           ((curve_at(x) - curve_).array().abs() <= kSameCurve * range).all() &&
+           (!problem_.model.is_general() || std::abs(loss_at(x) - loss_at(best_)) <= kSameFit);
+  }
+
+  [[nodiscard]] double loss_at(const Vector& x) const {
+    const LocalRows local(rows_);
+    const FitRows data(*problem_.compiled, local, {});
+    return FitObjective(*problem_.compiled, data).evaluate(x, Need::value).value;
   }
 
   /// Worst is a sign that the user's start did not have, then a negative width or rate, and then a

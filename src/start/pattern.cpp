@@ -39,13 +39,18 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
   constexpr double kSignificant = 2.5;
   constexpr double kExactFit = 1e-9;  // Of the response's spread; such residuals are rounding.
   const Model& model = problem.model;
-  if (model.predictor_columns.empty()) return false;
+  if (model.predictor_columns.empty() || !model.has_curve()) return false;
   const RowSubset subset = rows.take(runs_of_rows(rows.count()));
   const Rows& tried = subset.rows();
   Vector residuals = residuals_on(problem, tried, x);
 
   Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(residuals.size());
   if (model.sigma) weights /= to_vector(tried.column(model.graph[*model.sigma].index)).array();
+  const std::vector<double> only_one(model.response_number ? 0 : tried.count);
+  const std::span<const double> numbers =
+      model.response_number ? tried.column(model.graph[*model.response_number].index) : only_one;
+  for (Index i = 0; i < weights.size(); ++i)
+    weights(i) /= model.responses[static_cast<std::size_t>(numbers[i])].scale;
   const Eigen::ArrayXd response = to_vector(tried.column(model.response_column()));
   const double mean = (weights.square() * response).sum() / weights.square().sum();
   const double spread = length_of(((response - mean) * weights).matrix());
@@ -57,16 +62,17 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
   constexpr double kOutlier = 4.5;  // Times the typical residual; 1 in 150,000 is normal noise.
   const bool has_outlier = residuals.cwiseAbs().maxCoeff() * std::sqrt(residuals.size()) >
                            kOutlier * length_of(residuals);
-  if (unexplained * unexplained > kMostVarianceLeft && !problem.loss().is_likelihood() &&
+  if (unexplained * unexplained > kMostVarianceLeft && model.form == LossForm::squares &&
       (evidence == PatternEvidence::suspicion || has_outlier))
     return true;
 
   const auto places = tried.column(model.predictor_columns.front());
-  if (!std::is_sorted(places.begin(), places.end())) {
+  if (model.response_number || !std::is_sorted(places.begin(), places.end())) {
     std::vector<Index> order(places.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](Index a, Index b) { return places[a] < places[b]; });
+    std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+      return std::pair(numbers[a], places[a]) < std::pair(numbers[b], places[b]);
+    });
     residuals = residuals(order).eval();
   }
   // The few large residuals of a missed peak drown the rest, but not their signs.

@@ -32,14 +32,14 @@ Vector solve_factored(const Matrix& factor, const Vector& gradient) {
 
 SeparableModel::SeparableModel(const Model& model, const CompiledModel& least_squares,
                                const Box& bounds)
-    : is_linear(affine_parameters(model.graph, model.prediction,
-                                  std::vector<bool>(model.parameters.size(), true))),
+    : is_nuisance(nuisance_parameters(model)),
+      is_linear(affine_parameters(model.graph, model.prediction, complement(is_nuisance))),
       whole(least_squares),
       box(bounds) {
   for (Index i = 0; i < std::ssize(is_linear); ++i)
     (is_linear[i] ? linear : nonlinear).push_back(i);
   Graph graph = model.graph;
-  const LossTerms terms = loss_terms(graph, model, Loss::squared);
+  const LossTerms terms = least_squares_terms(graph, model);
   basis = std::make_unique<CompiledModel>(model, std::move(graph), terms, is_linear);
 }
 

@@ -7,10 +7,17 @@
 
 namespace talweg {
 
+inline std::vector<bool> complement(std::vector<bool> flags) {
+  flags.flip();
+  return flags;
+}
+
 /// A least-squares model with its parameters split in two. Threads may share one.
 struct SeparableModel {
   SeparableModel(const Model& model, const CompiledModel& least_squares, const Box& bounds);
 
+  std::vector<bool>
+      is_nuisance;  ///< These count as nonlinear, and least squares leaves them alone.
   std::vector<bool> is_linear;
   std::vector<Index> linear;
   std::vector<Index> nonlinear;

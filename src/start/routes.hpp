@@ -42,8 +42,9 @@ struct ParameterRoutes {
 };
 
 /// The parameters that are `drawn`, in an order in which each one's routes need only earlier ones.
-/// The others are linear, and never known.
+/// The others are linear and never known, unless `others_are_known`.
 std::vector<ParameterRoutes> plan_routes(const Graph& graph, NodeId prediction, NodeId response,
-                                         const std::vector<bool>& drawn);
+                                         const std::vector<bool>& drawn,
+                                         bool others_are_known = false);
 
 }  // namespace talweg

@@ -9,6 +9,7 @@
 #include "kernel/block_runner.hpp"
 #include "rows/median.hpp"
 #include "rows/sample.hpp"
+#include "start/nuisance.hpp"
 
 namespace talweg {
 namespace {
@@ -50,8 +51,18 @@ Sampler::Sampler(const Model& model, const std::vector<bool>& drawn, const Rows&
   residual_ = compile(graph_, {&residual, 1}, Program::Form::exact);
   response_ = compile(graph_, {&model.response, 1}, Program::Form::exact);
   const NodeId one = graph_.constant(1);
-  for (ParameterRoutes& planned :
-       plan_routes(model.graph, model.prediction, model.response, drawn)) {
+  const std::vector<bool> is_nuisance = nuisance_parameters(model);
+  std::vector<bool> of_curve = drawn;
+  for (std::size_t i = 0; i < drawn.size(); ++i) of_curve[i] = drawn[i] && !is_nuisance[i];
+  std::vector<ParameterRoutes> plan =
+      plan_routes(model.graph, model.prediction, model.response, of_curve);
+  if (model.is_general()) {
+    const NodeId scales = scales_of_distributions(model, graph_);
+    std::ranges::move(
+        plan_routes(graph_, scales, model.response, is_nuisance, /*others_are_known=*/true),
+        std::back_inserter(plan));
+  }
+  for (ParameterRoutes& planned : plan) {
     Unknown& unknown = unknowns_.emplace_back(Unknown{planned.parameter});
     for (Route& route : planned.routes) {
       std::vector<NodeId> siblings;

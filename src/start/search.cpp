@@ -33,7 +33,7 @@ class Search {
 
   FoundStart run() {
     FoundStart found = search_sample(request_);
-    if (request_.effort > Effort::draw_only) {
+    if (request_.effort > Effort::draw_only && problem_.model.has_curve()) {
       // Each look may find many features, so a second is seldom needed.
       constexpr int kMostLooks = 2;
       for (int look = 0; look < kMostLooks && look_at_outliers(found);) ++look;
@@ -106,7 +106,8 @@ class Search {
   }
 
   void refine_edges(FoundStart& found) {
-    if (!problem_.compiled->may_have_kinks() || found.minima.empty()) return;
+    if (!problem_.compiled->may_have_kinks() || problem_.model.is_general() || found.minima.empty())
+      return;
     const Vector best = to_vector(found.minima[0].parameters);
     found.minima[0].parameters =
         to_std(search_mesh(problem_, separable_, wide_sample_.rows(), best, random_, work_));

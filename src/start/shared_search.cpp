@@ -111,7 +111,7 @@ class SharedSearch {
  private:
   [[nodiscard]] bool is_worth_listing(const Minimum& end, const Minimum& better) const {
     return request_.effort == Effort::thorough && std::isfinite(end.objective) &&
-           end.objective > better.objective * (1 + kSameFit);
+           problem_.is_lower(better.objective, end.objective, kSameFit);
   }
 
   /// A group whose turn came after a stop has no minima.

@@ -99,6 +99,7 @@ class PartialSum {
               std::lower_bound(parameters.begin(), parameters.end(), Index{node.index});
           return model.graph.parameter(place - parameters.begin());
         });
+    model.form = LossForm::squares;
     const std::vector<std::string> names = std::exchange(model.parameters, {});
     for (const Index i : parameters) model.parameters.push_back(names[i]);
     return model;

@@ -21,17 +21,31 @@ constexpr std::array kStatuses{"converged", "step_limit", "stalled",
                                "diverged",  "unbounded",  "interrupted"};
 constexpr std::array kLosses{"squared", "huber",   "cauchy", "logistic",
                              "poisson", "soft_l1", "arctan"};
-constexpr std::array kReasons{
-    "minimum",     "minimum_on_kink", "one_of_equal_minima", "out_of_steps",   "no_progress",
-    "saddle",      "plateau",         "domain_edge",         "unusable_start", "too_few_rows",
-    "overshoot",   "runaway",         "asymptote",           "pole",           "separable",
-    "interrupted", "out_of_calls"};
+constexpr std::array kReasons{"minimum",
+                              "minimum_on_kink",
+                              "one_of_equal_minima",
+                              "out_of_steps",
+                              "no_progress",
+                              "saddle",
+                              "plateau",
+                              "domain_edge",
+                              "unusable_start",
+                              "too_few_rows",
+                              "overshoot",
+                              "runaway",
+                              "asymptote",
+                              "pole",
+                              "separable",
+                              "interrupted",
+                              "out_of_calls",
+                              "spike"};
 constexpr std::array kOptions{
-    "start",  "bounds",         "global",    "method",     "rate",     "momentum", "schedule",
-    "batch",  "steps",          "tol",       "calls",      "threads",  "history",  "fix",
-    "sigma",  "absolute_sigma", "loss",      "loss_scale", "l1",       "l2",       "by",
-    "shared", "profile",        "residuals", "memory",     "encoding", "decimal",  "date_order",
-    "at",     "over",           "scheme",    "step"};
+    "start",      "bounds", "global",   "method",  "rate",           "momentum",
+    "schedule",   "batch",  "steps",    "tol",     "calls",          "threads",
+    "history",    "fix",    "where",    "sigma",   "absolute_sigma", "loss",
+    "loss_scale", "l1",     "l2",       "by",      "shared",         "profile",
+    "residuals",  "memory", "encoding", "decimal", "date_order",     "at",
+    "over",       "scheme", "step"};
 constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
 
 template <class Enum>

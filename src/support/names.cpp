@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/diagnostics.hpp"
@@ -30,9 +31,27 @@ std::size_t NameIndex::at(std::string_view name, std::string_view source) const 
                                near ? fmt::format("; did you mean {}?", quoted_text(*near)) : ""));
 }
 
+std::vector<std::string> NameIndex::elements_of(std::string_view name) const {
+  std::vector<std::string> elements;
+  if (find(name)) return elements;
+  const std::string prefix = normalized(name) + '[';
+  std::ranges::copy_if(names_, std::back_inserter(elements),
+                       [&](const std::string& known) { return known.starts_with(prefix); });
+  return elements;
+}
+
+std::vector<bool> NameIndex::chosen(std::span<const std::string> list, Option option) const {
+  Values all;
+  for (const std::string& name : list) all[name] = 1;
+  std::vector<bool> flags;
+  for (const std::optional<double>& value : arrange(all, option))
+    flags.push_back(value.has_value());
+  return flags;
+}
+
 std::vector<std::optional<double>> NameIndex::arrange(const Values& values, Option option) const {
   std::vector<std::optional<double>> arranged(names_.size());
-  for (const auto& [name, value] : values) {
+  for (const auto& [name, value] : with_each_element(values)) {
     if (!std::isfinite(value)) {
       throw InputError(fmt::format("{} needs a finite number for {}", option, quoted_text(name)));
     }

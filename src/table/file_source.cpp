@@ -8,6 +8,7 @@
 #include "support/text.hpp"
 #include "table/margin.hpp"
 #include "table/open_file.hpp"
+#include "table/row_columns.hpp"
 #include "talweg/team.hpp"
 
 namespace talweg {
@@ -37,9 +38,9 @@ ColumnReader::Kind reader_kind(ColumnRequest::Kind request, Content content) {
 }
 
 /// What follows the file and the line in the message.
-std::string describe_fault(const RowFault& fault, const Layout& layout) {
+std::string describe_fault(const RowFault& fault, std::span<const std::string> names) {
   if (!fault.column) return ": " + fault.problem;
-  const std::string& name = layout.names[*fault.column];
+  const std::string& name = names[*fault.column];
   return fmt::format(", column {}: {}",
                      name.empty() ? std::to_string(*fault.column + 1) : quoted_text(name),
                      fault.problem);
@@ -73,30 +74,52 @@ struct Outcome {
 
 class FileSource final : public Source {
  public:
-  FileSource(Files files, std::span<const std::string> wanted)
-      : files_(std::move(files)), wanted_(wanted) {
+  FileSource(Files files, const Wanted& wanted)
+      : files_(std::move(files)), wanted_(wanted), joins_columns_(wanted.joins_columns) {
     if (files_.paths.empty()) throw InputError("no data file is given");
-    first_ = std::make_unique<OpenFile>(files_.paths.front(), files_, wanted_);
+    open_files();
+    const Layout& first = opened_.front()->layout();
+    header_ = first.names;
+    contents_ = first.contents;
+    for (const auto& file : std::span(opened_).subspan(1)) add_new_columns(file->layout());
   }
 
-  [[nodiscard]] std::string description() const override { return first_->name(); }
-  [[nodiscard]] const std::vector<std::string>& header() const override {
-    return first_->layout().names;
+  [[nodiscard]] std::string description() const override {
+    return opened_.size() > 1 ? "the files" : opened_.front()->name();
   }
+  [[nodiscard]] const std::vector<std::string>& header() const override { return header_; }
 
   Table load(std::span<const ColumnRequest> requests) override {
     requests_ = requests;
     for (const ColumnRequest& request : requests)
-      kinds_.push_back(reader_kind(request.kind, first_->layout().contents[request.index]));
+      kinds_.push_back(reader_kind(request.kind, contents_[request.index]));
     measure_files();
     if (!read_share(true)) {
-      first_ = std::make_unique<OpenFile>(files_.paths.front(), files_, wanted_);
+      open_files();
       read_share(false);
     }
     return make_table(rows_->finish());
   }
 
  private:
+  /// Those whose columns make the header.
+  void open_files() {
+    opened_.clear();
+    for (const std::string& path :
+         std::span(files_.paths).first(joins_columns_ ? files_.paths.size() : 1))
+      opened_.push_back(std::make_unique<OpenFile>(path, files_, wanted_));
+  }
+
+  void add_new_columns(const Layout& layout) {
+    std::set<std::string> known;
+    for (const std::string& name : header_) known.insert(case_folded(name));
+    for (std::size_t i = 0; i < layout.names.size(); ++i) {
+      if (known.contains(case_folded(layout.names[i]))) continue;
+      header_.push_back(layout.names[i]);
+      contents_.push_back(layout.contents[i]);
+    }
+  }
+
   /// Ranks that saw different files would leave rows out, or not even ask for the same columns.
   void measure_files() {
     for (const std::string& path : files_.paths) {
@@ -106,7 +129,7 @@ class FileSource final : public Source {
     }
     if (settings.team == nullptr) return;
     Message mine{.counts = sizes_};
-    mine.counts.push_back(first_->fingerprint());
+    mine.counts.push_back(opened_.front()->fingerprint());
     const std::vector<Message> views = share(settings.team, mine);
     for (std::size_t rank = 1; rank < views.size(); ++rank) {
       const std::vector<std::size_t>& first = views[0].counts;
@@ -152,7 +175,7 @@ class FileSource final : public Source {
       std::size_t bytes = 0;
       for (const Portion& portion : portions)
         bytes += std::min(portion.end, sizes_[portion.file]) - portion.begin;
-      rows_->expect(first_->rows_in(bytes));
+      rows_->expect(opened_.front()->rows_in(bytes));
       for (std::size_t i = 0; i < portions.size() && outcome.end == Outcome::End::complete; ++i) {
         read_portion(portions[i], may_divide, outcome, [&](double done) {
           if (settings.on_progress)
@@ -170,8 +193,9 @@ class FileSource final : public Source {
   void read_portion(Portion portion, bool may_divide, Outcome& outcome,
                     const std::function<void(double)>& on_progress) {
     std::optional<OpenFile> later;
-    OpenFile& file =
-        portion.file == 0 ? *first_ : later.emplace(files_.paths[portion.file], files_, wanted_);
+    OpenFile& file = portion.file < opened_.size()
+                         ? *opened_[portion.file]
+                         : later.emplace(files_.paths[portion.file], files_, wanted_);
     if (!may_divide || !file.is_divisible()) {
       if (portion.begin > 0) return;
       portion.end = Portion::kEndOfFile;
@@ -186,7 +210,7 @@ class FileSource final : public Source {
     } catch (const RowFault& fault) {
       outcome.end = Outcome::End::bad_row;
       outcome.lines = fault.line;
-      outcome.problem = describe_fault(fault, file.layout());
+      outcome.problem = describe_fault(fault, file.layout().names);
     }
   }
 
@@ -196,14 +220,20 @@ class FileSource final : public Source {
     std::vector<std::size_t> places;
     for (const ColumnRequest& request : requests_) places.push_back(request.index);
     if (names == header()) return places;
+    const bool is_first = &file == opened_.front().get();
     std::multimap<std::string, std::size_t> by_name;
     for (std::size_t i = 0; i < names.size(); ++i) by_name.emplace(case_folded(names[i]), i);
     for (std::size_t& place : places) {
       const std::string name = case_folded(header()[place]);
+      if (is_first && place < names.size()) continue;
+      if (joins_columns_ && !by_name.contains(name)) {
+        place = RowReader::kAbsent;
+        continue;
+      }
       if (by_name.count(name) != 1) {
         throw InputError(fmt::format("{} must have one column {}, as {} does; it has {}",
-                                     file.name(), quoted_text(header()[place]), description(),
-                                     listed(names)));
+                                     file.name(), quoted_text(header()[place]),
+                                     opened_.front()->name(), listed(names)));
       }
       place = by_name.find(name)->second;
     }
@@ -220,7 +250,6 @@ class FileSource final : public Source {
   }
 
   Table make_table(RowsRead read) {
-    const Layout& layout = first_->layout();
     const char mark = common_decimal_mark();
     read.other_lines.pool(settings.team, lines_before_);
     Table table{
@@ -234,18 +263,22 @@ class FileSource final : public Source {
         table.columns.push_back(read.columns[j].finish(files_, mark, settings.team));
       } catch (const CellFault& fault) {
         throw InputError(index_.place(fault.line) +
-                         describe_fault({fault.line, requests_[j].index, fault.problem}, layout));
+                         describe_fault({fault.line, requests_[j].index, fault.problem}, header_));
       }
     }
     table.place = [index = std::move(index_), runs = std::move(read.runs), before = lines_before_](
                       std::size_t row) { return index.place(before + line_of_row(runs, row)); };
+    for (const FileRows& file : file_rows_) table.files.push_back({file.file, file.end});
     refuse_margin_rows(table, file_rows_);
     return table;
   }
 
   Files files_;
   WantedNames wanted_;
-  std::unique_ptr<OpenFile> first_;
+  bool joins_columns_;
+  std::vector<std::unique_ptr<OpenFile>> opened_;
+  std::vector<std::string> header_;
+  std::vector<Content> contents_;
   std::span<const ColumnRequest> requests_;
   std::vector<ColumnReader::Kind> kinds_;
   std::vector<std::size_t> sizes_;
@@ -258,8 +291,8 @@ class FileSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const Files& files, std::span<const std::string> wanted) {
-  return std::make_unique<FileSource>(files, wanted);
+std::unique_ptr<Source> open_source(const Files& files, const Wanted& wanted) {
+  return with_row_columns(std::make_unique<FileSource>(files, wanted), wanted, files.paths);
 }
 
 }  // namespace talweg

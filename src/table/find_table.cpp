@@ -26,22 +26,29 @@ std::string separators_to_try(std::string_view text, char line_end) {
   return separators;
 }
 
-/// The offsets of the lines that have the key somewhere in them.
+/// The offsets of the lines that have a key somewhere in them.
 std::vector<std::size_t> lines_with_key(std::string_view text, char line_end,
                                         const WantedNames& wanted) {
   // A quote in a name is doubled in the file, and any run of spaces may stand before a unit.
-  const std::string key = wanted.key().substr(0, wanted.key().find_first_of("\" ", 1));
+  std::vector<std::string> keys;
+  for (const std::string& key : wanted.keys())
+    keys.push_back(key.substr(0, key.find_first_of("\" ", 1)));
   std::vector<std::size_t> offsets;
-  for (std::string_view rest = text; !rest.empty() && !key.empty();) {
+  for (std::string_view rest = text; !rest.empty() && !keys.empty();) {
     const std::size_t offset = text.size() - rest.size();
-    if (case_folded(take_line(rest, line_end)).find(key) != std::string::npos)
-      offsets.push_back(offset);
+    const std::string line = case_folded(take_line(rest, line_end));
+    const auto is_in_line = [&](const std::string& key) {
+      return line.find(key) != std::string::npos;
+    };
+    if (std::ranges::any_of(keys, is_in_line)) offsets.push_back(offset);
   }
   return offsets;
 }
 
 std::size_t column_of_key(const Layout& layout, const WantedNames& wanted) {
-  const auto is_key = [&](const std::string& name) { return case_folded(name) == wanted.key(); };
+  const auto is_key = [&](const std::string& name) {
+    return wanted.keys().contains(case_folded(name));
+  };
   return std::find_if(layout.names.begin(), layout.names.end(), is_key) - layout.names.begin();
 }
 

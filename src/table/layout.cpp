@@ -6,12 +6,13 @@
 
 namespace talweg {
 
-WantedNames::WantedNames(std::span<const std::string> names) {
-  for (const std::string& name : names) {
-    if (name.empty()) continue;
-    if (key_.empty()) key_ = case_folded(name);
-    folded_.insert(case_folded(name));
-  }
+WantedNames::WantedNames(const Wanted& wanted) {
+  for (const std::string& key : wanted.keys) keys_.insert(case_folded(key));
+  for (const std::string& name : wanted.others) folded_.insert(case_folded(name));
+  folded_.insert(keys_.begin(), keys_.end());
+  for (auto* names : {&keys_, &folded_})
+    std::erase_if(*names,
+                  [](const std::string& name) { return name.empty() || is_by_place(name); });
 }
 
 bool WantedNames::contains(std::string_view name) const {
@@ -27,7 +28,8 @@ std::size_t WantedNames::count_among(Fields cells) const {
   for (const std::string_view cell : cells) {
     if (std::string name = case_folded(cell); folded_.contains(name)) found.insert(std::move(name));
   }
-  return found.contains(key_) ? found.size() : 0;
+  const auto is_found = [&](const std::string& key) { return found.contains(key); };
+  return std::ranges::any_of(keys_, is_found) ? found.size() : 0;
 }
 
 }  // namespace talweg

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "table/record_splitter.hpp"
+#include "table/table.hpp"
 
 namespace talweg {
 
@@ -21,20 +22,19 @@ inline bool is_value(Content content) {
 /// The names that the user wrote, some of which are columns. They are compared in any letter case.
 class WantedNames {
  public:
-  /// The first that is not empty must be a column, as a model's response must.
-  explicit WantedNames(std::span<const std::string> names);
+  explicit WantedNames(const Wanted& wanted);
 
-  /// That first name, case-folded; empty if there is none.
-  [[nodiscard]] const std::string& key() const { return key_; }
+  /// Case-folded.
+  [[nodiscard]] const std::set<std::string>& keys() const { return keys_; }
   [[nodiscard]] bool contains(std::string_view name) const;
   [[nodiscard]] std::size_t size() const { return folded_.size(); }
   [[nodiscard]] bool are_ascii() const;
 
-  /// How many different ones are among the cells; 0 unless the key is.
+  /// How many different ones are among the cells; 0 unless a key is.
   [[nodiscard]] std::size_t count_among(Fields cells) const;
 
  private:
-  std::string key_;
+  std::set<std::string> keys_;
   std::set<std::string> folded_;
 };
 

@@ -52,8 +52,8 @@ class BlockSearch {
     // c1, c2, ... name the columns of any table, but x and y only those without a header.
     const std::vector<std::string>& words = lines_[*header].cells;
     const auto is_wanted = [&](const std::string& word) { return wanted_.contains(word); };
-    const bool by_position =
-        table.layout.names_found > 0 && wanted_.key() != "x" && wanted_.key() != "y";
+    const bool by_position = table.layout.names_found > 0 && !wanted_.keys().contains("x") &&
+                             !wanted_.keys().contains("y");
     if (by_position && std::none_of(words.begin(), words.end(), is_wanted)) return table;
     return table_under(lines_[*header], text_, dialect_, wanted_);
   }

@@ -7,7 +7,7 @@
 #include "support/linear_algebra.hpp"
 #include "support/parallel.hpp"
 #include "support/text.hpp"
-#include "table/table.hpp"
+#include "table/row_columns.hpp"
 #include "talweg/base.hpp"
 
 namespace talweg {
@@ -65,7 +65,7 @@ class MemorySource final : public Source {
 
   Table load(std::span<const ColumnRequest> requests) override {
     const Column& first = columns_[requests.front().index];
-    Table table{.row_count = length(first), .place = row_index};
+    Table table{.row_count = length(first), .place = row_index, .files = {{0, length(first)}}};
     for (const ColumnRequest& request : requests) {
       const Column& column = columns_[request.index];
       if (length(column) != table.row_count) {
@@ -88,9 +88,8 @@ class MemorySource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_source(const Columns& columns,
-                                    std::span<const std::string> /*wanted*/) {
-  return std::make_unique<MemorySource>(columns);
+std::unique_ptr<Source> open_source(const Columns& columns, const Wanted& wanted) {
+  return with_row_columns(std::make_unique<MemorySource>(columns), wanted, {});
 }
 
 }  // namespace talweg

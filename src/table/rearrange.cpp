@@ -11,20 +11,6 @@ namespace {
 
 constexpr std::size_t kWindow = Store<double>::kWindow;
 
-/// Which rows of the window that begins at `first` have a missing cell.
-std::vector<bool> gaps_in_window(const Table& table, std::size_t first) {
-  std::vector<bool> gaps(std::min(kWindow, table.row_count - first));
-  std::vector<double> buffer;
-  for (const NumberColumn& column : table.columns) {
-    if (column.is_complete || column.holds_text) continue;
-    const std::span<const double> values = column.values.window(first, buffer);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (std::isnan(values[i])) gaps[i] = true;
-    }
-  }
-  return gaps;
-}
-
 /// Moves the window's complete rows up to the row `to`.
 void close_gaps(Table& table, std::size_t first, const std::vector<bool>& gaps, std::size_t to) {
   std::vector<double> values(gaps.size());
@@ -39,14 +25,13 @@ void close_gaps(Table& table, std::size_t first, const std::vector<bool>& gaps, 
   }
 }
 
-/// Returns the rows that were removed, ascending.
-Store<std::size_t> remove_gaps(Table& table) {
+/// `find_gaps(first)` marks the rows of a window. Returns those that were removed, ascending.
+template <class FindGaps>
+Store<std::size_t> remove_gaps(Table& table, const FindGaps& find_gaps) {
   Store<std::size_t> removed;
-  const auto is_complete = [](const NumberColumn& column) { return column.is_complete; };
-  if (std::all_of(table.columns.begin(), table.columns.end(), is_complete)) return removed;
   removed.move_to(table.columns.front().values.file());
   for (std::size_t first = 0; first < table.row_count; first += kWindow) {
-    const std::vector<bool> gaps = gaps_in_window(table, first);
+    const std::vector<bool> gaps = find_gaps(first);
     std::vector<std::size_t> rows;
     for (std::size_t i = 0; i < gaps.size(); ++i) {
       if (gaps[i]) rows.push_back(first + i);
@@ -69,8 +54,29 @@ std::size_t original_row(const Store<std::size_t>& removed, std::size_t row) {
   return row;
 }
 
+void keep_places(Table& table, Store<std::size_t> removed) {
+  table.place = [original = std::move(table.place), removed = std::move(removed)](std::size_t row) {
+    return original(original_row(removed, row));
+  };
+}
+
 void count_codes(std::span<const double> codes, std::vector<std::size_t>& counts) {
-  for (const double code : codes) ++counts[static_cast<std::size_t>(code)];
+  for (const double code : codes) {
+    if (!std::isnan(code)) ++counts[static_cast<std::size_t>(code)];
+  }
+}
+
+void drop_unused_labels(Table& table, std::size_t column) {
+  const std::vector<std::size_t> counts = count_labels(table, column);
+  NumberColumn& coded = table.columns[column];
+  std::vector<std::string> used;
+  std::vector<double> codes;
+  for (std::size_t code = 0; code < counts.size(); ++code) {
+    codes.push_back(static_cast<double>(used.size()));
+    if (counts[code] > 0) used.push_back(coded.labels[code]);
+  }
+  recode(coded.values, codes);
+  coded.labels = std::move(used);
 }
 
 std::vector<std::size_t> starts_of(const std::vector<std::size_t>& counts) {
@@ -102,16 +108,62 @@ void distribute_window(const Table& table, std::span<const double> codes, std::s
 
 }  // namespace
 
-SkippedRows drop_incomplete_rows(Table& table) {
+std::vector<bool> gaps_in_window(const Table& table, std::size_t first,
+                                 std::span<const std::size_t> columns) {
+  std::vector<bool> gaps(std::min(kWindow, table.row_count - first));
+  std::vector<double> buffer;
+  for (const std::size_t j : columns) {
+    const NumberColumn& column = table.columns[j];
+    if (column.is_complete || column.holds_text) continue;
+    const std::span<const double> values = column.values.window(first, buffer);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (std::isnan(values[i])) gaps[i] = true;
+    }
+  }
+  return gaps;
+}
+
+std::vector<std::size_t> count_labels(const Table& table, std::size_t column) {
+  std::vector<std::size_t> own(table.columns[column].labels.size());
+  table.columns[column].values.for_each_window(
+      [&](std::span<const double> window, std::size_t /*first*/) { count_codes(window, own); });
+  std::vector<std::size_t> counts(own.size());
+  for (const Message& rank : share(table.team, {.counts = own}))
+    std::ranges::transform(counts, rank.counts, counts.begin(), std::plus());
+  return counts;
+}
+
+void drop_rows_with_zero(Table& table, std::size_t column) {
+  std::vector<double> buffer;
+  keep_places(table, remove_gaps(table, [&](std::size_t first) {
+                std::vector<bool> gaps;
+                for (const double value : table.columns[column].values.window(first, buffer))
+                  gaps.push_back(value == 0);
+                return gaps;
+              }));
+  for (std::size_t j = 0; j < table.columns.size(); ++j) {
+    if (!table.columns[j].labels.empty()) drop_unused_labels(table, j);
+  }
+}
+
+SkippedRows drop_incomplete_rows(Table& table, const ColumnNeeds& needs) {
   constexpr std::size_t kPlacesShown = 5;
-  Store<std::size_t> removed = remove_gaps(table);
+  const auto gaps_for_all = [&](std::size_t first) {
+    std::vector<bool> gaps = gaps_in_window(table, first, needs.front());
+    for (const auto& columns : std::span(needs).subspan(1)) {
+      const std::vector<bool> own = gaps_in_window(table, first, columns);
+      std::transform(gaps.begin(), gaps.end(), own.begin(), gaps.begin(), std::logical_and());
+    }
+    return gaps;
+  };
+  const bool is_complete = std::ranges::all_of(table.columns, &NumberColumn::is_complete);
+  Store<std::size_t> removed =
+      is_complete ? Store<std::size_t>() : remove_gaps(table, gaps_for_all);
   if (share_total(table.team, removed.size()) == 0) return {};
   Message mine{.counts = {removed.size()}};
   for (std::size_t i = 0; i < std::min(removed.size(), kPlacesShown); ++i)
     mine.texts.push_back(table.place(removed[i]));
-  table.place = [original = std::move(table.place), removed = std::move(removed)](std::size_t row) {
-    return original(original_row(removed, row));
-  };
+  keep_places(table, std::move(removed));
 
   SkippedRows skipped;
   for (const Message& rank : share(table.team, std::move(mine))) {

@@ -26,6 +26,7 @@ std::vector<std::size_t> places_of_values(std::span<const std::size_t> places,
                                           std::span<const ColumnReader::Kind> kinds) {
   std::vector<std::size_t> chosen;
   for (std::size_t j = 0; j < places.size(); ++j) {
+    if (places[j] == RowReader::kAbsent) continue;
     if (kinds[j] == ColumnReader::Kind::numbers || kinds[j] == ColumnReader::Kind::dates)
       chosen.push_back(places[j]);
   }
@@ -48,7 +49,7 @@ RowReader::RowReader(const Layout& layout, const WantedNames& wanted,
   };
   // Where most columns are unused, it is quicker not to parse them.
   if (all_are(kinds, ColumnReader::Kind::numbers) && all_are(layout.contents, Content::numbers) &&
-      layout.names.size() <= 2 * places.size()) {
+      layout.names.size() <= 2 * places.size() && std::ranges::count(places, kAbsent) == 0) {
     batch_.resize(layout.names.size() * kBatchRows);
     awaits_point_.resize(layout.names.size());
   }

@@ -1,6 +1,8 @@
 // Reads the rows in a stretch of text, as far as the table goes.
 #pragma once
 
+#include <limits>
+
 #include "table/footer.hpp"
 #include "table/rows_read.hpp"
 
@@ -8,6 +10,9 @@ namespace talweg {
 
 class RowReader {
  public:
+  /// The place of a column that the file lacks. Its cells are missing.
+  static constexpr std::size_t kAbsent = std::numeric_limits<std::size_t>::max();
+
   /// `places` are the positions in the layout of the columns to read, and `kinds` how to read each.
   RowReader(const Layout& layout, const WantedNames& wanted, std::span<const std::size_t> places,
             std::span<const ColumnReader::Kind> kinds);

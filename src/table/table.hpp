@@ -26,6 +26,12 @@ struct NumberColumn {
   bool is_complete = false;  ///< It is known to have no missing cell.
 };
 
+/// The rows of a table that came from one file. They follow those of the file before.
+struct FileSpan {
+  std::size_t file;  ///< Its place among the source's.
+  std::size_t end;
+};
+
 /// In a team, each rank has its own rows, and all have the same labels and origins.
 struct Table {
   std::vector<NumberColumn> columns;  ///< In the order of the request.
@@ -35,6 +41,7 @@ struct Table {
   /// Where a row came from, such as "data.csv, line 7".
   std::function<std::string(std::size_t row)> place;
   Team* team = nullptr;
+  std::vector<FileSpan> files;  ///< As it was read.
 };
 
 struct ColumnRequest {
@@ -89,10 +96,21 @@ class Source {
   ReadSettings settings;
 };
 
-/// `wanted` are the names that the user wrote, which help to find a file's table. The first of
-/// them must be a column.
-std::unique_ptr<Source> open_source(const Files& files, std::span<const std::string> wanted);
-std::unique_ptr<Source> open_source(const Columns& columns, std::span<const std::string> wanted);
+/// The names that the user wrote, which help to find a file's table.
+struct Wanted {
+  std::vector<std::string> keys;  ///< A table must have one of these, as it must a response.
+  std::vector<std::string> others;
+  /// The files may differ in their columns. A file's cells are missing in a column that it lacks.
+  bool joins_columns = false;
+};
+
+inline bool is_row_column(std::string_view name) { return name == "$0" || name == "$file"; }
+/// Whether the name is such as $2, $0 or $file.
+bool is_by_place(std::string_view name);
+
+/// If $0 or $file is wanted, the header ends in those two.
+std::unique_ptr<Source> open_source(const Files& files, const Wanted& wanted);
+std::unique_ptr<Source> open_source(const Columns& columns, const Wanted& wanted);
 
 /// Turns the column's seconds into days from the earliest of them.
 void count_days_from_earliest(NumberColumn& column, bool has_date, Team* team = nullptr);

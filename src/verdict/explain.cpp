@@ -138,13 +138,19 @@ Ending Explainer::diverged(std::int64_t steps) const {
                       steps, advice)};
 }
 
-Ending Explainer::separable(std::string_view why) const {
+Ending Explainer::without_optimum(const NoOptimum& why) const {
+  if (why.reason == Reason::spike) {
+    return {why.reason,
+            fmt::format(
+                "{}, which is no answer; keep the width from zero with {}, or use fewer parameters",
+                why.cause, Option::bounds)};
+  }
   // Only a formula, which has a Hessian, takes a penalty.
   const std::string penalty =
       evaluator_.traits().has_hessian ? fmt::format("{}, ", Option::l2) : "";
   return {Reason::separable,
-          fmt::format("{}, so no finite parameters are best; add {}{} or more data", why, penalty,
-                      Option::bounds)};
+          fmt::format("{}, so no finite parameters are best; add {}{} or more data", why.cause,
+                      penalty, Option::bounds)};
 }
 
 Status status_of(Reason reason) {
@@ -159,6 +165,7 @@ Status status_of(Reason reason) {
     case runaway:
     case asymptote:
     case pole:
+    case spike:
     case separable: return Status::unbounded;
     case interrupted: return Status::interrupted;
     default: return Status::stalled;

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "solve/plan.hpp"
+#include "solve/descent.hpp"
 #include "verdict/verdict.hpp"
 
 namespace talweg {
@@ -30,7 +30,7 @@ class Explainer {
   [[nodiscard]] Ending ran_away(const Point& point) const;
   [[nodiscard]] Ending diverged(std::int64_t steps) const;
   /// `why` is as from Setting::why_unbounded.
-  [[nodiscard]] Ending separable(std::string_view why) const;
+  [[nodiscard]] Ending without_optimum(const NoOptimum& why) const;
 
  private:
   [[nodiscard]] std::string name(Index variable) const;

@@ -1,6 +1,9 @@
 #include "verdict/separation.hpp"
 
+#include <algorithm>
+
 #include "linalg/decomposition.hpp"
+#include "model/families.hpp"
 
 namespace talweg {
 namespace {
@@ -13,9 +16,12 @@ constexpr double kCertain = 1e-8;
 NodeId doubt(Graph& graph, const Problem& problem) {
   const Expr y{&graph, problem.model.response};
   const Expr miss = apply(Op::abs, Expr{&graph, problem.model.prediction} - y);
-  const auto [low, high] = problem.loss().responses;
-  const Expr at_end =
-      apply(Op::equal, y, constant_like(y, low)) + apply(Op::equal, y, constant_like(y, high));
+  const Expr at_end = by_response(problem.model, graph, [&](const Response& response) {
+    const Family family = response.distribution.family;
+    const Expr at_zero = apply(Op::equal, y, constant_like(y, 0));
+    if (family == Family::binomial) return at_zero + apply(Op::equal, y, constant_like(y, 1));
+    return family == Family::poisson ? at_zero : constant_like(y, 0);
+  });
   return (1 - at_end * apply(Op::less, miss, constant_like(y, kCertain))).id;
 }
 
@@ -24,9 +30,10 @@ std::size_t count_doubtful(const Problem& problem, const Joint& joint, const Vec
   bool any_near = false;
   for (std::size_t g = 0; g < joint.parts().size() && !any_near; ++g) {
     const Vector parameters = joint.parameters_of(g, x);
-    any_near = joint.parts()[g]
-                   .rows.tally(problem.residual(), as_span(parameters), {0, kCertain, 1})[0]
-                   .count > 0;
+    any_near = problem.model.responses.size() > 1 ||
+               joint.parts()[g]
+                       .rows.tally(problem.residual(), as_span(parameters), {0, kCertain, 1})[0]
+                       .count > 0;
   }
   if (!any_near) return joint.row_count();
   Graph graph = problem.model.graph;
@@ -37,8 +44,16 @@ std::size_t count_doubtful(const Problem& problem, const Joint& joint, const Vec
 bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vector& x,
                            const std::vector<Index>& variables) {
   Graph graph = problem.model.graph;
-  const auto linked = linked_predictor(graph, problem.model.prediction, problem.options.loss);
-  const NodeId predictor = linked.value_or(problem.model.prediction);
+  bool linked = true;
+  const NodeId predictor =
+      by_response(problem.model, graph, [&](const Response& response) {
+        const Family family = response.distribution.family;
+        const Expr curve =
+            location_of(response.distribution, {&graph, response.observed}).value().curve;
+        const std::optional<NodeId> inner = linked_predictor(graph, curve.id, family);
+        linked &= inner || !inverse_link(family);
+        return Expr{&graph, inner.value_or(curve.id)};
+      }).id;
   const auto factor_with = [&](NodeId weight) {
     const LossTerms terms{.predictor = predictor,
                           .weight = weight,
@@ -64,16 +79,31 @@ bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vec
 
 }  // namespace
 
-const char* find_separation(const Problem& problem, const Joint& joint, const Vector& x) {
-  const std::optional<Likelihood>& likelihood = problem.loss().likelihood;
-  if (!likelihood || problem.is_penalised()) return nullptr;
+const char* cause_of_separation(const Model& model, bool in_part) {
+  const auto is_poisson = [](const Response& one) {
+    return one.distribution.family == Family::poisson;
+  };
+  if (std::ranges::any_of(model.responses, is_poisson)) {
+    return in_part
+               ? "the model can set some rows apart whose counts are all zero: a lower mean for "
+                 "them always fits better"
+               : "the counts are all zero: a lower mean always fits better";
+  }
+  return in_part ? "the classes are separable in part: a steeper curve always fits better"
+                 : "the classes are separable: a steeper curve always fits better";
+}
+
+std::optional<NoOptimum> find_separation(const Problem& problem, const Joint& joint,
+                                         const Vector& x) {
+  if (problem.is_penalised()) return std::nullopt;
   // A variable on its bound has been stopped, as the user meant it to be.
   const std::vector<Index> free = joint.box().untouched(x);
   const std::size_t doubtful = count_doubtful(problem, joint, x);
-  if (doubtful == 0) return std::ssize(free) == x.size() ? likelihood->if_separable : nullptr;
-  const bool in_part = doubtful < joint.row_count() && !free.empty() &&
-                       rests_on_certain_rows(problem, joint, x, free);
-  return in_part ? likelihood->if_partly_separable : nullptr;
+  const bool is_separable = doubtful == 0 ? std::ssize(free) == x.size()
+                                          : doubtful < joint.row_count() && !free.empty() &&
+                                                rests_on_certain_rows(problem, joint, x, free);
+  if (!is_separable) return std::nullopt;
+  return NoOptimum{Reason::separable, cause_of_separation(problem.model, doubtful > 0)};
 }
 
 bool is_certain_on(const Problem& problem, const RowSet& rows, const Vector& x) {

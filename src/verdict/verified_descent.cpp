@@ -194,7 +194,8 @@ class UntilVerified final : public StoppingRule {
     const bool is_cut_short = status == Status::interrupted || status == Status::diverged ||
                               ending.reason == Reason::unusable_start;
     if (setting_.why_unbounded && !is_cut_short) {
-      if (const char* why = setting_.why_unbounded(point_.x)) ending = explain_.separable(why);
+      if (const auto why = setting_.why_unbounded(point_.x))
+        ending = explain_.without_optimum(*why);
     }
     run_.status = status_of(ending.reason);
     run_.reason = ending.reason;

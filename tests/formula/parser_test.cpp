@@ -53,18 +53,19 @@ TEST(Parser, PointsAtTheError) {
 TEST(Parser, NamesTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "empty"},
-      {"2x", "operator is missing"},
+      {"2x + 3y", "write 2*x + 3*y"},
+      {"sin x cos 2x", "write sin(x)*cos(2*x)"},
+      {"sin²(x)(1 + x)", "write sin(x)²*(1 + x)"},
       {"(x + 1", "')' is missing"},
       {"x + 1)", "closes nothing"},
       {"x +", "ends where a value is needed"},
       {"exq(x)", "did you mean exp?"},
-      {"ln(x)", "did you mean log?"},
-      {"np.arctan(x)", "did you mean atan?"},
+      {"np.arctan(x)", "did you mean arctan?"},
       {"SIN(x)", "did you mean sin?"},
       {"a(x + 1)", "put '*' before the bracket"},
       {"atan2(x)", "takes 2 arguments, not 1"},
       {"0 < x < 1", "cannot be chained"},
-      {"a − b", "'−' has no meaning"},
+      {"a % b", "'%' has no meaning"},
       {"`x", "never closed"},
       {"1e999*x", "too large"},
       {"y ~ x", "is for fit"},
@@ -78,7 +79,7 @@ TEST(Parser, NamesTheCause) {
 
 TEST(Parser, SharesEqualSubexpressions) {
   const Formula formula = parse_expression("exp(a*b) + exp(b*a)");
-  const Node sum = formula.graph[*formula.expression];
+  const Node sum = formula.graph[formula.expression];
   EXPECT_EQ(sum.arguments[0], sum.arguments[1]);
 }
 

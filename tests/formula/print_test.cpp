@@ -39,7 +39,7 @@ TEST(Print, WritesWhatAPersonWould) {
 double printed_value(const std::string& formula, const Values& point, bool allow_infinite = true) {
   const Formula parsed = parse_expression(formula);
   std::vector<double> values(parsed.graph.size());
-  for (const NodeId id : parsed.graph.reachable(*parsed.expression)) {
+  for (const NodeId id : parsed.graph.reachable(parsed.expression)) {
     const Node node = parsed.graph[id];
     const auto [a, b, c] = node.arguments;
     if (node.op == Op::constant) {
@@ -51,7 +51,7 @@ double printed_value(const std::string& formula, const Values& point, bool allow
     }
     if (!allow_infinite && std::isinf(values[id])) return values[id];
   }
-  return values[*parsed.expression];
+  return values[parsed.expression];
 }
 
 TEST(Print, LetsAFlatBranchCancelAnInfiniteSlope) {

@@ -50,7 +50,7 @@ TEST(Slips, GetBothReadings) {
               HasSubstr("'xy' could be x*y or a name of its own"));
   EXPECT_THAT(error_of([] { minimize("x^2 + sinx"); }), HasSubstr("could be sin(x)"));
   EXPECT_THAT(error_of([] { minimize("(x - Pi)^2"); }), HasSubstr("could be pi"));
-  EXPECT_THAT(error_of([] { diff_formulas("lnx"); }), HasSubstr("could be log(x)"));
+  EXPECT_THAT(error_of([] { diff_formulas("lnx"); }), HasSubstr("could be ln(x)"));
   EXPECT_THAT(error_of([] { fit("y ~ a*exp(-bx)", decay().columns()); }),
               HasSubstr("could be b*x"));
 }

@@ -24,7 +24,7 @@ class Compiled {
       if (node.op != Op::parameter || formula.names[node.index].text != "x") return std::nullopt;
       return graph.column(0);
     };
-    const NodeId value = graph.rewrite(formula.expression.value_or(0), bind);
+    const NodeId value = graph.rewrite(formula.expression, bind);
     std::vector<NodeId> outputs = differentiate(graph, value, formula.names.size());
     outputs.insert(outputs.begin(), value);
     exact_ = compile(graph, outputs, Form::exact);

@@ -13,7 +13,7 @@ inline Table read_table(const std::string& content, const std::vector<std::strin
                         Files settings = {}) {
   const Workspace workspace;
   settings.paths = {workspace.write("d.csv", content)};
-  const auto source = open_source(settings, names);
+  const auto source = open_source(settings, {{names.front()}, names});
   std::vector<ColumnRequest> requests;
   for (const std::string& name : names) {
     const auto found = std::find(source->header().begin(), source->header().end(), name);

@@ -1,0 +1,111 @@
+#include "fit/bind_formula.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fit/responses.hpp"
+#include "formula/lexer.hpp"
+#include "formula/slips.hpp"
+#include "formula/structure.hpp"
+#include "model/families.hpp"
+
+namespace talweg {
+namespace {
+
+/// For each name of the formula, its column in the header.
+using BoundNames = std::vector<std::optional<std::size_t>>;
+
+std::set<std::string> names_claimed_by(const FitOptions& options) {
+  std::set<std::string> claimed;
+  for (const auto& entry : options.start) claimed.insert(normalized(entry.first));
+  for (const auto& entry : options.fix) claimed.insert(normalized(entry.first));
+  for (const auto& entry : options.solver.bounds) claimed.insert(normalized(entry.first));
+  return claimed;
+}
+
+void refuse_hiding(const Formula& formula, std::string_view text, const Header& header) {
+  const NameIndex columns(header.names());
+  for (const Definition& definition : formula.definitions) {
+    if (!columns.find(definition.name)) continue;
+    fail_at(text, definition.offset,
+            fmt::format("this definition would hide the column {} of {}; choose another name, or "
+                        "write '~' if it is a response",
+                        quoted_text(definition.name), header.description()));
+  }
+}
+
+/// One that no '~' line uses can only be meant as a derived quantity.
+void refuse_stray_definitions(const Formula& formula, std::string_view text,
+                              const BoundNames& bound) {
+  for (const Definition& definition : formula.definitions) {
+    if (definition.is_observed) continue;
+    const auto fail = [&](const std::string& problem) {
+      fail_at(
+          text, definition.offset,
+          fmt::format("no '~' line uses {}, so it must be made of the fitted parameters; but {}",
+                      quoted_text(definition.name), problem));
+    };
+    if (!leaves_of(formula.graph, definition.nodes, Op::column).empty()) fail("it uses a column");
+    for (const std::size_t i : leaves_of(formula.graph, definition.nodes, Op::parameter)) {
+      const std::string name = quoted_text(formula.names[i].text);
+      if (bound[i]) fail(name + " is a column");
+      if (i >= formula.observed_names) fail(name + " is none of them");
+    }
+  }
+}
+
+/// A distribution without a location is written in terms of its own response.
+std::vector<std::size_t> columns_that_predict(Graph& graph, const Response& response) {
+  std::vector<std::size_t> columns =
+      leaves_of(graph, response.distribution.all_arguments(), Op::column);
+  if (columns.empty() || location_of(response.distribution, {&graph, response.observed}))
+    return columns;
+  for (const std::size_t own : leaves_of(graph, {&response.observed, 1}, Op::column))
+    std::erase(columns, own);
+  return columns;
+}
+
+}  // namespace
+
+void bind_formula(Formula parsed, const FitOptions& options, ColumnRequests& requests,
+                  Model& model) {
+  const Header& header = requests.header();
+  const std::set<std::string> claimed = names_claimed_by(options);
+  const IsDeclared is_named = declared_in(claimed, options.shared);
+  const IsDeclared is_declared = [&](const std::string& name) {
+    return is_named(name) || header.find(name);
+  };
+  // Only the header shows whether `e` is a column, and the first reading took it for a name.
+  if (std::ranges::any_of(parsed.names, [](const Name& name) { return name.text == "e"; }))
+    parsed = parse_model(model.formula, is_declared);
+  refuse_hiding(parsed, model.formula, header);
+  const BoundNames bound = bind_names(parsed, header, claimed);
+  refuse_slips(parsed, is_declared, header.names());
+  refuse_stray_definitions(parsed, model.formula, bound);
+
+  model.graph = std::move(parsed.graph);
+  Leaves leaves;
+  std::vector<std::string> column_names;
+  for (std::size_t i = 0; i < parsed.observed_names; ++i) {
+    (bound[i] ? column_names : model.parameters).push_back(parsed.names[i].text);
+    leaves.names.push_back(bound[i] ? requests.add(*bound[i])
+                                    : model.graph.parameter(model.parameters.size() - 1));
+  }
+  for (const TextComparison& comparison : parsed.comparisons)
+    leaves.comparisons.push_back(requests.add(comparison));
+  add_responses(model, parsed, leaves);
+
+  std::set<std::size_t> predictors;
+  for (const Response& response : model.responses) {
+    for (const std::size_t column : columns_that_predict(model.graph, response))
+      predictors.insert(column);
+  }
+  for (const std::size_t column : predictors) {
+    if (column >= column_names.size()) break;
+    model.predictors.push_back(column_names[column]);
+    model.predictor_columns.push_back(column);
+  }
+}
+
+}  // namespace talweg

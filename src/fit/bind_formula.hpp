@@ -1,0 +1,14 @@
+// Makes a formula's names the columns and the parameters of a model.
+#pragma once
+
+#include "fit/column_requests.hpp"
+#include "model/model.hpp"
+#include "talweg/fit.hpp"
+
+namespace talweg {
+
+/// `parsed` is the model's formula, whose graph becomes the model's. Throws InputError.
+void bind_formula(Formula parsed, const FitOptions& options, ColumnRequests& requests,
+                  Model& model);
+
+}  // namespace talweg

@@ -1,0 +1,46 @@
+// The columns that a model, a condition and a sigma ask of a source.
+#pragma once
+
+#include "fit/binding.hpp"
+
+namespace talweg {
+
+/// Adds the names that a formula has to those that help to find its table.
+void add_wanted(Wanted& wanted, const Formula& formula);
+/// The same for a column's name or an expression of columns. A fault in it is reported later.
+void add_wanted(Wanted& wanted, const std::string& row_expression);
+
+class ColumnRequests {
+ public:
+  /// Each request gives the graph's next column.
+  ColumnRequests(Source& source, Graph& graph) : source_(source), header_(source), graph_(graph) {}
+
+  [[nodiscard]] const Header& header() const { return header_; }
+  [[nodiscard]] std::size_t size() const { return requests_.size(); }
+  /// As the source names them.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  NodeId add(std::size_t index, ColumnRequest::Kind kind = ColumnRequest::Kind::numbers);
+  /// A column as Formula describes.
+  NodeId add(const TextComparison& comparison);
+  /// For an option whose value is a column's name, or else an expression of columns.
+  NodeId add(const std::string& text, Option option);
+  /// The same, or nothing if the source lacks a column of it.
+  std::optional<NodeId> add_if_possible(const std::string& text);
+
+  /// A yes/no response may be written as two labels.
+  void allow_labels(NodeId column);
+
+  /// Unless `all_texts_occur`, a column may be compared with a label that it lacks.
+  Table load(bool all_texts_occur);
+
+ private:
+  Source& source_;
+  Header header_;
+  Graph& graph_;
+  std::vector<ColumnRequest> requests_;
+  std::vector<std::string> names_;
+  std::map<std::size_t, TextComparison> comparisons_;  ///< By their columns.
+};
+
+}  // namespace talweg

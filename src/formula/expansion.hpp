@@ -1,0 +1,103 @@
+// Expressions to nodes of a graph, with definitions, functions, sums and complex numbers written
+// out.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+#include <variant>
+
+#include "formula/complex.hpp"
+#include "formula/parser.hpp"
+
+namespace talweg {
+
+using Value = std::variant<Complex, Distribution>;
+
+/// Whether the left side of an equation is a name, or a function of names.
+bool is_head(const Statement& statement);
+
+class Expansion {
+ public:
+  /// It fills in the formula's graph, names, comparisons and constants.
+  Expansion(std::string_view text, const IsDeclared& is_declared, Formula& formula);
+
+  struct Defined {
+    std::string name;
+    std::vector<std::string> arguments;
+    const Statement* statement;
+    bool is_ours = false;
+    bool is_open = false;        ///< It is being expanded.
+    std::optional<Value> value;  ///< Of one without arguments, once it has been used.
+  };
+
+  /// The statement is an equation, and must outlive this.
+  Defined& define(const Statement& statement);
+
+  Value evaluate(const Expression& expression);
+  /// Each argument of a function stands for the variable of its own name.
+  Value evaluate(Defined& defined);
+
+  /// Throws an InputError unless the value is a real number.
+  [[nodiscard]] NodeId real(const Value& value, std::size_t offset, std::string_view role) const;
+
+  /// Once all is evaluated.
+  void refuse_doubtful_e() const;
+
+ private:
+  /// The arguments of the function that is being expanded, and the indices of its sums.
+  struct Scope {
+    std::vector<std::pair<std::string, Value>> locals;
+    std::optional<std::size_t>
+        call_of_ours;  ///< The offset of that, inside one of our definitions.
+  };
+
+  /// `e` as the base of a power has no value of its own.
+  struct Operand {
+    Value value;
+    bool is_euler = false;
+  };
+  using Stack = std::vector<Operand>;
+
+  Value run(std::span<const Postfix> entries);
+  void step(const Postfix& entry, Stack& stack);
+  Value sum(const Postfix& entry, std::span<const Postfix> term, Stack& stack);
+  Operand look_up(const Postfix& entry);
+  Value indexed(const Postfix& entry, std::span<const Operand> indices);
+  Value defined_or_variable(const Postfix& entry, const std::string& name);
+  NodeId variable(const Postfix& entry, const std::string& name);
+  void compare_with_text(const Postfix& column, const Postfix& text, const Postfix& next,
+                         Stack& stack);
+
+  Value call(const Postfix& entry, std::span<const Operand> arguments);
+  Value expand(Defined& defined, std::span<const Operand> arguments, const Postfix& use);
+  Defined* find_function(const std::string& name);
+  Value operate(Op op, const Postfix& entry, std::span<const Operand> operands);
+  Value choose(const Postfix& entry, std::span<const Operand> operands);
+  Value complex_part(const Postfix& entry, const Operand& operand);
+  Value distribution(Family family, const Postfix& entry, std::span<const Operand> arguments);
+
+  [[nodiscard]] Complex number(const Operand& operand, const Postfix& user) const;
+  [[nodiscard]] std::int64_t whole_number(const Operand& operand, const Postfix& user,
+                                          const std::string& problem) const;
+  void require_count(const Postfix& call, std::size_t wanted, std::string_view remark = "") const;
+  void count_operations(std::size_t count, const Postfix& entry);
+  [[noreturn]] void fail(const Postfix& entry, const std::string& problem) const;
+  [[noreturn]] void fail_unknown_function(const Postfix& call) const;
+
+  std::string_view text_;
+  Formula& formula_;
+  Graph& graph_;
+  bool e_is_declared_;
+  std::optional<std::size_t> euler_offset_;
+  std::unordered_map<std::string, std::size_t> index_of_name_;
+  std::map<std::string, Defined> values_;
+  std::map<std::string, Defined> functions_;
+  std::map<std::string, Defined> our_functions_;
+  std::deque<Statement> our_statements_;
+  Scope scope_;
+  int depth_ = 0;
+  std::size_t operations_left_;
+};
+
+}  // namespace talweg

@@ -1,0 +1,44 @@
+// Derived quantities, with errors by the delta method, and profile intervals.
+#pragma once
+
+#include "infer/uncertainty.hpp"
+
+namespace talweg {
+
+/// They are compiled once for all the groups, and threads may share them.
+class DerivedQuantities {
+ public:
+  /// With `hessians`, they can be profiled.
+  DerivedQuantities(const Model& model, bool hessians);
+
+  /// For one group of a joint, at the end of `run`. The profiles' work is added to `work`.
+  [[nodiscard]] std::vector<DerivedQuantity> estimate(const Problem& problem, const Joint& joint,
+                                                      std::size_t group, const Run& run,
+                                                      const Uncertainty& uncertainty,
+                                                      Work& work) const;
+
+  /// Those of `all` that are the same in every group.
+  [[nodiscard]] std::vector<DerivedQuantity> shared_among(std::vector<DerivedQuantity> all,
+                                                          const Problem& problem) const;
+
+  /// Without values.
+  [[nodiscard]] std::vector<DerivedQuantity> unknown() const;
+
+  /// A profile's refits are dense.
+  static bool can_profile(const Joint& joint) { return joint.size() <= kFewUnknowns; }
+
+ private:
+  struct Compiled {
+    std::string name;
+    std::vector<std::size_t> parameters;  ///< That it uses.
+    Program program;  ///< The value, the gradient by those, and perhaps their Hessian.
+  };
+
+  /// As a function of a joint's variables, among which the model's parameters have `places`.
+  static Point evaluate(const Compiled& quantity, const std::vector<Index>& places, const Vector& x,
+                        Need need);
+
+  std::vector<Compiled> quantities_;
+};
+
+}  // namespace talweg

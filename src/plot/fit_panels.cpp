@@ -1,0 +1,283 @@
+#include "plot/fit_panels.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "model/families.hpp"
+#include "plot/canvas.hpp"
+#include "plot/contours.hpp"
+#include "plot/histogram.hpp"
+
+namespace talweg {
+namespace {
+
+constexpr std::size_t kCurvePoints = 1200;  // About one for each pixel.
+
+/// Where a log axis shows zero, a curve's left end is the value there.
+std::vector<double> values_at(const Axis& axis, std::vector<double> shown) {
+  std::replace_if(
+      shown.begin(), shown.end(), [&](double value) { return value <= axis.zero_at; }, 0.0);
+  return shown;
+}
+
+std::vector<double> joined_values(std::vector<double> first, std::span<const double> second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+void add_line_through(Panel& panel, std::span<const double> x, std::span<const double> fitted) {
+  std::vector<std::size_t> order(x.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
+  Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
+  for (std::size_t k = 0; k < order.size(); k += 1 + order.size() / kCurvePoints) {
+    line.x.push_back(x[order[k]] == 0 && panel.x.log ? panel.x.zero_at : x[order[k]]);
+    line.y.push_back(fitted[order[k]]);
+  }
+}
+
+void add_error_bars(Panel& panel, std::span<const double> x, std::span<const double> y,
+                    std::span<const double> sigma) {
+  Series bars{.kind = Series::Kind::error_bars, .colour = "#8c8c8c"};
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    bars.x.push_back(x[i] == 0 && panel.x.log ? panel.x.zero_at : x[i]);
+    bars.y.push_back(y[i]);
+    bars.u.push_back(panel.y.log ? std::max(y[i] - sigma[i], panel.y.low) : y[i] - sigma[i]);
+    bars.v.push_back(y[i] + sigma[i]);
+  }
+  std::vector<double> ends = bars.u;
+  ends.insert(ends.end(), bars.v.begin(), bars.v.end());
+  if (!panel.y.log) panel.y = linear_axis(panel.y.label, ends);
+  panel.series.push_back(std::move(bars));
+}
+
+}  // namespace
+
+FitPainter::FitPainter(const FitResult& result, const Dataset& data,
+                       const std::vector<ShownRows>& shown)
+    : model_(data.model) {
+  if (!model_.function) curves_.emplace(result.model);
+  for (std::size_t k = 0; k < model_.responses.size(); ++k) {
+    const std::vector<std::string> names = variables(k);
+    const auto place = std::ranges::find(model_.predictors, names.size() == 1 ? names[0] : "");
+    if (place == model_.predictors.end() || !shown.front().predictors.contains(*place)) continue;
+    const std::size_t column = model_.predictor_columns[place - model_.predictors.begin()];
+    std::string label = model_.columns[column];
+    if (const auto origin = data.table.columns[column].origin)
+      label += fmt::format(" (days from {})", to_string(*origin));
+    std::vector<double> all;
+    for (const ShownRows& rows : shown) {
+      if (rows.response == k) all = joined_values(std::move(all), rows.predictors.at(*place));
+    }
+    predictors_[k] = {*place, fitting_axis(label, all, true)};
+  }
+}
+
+std::vector<std::string> FitPainter::variables(std::size_t response) const {
+  return curves_ ? curves_->variables(response).value_or(std::vector<std::string>())
+                 : model_.predictors;
+}
+
+std::span<const double> FitPainter::abscissa(const ShownRows& shown) const {
+  const auto predictor = predictors_.find(shown.response);
+  return predictor != predictors_.end() ? shown.predictors.at(predictor->second.name)
+                                        : shown.fitted;
+}
+
+bool FitPainter::is_implicit_curve(const ShownRows& shown) const {
+  const std::vector<std::string> names = variables(shown.response);
+  return curves_ && !model_.graph[model_.responses[shown.response].observed].uses_columns &&
+         names.size() == 2 && shown.predictors.contains(names[0]) && !shown.fitted.empty();
+}
+
+bool FitPainter::has_residuals(const ShownRows& shown) const {
+  Graph graph = model_.graph;
+  const Response& response = model_.responses[shown.response];
+  return location_of(response.distribution, {&graph, response.observed}) && !is_density(shown) &&
+         !is_implicit_curve(shown);
+}
+
+Panel FitPainter::data_panel(const ShownRows& shown, const Panel::Place& place) const {
+  constexpr std::size_t kMostErrorBars = 500;
+  const auto predictor = predictors_.find(shown.response);
+  const bool has_predictor = predictor != predictors_.end();
+  if (is_implicit_curve(shown)) return implicit_panel(shown, place);
+  const Response& response = model_.responses[shown.response];
+  const bool is_loglik = response.distribution.family == Family::loglik;
+  if (!has_residuals(shown) && (!has_predictor || is_loglik)) return histogram_panel(shown, place);
+
+  const std::string name = title_from(response.name);
+  const std::span<const double> y = shown.observed;
+  const std::span<const double> x = abscissa(shown);
+  const bool may_be_log = has_predictor && !is_discrete(response.distribution);
+  Panel panel{.x = has_predictor ? predictor->second.axis : linear_axis("predicted " + name, x),
+              .y = may_be_log ? fitting_axis(name, y, false) : linear_axis(name, y),
+              .place = place};
+  const bool has_curves = has_predictor && curves_ && std::isfinite(shown.fit->objective);
+  const std::vector<double> across = along(panel.x, kCurvePoints);
+  if (has_curves && !shown.fitted.empty()) add_band(panel, shown, across);
+  if (!shown.sigma.empty() && !x.empty() && y.size() <= kMostErrorBars)
+    add_error_bars(panel, x, y, shown.sigma);
+  if (!x.empty()) panel.series.emplace_back(thinned_points(x, y, panel)).label = "data";
+  if (has_curves) {
+    add_parts(panel, shown, across);
+    if (!shown.fitted.empty()) add_curves(panel, shown, across);
+  } else if (!has_predictor) {
+    Series& equal =
+        panel.series.emplace_back(styled(Series::Kind::line, 0, "observed = predicted"));
+    equal.x = equal.y = {panel.x.low, panel.x.high};
+  } else if (!shown.fitted.empty()) {
+    add_line_through(panel, x, shown.fitted);
+  }
+  return panel;
+}
+
+Panel FitPainter::histogram_panel(const ShownRows& shown, const Panel::Place& place) const {
+  const Response& response = model_.responses[shown.response];
+  const bool is_whole = is_discrete(response.distribution);
+  const Series bars = histogram_of(shown.observed);
+  Panel panel{
+      .x = linear_axis(title_from(response.name), bars.x, 0), .series = {bars}, .place = place};
+  if (is_density(shown) && std::isfinite(shown.fit->objective)) {
+    std::vector<double> across = along(panel.x, kCurvePoints);
+    if (is_whole) {
+      for (double& x : across)
+        x = std::clamp(std::round(x), std::ceil(panel.x.low), std::floor(panel.x.high));
+      across.erase(std::unique(across.begin(), across.end()), across.end());
+    }
+    add_parts(panel, shown, across);
+    Series& line = panel.series.emplace_back(
+        styled(is_whole ? Series::Kind::path : Series::Kind::line, 0, "fit"));
+    line.y = curves_.value()
+                 .whole(shown.response, {.parameters = shown.fit->parameters}, across)
+                 .predicted;
+    line.x = std::move(across);
+  }
+  panel.y = linear_axis(is_whole ? "probability" : "density",
+                        joined_values(bars.v, panel.series.back().y));
+  panel.y.low = 0;
+  return panel;
+}
+
+Panel FitPainter::implicit_panel(const ShownRows& shown, const Panel::Place& place) const {
+  constexpr double kMargin = 0.15;
+  const std::vector<std::string> names = variables(shown.response);
+  const std::vector<double>& x = shown.predictors.at(names[0]);
+  const std::vector<double>& y = shown.predictors.at(names[1]);
+  Panel panel{.x = linear_axis(names[0], x, kMargin),
+              .y = linear_axis(names[1], y, kMargin),
+              .place = place};
+  panel.series.emplace_back(thinned_points(x, y, panel)).label = "data";
+  const Series level = contour_at(panel, shown.observed.front(), [&](auto across, auto up) {
+    return curves_.value().at(shown.response, {.parameters = shown.fit->parameters},
+                              {{across.data(), up.data()}, across.size()});
+  });
+  Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
+  line.x = level.x;
+  line.y = level.y;
+  panel.equal_scales = true;
+  return panel;
+}
+
+Panel FitPainter::residual_panel(const ShownRows& shown, const Panel& above) const {
+  std::vector<double> residuals(shown.fitted.size());
+  double largest = 0;
+  for (std::size_t i = 0; i < residuals.size(); ++i) {
+    residuals[i] =
+        (shown.observed[i] - shown.fitted[i]) / (shown.sigma.empty() ? 1 : shown.sigma[i]);
+    largest = std::fmax(largest, std::abs(residuals[i]));
+  }
+  Panel panel{
+      .x = above.x,
+      .y = linear_axis(shown.sigma.empty() ? "residual" : "residual / sigma",
+                       std::array{-largest, largest}, 0.08),
+      .place = {above.place.left, above.place.height, above.place.width, 1 - above.place.height}};
+  panel.series = {zero_line(panel.x),
+                  thinned_points(abscissa(shown).first(residuals.size()), residuals, panel)};
+  return panel;
+}
+
+Panel FitPainter::complex_panel(const ShownRows& real, const ShownRows& imaginary,
+                                const Panel::Place& place) const {
+  Panel panel{
+      .x = linear_axis(title_from(model_.responses[real.response].name), real.observed),
+      .y = linear_axis(title_from(model_.responses[imaginary.response].name), imaginary.observed),
+      .place = place,
+      .equal_scales = true};
+  // A row that lacks one part would put the rest out of step.
+  if (real.observed.size() == imaginary.observed.size() && real.predictors == imaginary.predictors)
+    panel.series.emplace_back(thinned_points(real.observed, imaginary.observed, panel)).label =
+        "data";
+  const auto predictor = predictors_.find(real.response);
+  if (predictor == predictors_.end() || variables(real.response) != variables(imaginary.response) ||
+      real.fitted.empty())
+    return panel;
+  const Axis& axis = predictor->second.axis;
+  const std::vector<double> across = values_at(axis, along(axis, kCurvePoints));
+  const Curve curve{.parameters = real.fit->parameters};
+  Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
+  line.x = curves_.value().whole(real.response, curve, across).predicted;
+  line.y = curves_.value().whole(imaginary.response, curve, across).predicted;
+  return panel;
+}
+
+void FitPainter::add_band(Panel& panel, const ShownRows& shown,
+                          const std::vector<double>& x) const {
+  const Curve& curve = shown.fit->model.curves[0];
+  if (!shown.fit->runs.empty() || curve.covariance_root.empty()) return;
+  PredictedResponse prediction =
+      curves_.value().whole(shown.response, curve, values_at(panel.x, x));
+  Series band{Series::Kind::band,
+              "95% confidence",
+              "#b3d5e8",
+              x,
+              std::move(prediction.predicted),
+              std::move(prediction.confidence_low),
+              std::move(prediction.confidence_high)};
+  for (double& low : band.u) low = std::max(low, panel.y.low);
+  for (double& high : band.v) high = std::clamp(high, panel.y.low, panel.y.high);
+  panel.series.push_back(std::move(band));
+}
+
+void FitPainter::add_parts(Panel& panel, const ShownRows& shown,
+                           const std::vector<double>& x) const {
+  if (!shown.fit->runs.empty()) return;
+  const Curve curve{.parameters = shown.fit->parameters};
+  for (std::vector<double>& part :
+       curves_.value().parts(shown.response, curve, values_at(panel.x, x))) {
+    Series& line = panel.series.emplace_back(styled(Series::Kind::line, 1, "terms"));
+    line.dash = 1;
+    line.x = x;
+    line.y = std::move(part);
+  }
+}
+
+void FitPainter::add_curves(Panel& panel, const ShownRows& shown,
+                            const std::vector<double>& x) const {
+  const auto runs = runs_of(*shown.fit);
+  double low = panel.y.low;
+  double high = panel.y.high;
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    if (runs[i].status == Status::diverged && runs.size() > 1) continue;
+    Series line = styled(Series::Kind::line, i,
+                         runs[i].history.empty() ? "fit" : run_label(*shown.fit, runs[i]));
+    line.x = x;
+    line.y = curves_.value()
+                 .whole(shown.response, {.parameters = runs[i].parameters}, values_at(panel.x, x))
+                 .predicted;
+    // Runs that are compared should show even where they miss the data.
+    if (runs.size() > 1 && !panel.y.log) {
+      const double range = panel.y.high - panel.y.low;
+      const Axis own = linear_axis("", line.y);
+      low = std::min(low, std::max(own.low, panel.y.low - 2 * range));
+      high = std::max(high, std::min(own.high, panel.y.high + 2 * range));
+    }
+    panel.series.push_back(std::move(line));
+  }
+  panel.y.low = low;
+  panel.y.high = high;
+}
+
+}  // namespace talweg

@@ -1,0 +1,156 @@
+#include "plot/model_curves.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "fit/response_predictor.hpp"
+#include "formula/structure.hpp"
+#include "kernel/block_runner.hpp"
+#include "model/families.hpp"
+
+namespace talweg {
+namespace {
+
+bool is_polynomial(const Graph& graph, const Summand& term) {
+  return std::ranges::all_of(graph.reachable(term.node), [&](NodeId id) {
+    const Node node = graph[id];
+    if (!node.uses_columns) return true;
+    if (node.op == Op::pow || node.op == Op::divide) {
+      const Node second = graph[node.arguments[1]];
+      return node.op == Op::pow ? second.op == Op::constant : !second.uses_columns;
+    }
+    return node.op <= Op::negate;
+  });
+}
+
+Expr signed_term(Graph& graph, const Summand& term) {
+  const Expr value{&graph, term.node};
+  return term.is_subtracted ? -value : value;
+}
+
+/// Each term that is no polynomial, on top of those that are.
+std::vector<Expr> terms_on_baseline(Expr sum) {
+  Expr baseline = constant_like(sum, 0);
+  std::vector<Expr> shapes;
+  for (const Summand& term : summands(*sum.graph, sum.id)) {
+    if (is_polynomial(*sum.graph, term)) {
+      baseline = baseline + signed_term(*sum.graph, term);
+    } else {
+      shapes.push_back(signed_term(*sum.graph, term));
+    }
+  }
+  for (Expr& shape : shapes) shape = baseline + shape;
+  return shapes;
+}
+
+/// Adds the densities that `share` of the distribution is the sum of.
+void add_densities(Model& model, const Distribution& distribution, Expr y, Expr share,
+                   std::vector<Expr>& parts) {
+  const Expr first{y.graph, distribution.arguments[0]};
+  if (distribution.family == Family::mixture) {
+    add_densities(model, distribution.components[0], y, share * first, parts);
+    add_densities(model, distribution.components[1], y, share * (1 - first), parts);
+    return;
+  }
+  const Expr density = share * apply(Op::exp, log_density(model, distribution, y));
+  if (distribution.family != Family::density) return parts.push_back(density);
+  for (const Summand& term : summands(model.graph, first.id))
+    parts.push_back(density * signed_term(model.graph, term) / first);
+}
+
+std::vector<Expr> centers_of_components(const Distribution& mixture, Expr y) {
+  std::vector<Expr> centers;
+  Distribution::for_each(mixture, [&](const Distribution& part) {
+    if (const std::optional<Location> center = center_of(part, y)) centers.push_back(center->curve);
+  });
+  return centers;
+}
+
+}  // namespace
+
+std::vector<std::size_t> ModelCurves::columns_of(std::size_t response) const {
+  Graph graph = model_.graph;
+  const Response& own = model_.responses[response];
+  std::vector<std::size_t> columns = leaves_of(graph, own.distribution.all_arguments(), Op::column);
+  if (location_of(own.distribution, {&graph, own.observed})) {
+    const NodeId curve = center_of(own.distribution, {&graph, own.observed}).value().curve.id;
+    return graph[curve].uses_columns ? leaves_of(graph, {&curve, 1}, Op::column) : columns;
+  }
+  for (const std::size_t j : leaves_of(graph, {&own.observed, 1}, Op::column))
+    std::erase(columns, j);
+  return columns;
+}
+
+bool ModelCurves::is_density(std::size_t response) const {
+  const Response& own = model_.responses[response];
+  return own.distribution.family != Family::plain && model_.graph[own.observed].op == Op::column &&
+         columns_of(response).empty();
+}
+
+std::optional<std::vector<std::string>> ModelCurves::variables(std::size_t response) const {
+  std::vector<std::string> names;
+  for (const std::size_t j : columns_of(response)) {
+    if (j >= model_.columns.size()) return std::nullopt;
+    names.push_back(model_.columns[j]);
+  }
+  return names;
+}
+
+Rows ModelCurves::with_each_column(std::span<const double> x) const {
+  const std::vector<NodeId> all = [&] {
+    std::vector<NodeId> nodes;
+    for (const Response& response : model_.responses)
+      std::ranges::copy(Model::nodes_of(response), std::back_inserter(nodes));
+    return nodes;
+  }();
+  return {std::vector(leaves_of(model_.graph, all, Op::column).back() + 1, x.data()), x.size()};
+}
+
+PredictedResponse ModelCurves::whole(std::size_t response, const Curve& curve,
+                                     std::span<const double> x) const {
+  PredictedResponse predicted = empty_prediction("", x.size());
+  Graph graph = model_.graph;
+  const Response& own = model_.responses[response];
+  if (!is_density(response) && !location_of(own.distribution, {&graph, own.observed}))
+    return predicted;
+  std::vector<std::size_t> places(x.size());
+  std::iota(places.begin(), places.end(), 0);
+  ResponsePredictor(model_, response, std::nullopt, is_density(response))
+      .predict(curve, with_each_column(x), places, predicted);
+  return predicted;
+}
+
+std::vector<std::vector<double>> ModelCurves::parts(std::size_t response, const Curve& curve,
+                                                    std::span<const double> x) const {
+  constexpr std::size_t kMostParts = 100;
+  Model model = model_;
+  const Distribution& distribution = model.responses[response].distribution;
+  const Expr y{&model.graph, model.responses[response].observed};
+  std::vector<Expr> parts;
+  if (is_density(response)) {
+    add_densities(model, distribution, y, constant_like(y, 1), parts);
+  } else {
+    const std::optional<Location> center = center_of(distribution, y);
+    parts = center ? terms_on_baseline(center->curve) : centers_of_components(distribution, y);
+  }
+  if (parts.size() < 2 || parts.size() > kMostParts) return {};
+  const Vector inputs =
+      Quadrature(model.graph, model.integrals, 0).with_inputs(to_vector(curve.parameters));
+  std::vector<std::vector<double>> values;
+  for (const Expr part : parts)
+    values.push_back(evaluate_rows(model.graph, part.id, with_each_column(x), as_span(inputs)));
+  return values;
+}
+
+std::vector<double> ModelCurves::at(std::size_t response, const Curve& curve,
+                                    const Rows& variables) const {
+  Graph graph = model_.graph;
+  const Response& own = model_.responses[response];
+  Rows rows = with_each_column(variables.column(0));
+  const std::vector<std::size_t> columns = columns_of(response);
+  for (std::size_t k = 0; k < columns.size(); ++k) rows.columns[columns[k]] = variables.columns[k];
+  return evaluate_rows(graph, center_of(own.distribution, {&graph, own.observed}).value().curve.id,
+                       rows, curve.parameters);
+}
+
+}  // namespace talweg

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "fit/responses.hpp"
+#include "formula/cancellation.hpp"
 #include "formula/functions.hpp"
 #include "formula/lexer.hpp"
 #include "formula/structure.hpp"
@@ -234,6 +235,7 @@ void arrange_rows(Dataset& data, const FitOptions& options, std::optional<NodeId
 void prepare_columns(Dataset& data, const FitOptions& options, std::optional<NodeId> sigma) {
   Model& model = data.model;
   Graph& graph = model.graph;
+  model.rewrite([&](NodeId /*id*/, const Node& node) { return without_cancellation(graph, node); });
   complete_responses(model);
   number_scatters(model, options);
   for (std::size_t k = 0; k < model.responses.size(); ++k) check_rows(data, k, options.loss, sigma);

@@ -85,16 +85,41 @@ Point point_with_factor(const Problem& problem, const Joint& joint, const Vector
   return point;
 }
 
-/// Of a general likelihood, it is the root of the observed information.
+/// The curvature of a parameter that cancels, as a factor of a whole density does, is rounding
+/// error. Such a one leaves the loss level over what would be its standard error.
+bool cancels_from_loss(Residuals& loss, const Point& point, Index i, double root_curvature) {
+  constexpr double kBarelyShows = 1e4;
+  if (std::pow(root_curvature * point.x(i), 2) > kBarelyShows * point.noise ||
+      !(root_curvature > 0))
+    return false;
+  Vector moved = point.x;
+  moved(i) += std::copysign(1 / (root_curvature * std::sqrt(loss.row_count())), moved(i));
+  const Point there = loss.evaluate(moved, Need::value);
+  return std::abs(there.value - point.value) <= kWellAboveNoise * resolution(point, there);
+}
+
+/// The root of the observed information. Along a kink, as of abs(y - m), that is zero, and the
+/// outer product of the rows' gradients takes its place.
+Curvature information_factor(const Problem& problem, const Joint& joint, const Vector& x,
+                             std::vector<Index> free, Work& work) {
+  const auto loss = joint.objective(*problem.compiled);
+  const Point point = loss->evaluate(x, Need::hessian);
+  const Vector roots = point.hessian.root_diagonal();
+  const bool is_piecewise_linear =
+      problem.compiled->may_have_kinks() && (roots(free).array() == 0).any();
+  std::erase_if(free, [&](Index i) { return cancels_from_loss(*loss, point, i, roots(i)); });
+  Curvature factor = is_piecewise_linear ? loss->evaluate(x, Need::factor).factor
+                                         : factor_of_hessian(point.hessian, free);
+  work += loss->work();
+  return factor;
+}
+
 std::shared_ptr<const Curvature> factor_at(const Problem& problem, const Joint& joint,
                                            const Run& run, const std::vector<Index>& free,
                                            Work& work) {
-  if (problem.model.is_general()) {
-    const auto objective = joint.objective(*problem.compiled);
-    const Point point = objective->evaluate(to_vector(run.parameters), Need::hessian);
-    work += objective->work();
-    return std::make_shared<const Curvature>(factor_of_hessian(point.hessian, free));
-  }
+  if (problem.model.is_general())
+    return std::make_shared<const Curvature>(
+        information_factor(problem, joint, to_vector(run.parameters), free, work));
   if (run.factor && !problem.discounts_outliers()) return run.factor;
   return std::make_shared<const Curvature>(
       point_with_factor(problem, joint, to_vector(run.parameters), work).factor);

@@ -23,11 +23,24 @@ Expr normal_log_density(Expr y, Expr mean, Expr sd) {
   return -0.5 * (z * z) - log_of(sd) - std::log(2 * std::numbers::pi) / 2;
 }
 
+/// lgamma(a + step) - lgamma(a) - step log(a). It nears 0 as a grows, where the first two terms
+/// would cancel to rounding, so there it comes from Stirling's series.
+Expr log_gamma_excess(Expr a, Expr step) {
+  constexpr double kLarge = 100;  // The next term of the series is then under 1e-17.
+  const auto series = [](Expr z) {
+    const Expr inverse_square = 1 / (z * z);
+    return (1.0 / 12 - (1.0 / 360 - inverse_square / 1260) * inverse_square) / z;
+  };
+  const Expr direct = log_gamma_of(a + step) - log_gamma_of(a) - step * log_of(a);
+  const Expr asymptotic =
+      (a + step - 0.5) * apply(Op::log1p, step / a) - step + (series(a + step) - series(a));
+  return choose(apply(Op::less, a, constant_like(a, kLarge)), direct, asymptotic);
+}
+
 Expr student_log_density(Expr y, Expr degrees, Expr center, Expr scale) {
   const Expr z = (y - center) / scale;
-  return log_gamma_of((degrees + 1) / 2) - log_gamma_of(degrees / 2) -
-         log_of(std::numbers::pi * degrees) / 2 - log_of(scale) -
-         (degrees + 1) / 2 * apply(Op::log1p, z * z / degrees);
+  return log_gamma_excess(degrees / 2, constant_like(y, 0.5)) - std::log(2 * std::numbers::pi) / 2 -
+         log_of(scale) - (degrees + 1) / 2 * apply(Op::log1p, z * z / degrees);
 }
 
 Expr poisson_log_density(Expr y, Expr mean) {
@@ -41,9 +54,8 @@ Expr binomial_log_density(Expr y, Expr trials, Expr p) {
 }
 
 Expr negative_binomial_log_density(Expr y, Expr mean, Expr size) {
-  return log_gamma_of(y + size) - log_gamma_of(size) - log_gamma_of(y + 1) -
-         size * apply(Op::log1p, mean / size) - count_times(y, apply(Op::log1p, size / mean)) +
-         undefined_if_negative(mean) + undefined_if_negative(size);
+  return log_gamma_excess(size, y) - log_gamma_of(y + 1) + count_times(y, log_of(mean)) -
+         (size + y) * apply(Op::log1p, mean / size) + undefined_if_negative(mean);
 }
 
 Expr weibull_log_density(Expr y, Expr shape, Expr scale) {

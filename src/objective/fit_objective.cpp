@@ -33,6 +33,7 @@ Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, I
   return {.size = size,
           .may_have_kinks = model.may_have_kinks(),
           .has_hessian = model.slope_source() == SlopeSource::formula,
+          .is_fit = true,
           .has_factor = !model.is_general(),
           .gradient_is_estimated = model.slope_source() == SlopeSource::differences,
           .quadratic = model.is_linear() && model.is_least_squares(),

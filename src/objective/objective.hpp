@@ -67,8 +67,9 @@ class Objective {
   struct Traits {
     Index size = 0;
     bool may_have_kinks = true;
-    bool has_hessian = false;            ///< Need::hessian is allowed.
-    bool has_factor = false;             ///< Need::factor is allowed; true of most fits.
+    bool has_hessian = false;  ///< Need::hessian is allowed.
+    bool is_fit = false;      ///< Its start may have come from a search, and so be far out already.
+    bool has_factor = false;  ///< Need::factor is allowed; true of most fits.
     bool is_sum_of_squares = false;      ///< Need::factor is allowed, though this is no fit.
     bool gradient_is_estimated = false;  ///< By differences, to about ten digits.
     bool quadratic = false;              ///< One Gauss-Newton step reaches the minimum.

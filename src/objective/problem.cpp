@@ -66,6 +66,21 @@ Map for_free_parameters(const Map& map, const Model& model) {
   return written_out;
 }
 
+/// A parameter that is a mixture's weight lies between 0 and 1, and may end on either.
+Bounds with_weights_bounded(Bounds bounds, const Model& model) {
+  for (const Response& response : model.responses) {
+    Distribution::for_each(response.distribution, [&](const Distribution& part) {
+      if (part.family != Family::mixture || !model.is_general()) return;
+      const Node weight = model.graph[part.arguments[0]];
+      if (weight.op != Op::parameter) return;
+      bounds = NameIndex(model.parameters).with_each_element(bounds);
+      Interval& interval = bounds[model.parameters[weight.index]];
+      interval = {std::max(interval.low, 0.0), std::min(interval.high, 1.0)};
+    });
+  }
+  return bounds;
+}
+
 }  // namespace
 
 Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_monitor)
@@ -75,7 +90,8 @@ Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_
   const NameIndex index(model.parameters);
   given = index.arrange(for_free_parameters(options.start, model), Option::start);
   is_shared = index.chosen(options.shared, Option::shared);
-  box = make_box(for_free_parameters(options.solver.bounds, model), model.parameters, given);
+  box = make_box(with_weights_bounded(for_free_parameters(options.solver.bounds, model), model),
+                 model.parameters, given);
   if (is_penalised()) penalised = all_but_intercepts(model);
   squares = compile_loss(model, least_squares_terms);
   loss_scale = options.loss_scale.value_or(0);

@@ -96,14 +96,18 @@ Eigen::ArrayXd integrate(std::vector<Subinterval> open, const Program& integrand
   // Gauss's rule is then this near, and Kronrod's, of half again the degree, within rounding.
   constexpr double kTolerance = 1e-11;
   constexpr std::size_t kMostSubintervals = 4000;  // A jump takes about eighty.
+  // In a narrower one, a point would round to an end, which may be singular. Beside the pole of
+  // 1/sqrt(1 - x), that leaves six digits.
+  constexpr double kNarrowest = 2000 * kEpsilon;
+  constexpr double kLoosestError = 1e-6;
   static const KronrodRule kRule;
   const Index count = std::ssize(integrands.outputs);
   Eigen::ArrayXd total = Eigen::ArrayXd::Zero(count);
   Eigen::ArrayXd settled_size = total;
+  Eigen::ArrayXd undefined = Eigen::ArrayXd::Constant(count, kNaN);
   for (std::size_t used = open.size(); !open.empty(); used += open.size()) {
     const Matrix values = values_on(kRule, open, integrands, x);
-    if (used > kMostSubintervals || (values.col(0).array() < 0).any())
-      return Eigen::ArrayXd::Constant(count, kNaN);
+    if (used > kMostSubintervals || (values.col(0).array() < 0).any()) return undefined;
     std::vector<RuleSums> estimates;
     Eigen::ArrayXd size = settled_size;
     for (Index k = 0; k < std::ssize(open); ++k) {
@@ -116,7 +120,9 @@ Eigen::ArrayXd integrate(std::vector<Subinterval> open, const Program& integrand
     for (std::size_t k = 0; k < open.size(); ++k) {
       const auto [low, high] = open[k];
       const double middle = (low + high) / 2;
-      if ((estimates[k].error > kTolerance * size).any() && low < middle && middle < high) {
+      const bool can_halve = high - low > kNarrowest * std::abs(middle);
+      if (!can_halve && estimates[k].error(0) > kLoosestError * size(0)) return undefined;
+      if (can_halve && (estimates[k].error > kTolerance * size).any()) {
         halves.insert(halves.end(), {{low, middle}, {middle, high}});
       } else {
         total += estimates[k].value;

@@ -22,6 +22,19 @@ std::vector<double> values_at(const Axis& axis, std::vector<double> shown) {
   return shown;
 }
 
+/// Widens the shorter axis, so that equal scales fill the panel.
+void give_equal_scales(Panel& panel) {
+  constexpr double kHeightOverWidth = 0.8;
+  const auto widen = [](Axis& axis, double length) {
+    const double more = std::max(0.0, length - (axis.high - axis.low)) / 2;
+    axis.low -= more;
+    axis.high += more;
+  };
+  widen(panel.y, (panel.x.high - panel.x.low) * kHeightOverWidth);
+  widen(panel.x, (panel.y.high - panel.y.low) / kHeightOverWidth);
+  panel.equal_scales = true;
+}
+
 std::vector<double> joined_values(std::vector<double> first, std::span<const double> second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -108,7 +121,11 @@ Panel FitPainter::data_panel(const ShownRows& shown, const Panel::Place& place) 
   const bool is_loglik = response.distribution.family == Family::loglik;
   if (!has_residuals(shown) && (!has_predictor || is_loglik)) return histogram_panel(shown, place);
 
-  const std::string name = title_from(response.name);
+  const Distribution& distribution = response.distribution;
+  const bool is_share = distribution.family == Family::binomial &&
+                        !model_.graph.is_constant(distribution.arguments[0], 1) &&
+                        form_of(model_.graph, distribution) == LossForm::counts;
+  const std::string name = title_from(response.name) + (is_share ? " / trials" : "");
   const std::span<const double> y = shown.observed;
   const std::span<const double> x = abscissa(shown);
   const bool may_be_log = has_predictor && !is_discrete(response.distribution);
@@ -169,6 +186,7 @@ Panel FitPainter::implicit_panel(const ShownRows& shown, const Panel::Place& pla
   Panel panel{.x = linear_axis(names[0], x, kMargin),
               .y = linear_axis(names[1], y, kMargin),
               .place = place};
+  give_equal_scales(panel);
   panel.series.emplace_back(thinned_points(x, y, panel)).label = "data";
   const Series level = contour_at(panel, shown.observed.front(), [&](auto across, auto up) {
     return curves_.value().at(shown.response, {.parameters = shown.fit->parameters},
@@ -177,7 +195,6 @@ Panel FitPainter::implicit_panel(const ShownRows& shown, const Panel::Place& pla
   Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
   line.x = level.x;
   line.y = level.y;
-  panel.equal_scales = true;
   return panel;
 }
 
@@ -204,8 +221,8 @@ Panel FitPainter::complex_panel(const ShownRows& real, const ShownRows& imaginar
   Panel panel{
       .x = linear_axis(title_from(model_.responses[real.response].name), real.observed),
       .y = linear_axis(title_from(model_.responses[imaginary.response].name), imaginary.observed),
-      .place = place,
-      .equal_scales = true};
+      .place = place};
+  give_equal_scales(panel);
   // A row that lacks one part would put the rest out of step.
   if (real.observed.size() == imaginary.observed.size() && real.predictors == imaginary.predictors)
     panel.series.emplace_back(thinned_points(real.observed, imaginary.observed, panel)).label =

@@ -52,6 +52,7 @@ class Multistart {
       box_ = box_.written_out(base_.size());
       box_.low(anchors_) = box_.high(anchors_) = base_(anchors_);
     }
+    if (problem.model.is_general()) spikes_.emplace(problem, rows.sample);
     if (box_.bounded())
       nonlinear_box_ = {box_.low(separable.nonlinear), box_.high(separable.nonlinear)};
     for (std::vector<bool>& term :
@@ -168,7 +169,7 @@ class Multistart {
   void admit(RoughFit end) {
     constexpr std::size_t kPoolSize = 10;
     work_ += end.work;
-    if (end.is_on_spike && !spike_) spike_ = end;
+    if (end.is_on_spike && (!spike_ || end.value < spike_->value)) spike_ = end;
     if (!std::isfinite(end.rank) || end.is_on_spike) return;
     const auto same = std::find_if(pool_.begin(), pool_.end(),
                                    [&](const RoughFit& c) { return is_same_fit(c, end); });
@@ -280,9 +281,7 @@ class Multistart {
     end.rank = point.value + floor() + point.noise;
     if (sampler_.is_aliased(point.x))
       end.rank += (alias_penalty() - 1) * problem_.compiled->scale_of(end.rank);
-    end.is_on_spike = problem_.model.is_general() && steps > 0 &&
-                      (heads_for_spike(loss, point, box_) ||
-                       find_spike(problem_, Joint(problem_, sample_rows_), point.x));
+    end.is_on_spike = spikes_ && steps > 0 && spikes_->rejects(loss, point, box_);
     return end;
   }
 
@@ -345,6 +344,7 @@ class Multistart {
   Box nonlinear_box_;
   std::vector<std::vector<bool>> terms_;
   Vector base_;
+  std::optional<SpikeScreen> spikes_;
 
   std::vector<RoughFit> pool_;
   std::optional<RoughFit> spike_;  ///< It is reported only if there is nothing else.

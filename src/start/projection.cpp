@@ -44,7 +44,7 @@ SeparableModel::SeparableModel(const Model& model, const CompiledModel& least_sq
 }
 
 ProjectedObjective::ProjectedObjective(const SeparableModel& model, const FitRows& data)
-    : Objective({.size = std::ssize(model.nonlinear), .has_factor = true}),
+    : Objective({.size = std::ssize(model.nonlinear), .is_fit = true, .has_factor = true}),
       model_(model),
       data_(data),
       whole_(model.whole, data) {}

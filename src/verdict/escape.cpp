@@ -39,13 +39,14 @@ std::optional<Index> runaway_variable(const LocalModel& local, const LevelDirect
 Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   using enum Verdict::Kind;
   const auto& [evaluator, point, model] = local;
-  const bool is_fit = evaluator.traits().has_factor;
+  const bool is_fit = evaluator.traits().is_fit;
   // The tail of one term saturates in many a good fit, so there it counts only for its own
   // variable.
   const bool is_saturated =
       (level.is_insensitive || !is_fit) && evaluator.objective().saturates_at(point.x);
   Index variable = 0;
-  model.scale.cwiseProduct(level.direction).cwiseAbs().maxCoeff(&variable);
+  const Vector shares = model.scale.cwiseProduct(level.direction).cwiseAbs();
+  shares.maxCoeff(&variable);
 
   if (level.is_level_both_ways) {
     if (const auto runaway = runaway_variable(local, level)) return {levels_off, *runaway};
@@ -56,6 +57,11 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {
   // longer reaches the data has not been fitted.
   const bool is_hinge = !is_saturated && (level.is_insensitive || level.met_kink);
   if (is_hinge && !is_fit) return {not_unique, variable};
+  // The amplitudes of a density can all grow together, but not all pass through zero. Whether such
+  // a line is a way to infinity is left to test_singular_fit.
+  const bool is_combination = (shares.array() > kLeastShare * shares(variable)).count() > 1;
+  if (!is_hinge && is_fit && !evaluator.traits().has_factor && is_combination)
+    return {not_unique, variable};
   if (!is_hinge && evaluator.path().travel()(variable) > 0) return {levels_off, variable};
   // A start that fits exactly is a minimum, even if its level set ends at a pole.
   const bool fits_exactly =

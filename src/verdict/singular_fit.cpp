@@ -14,11 +14,18 @@ constexpr double kSingular = kExactResolution * kExactResolution;
 
 constexpr std::size_t kMostTested = 4;  // Two merging terms have as many parameters.
 
-QuadraticModel gauss_newton_model(Evaluator& evaluator, Point point,
-                                  const std::vector<Index>& free) {
-  evaluator.complete(point, Need::factor);
-  if (!point.has(Need::factor)) return {};
-  point.hessian = {};
+bool has_factor(const Objective::Traits& traits) {
+  return traits.has_factor || traits.is_sum_of_squares;
+}
+
+/// From J'J, or for a likelihood that has none from its Hessian.
+QuadraticModel information_model(Evaluator& evaluator, Point point,
+                                 const std::vector<Index>& free) {
+  const Objective::Traits& traits = evaluator.traits();
+  const Need need = has_factor(traits) ? Need::factor : Need::hessian;
+  evaluator.complete(point, need);
+  if (!point.has(need)) return {};
+  if (need == Need::factor) point.hessian = {};
   return decomposed_model(evaluator, point, natural_scale(evaluator, point), free);
 }
 
@@ -144,6 +151,8 @@ class SingularFit {
       if (clearly_lower(back.point, point_)) return Verdict{.lower = std::move(back.point)};
       if (!clearly_lower(point_, back.point)) {
         last_level = back.point;
+      } else if (!back.at_rest && !has_factor(evaluator_.traits())) {
+        break;  // A Hessian is singular only on the floor.
       } else if (is_less_singular(back.point, variable)) {
         if (valley_ends(evaluator_, point_, last_level, back.point, variable)) break;
         return Verdict{runaway, variable};
@@ -157,14 +166,15 @@ class SingularFit {
   /// singular at the point has gained three digits.
   bool is_less_singular(const Point& there, Index variable) {
     constexpr double kGain = 1e6;
-    const QuadraticModel model = gauss_newton_model(evaluator_, there, free_);
+    const QuadraticModel model = information_model(evaluator_, there, free_);
     const Vector& gained = model.curvatures;
     if (gained.size() != model_.curvatures.size()) return gained.size() > model_.curvatures.size();
     const bool has_shrunk = std::abs(there.x(variable)) < std::abs(point_.x(variable));
     if (has_shrunk && is_unresolved(model_, point_, variable) &&
         !is_unresolved(model, there, variable))
       return true;
-    const Eigen::ArrayXd here = model_.curvatures.array().max(kSingular);
+    const Eigen::ArrayXd here = model_.curvatures.array().max(
+        has_factor(evaluator_.traits()) ? kSingular : model_.resolution);
     return (here < kNearlySingular && gained.array() > kGain * here).any();
   }
 
@@ -177,7 +187,7 @@ class SingularFit {
 /// A search may have chosen a fit's start, but that of a formula shows which variables have run.
 bool may_have_run(const Evaluator& evaluator, const Point& point, Index variable) {
   constexpr double kRunOut = 1000;  // Times the start.
-  return evaluator.traits().has_factor ||
+  return evaluator.traits().is_fit ||
          std::abs(point.x(variable)) >= kRunOut * evaluator.path().first_size(variable);
 }
 
@@ -217,13 +227,14 @@ std::optional<Verdict> test_singular_fit(const LocalModel& local) {
   const Point& point = local.point;
   const QuadraticModel& known = local.model;
   const Objective::Traits& traits = evaluator.traits();
-  if (!(traits.has_factor || traits.is_sum_of_squares) || traits.quadratic ||
+  const bool has_information = has_factor(traits) || (traits.is_fit && traits.can_afford_hessian());
+  if (!has_information || traits.quadratic ||
       !may_have_run(evaluator, point, evaluator.path().largest_growth(point.x).variable))
     return std::nullopt;
   const std::vector<Index> free = evaluator.free_variables(point);
   const bool is_known = !point.has(Need::hessian) && !known.is_estimated;
   const QuadraticModel rebuilt =
-      is_known ? QuadraticModel() : gauss_newton_model(evaluator, point, free);
+      is_known ? QuadraticModel() : information_model(evaluator, point, free);
   const QuadraticModel& model = is_known ? known : rebuilt;
   const Index singular = (model.curvatures.array() < kNearlySingular).count();
   const std::vector<Index> unresolved = unresolved_variables(local, model);

@@ -396,10 +396,6 @@ def _mentions(text: str, names: Sequence[str]) -> str:
     return _folded(" ".join([text, re.sub("[⁰¹²³⁴-⁹]", " ", text), *by_place]))
 
 
-def takes_all_columns(formula: str) -> bool:
-    return bool(re.search(r"[~=]\s*\.(?!\d)", formula))
-
-
 def _check_row_order(columns: Mapping[str, Any]) -> None:
     """pandas would pair rows by their index and NumPy by their place, so the two must agree."""
     indexes = [(name, v.index) for name, v in columns.items() if hasattr(v, "sort_index")]
@@ -437,7 +433,7 @@ def columns_of(
     )
     mentions = f"{in_formula} {_mentions(by, names)}"
     counts = Counter(names)
-    takes_all = takes_all_columns(formula)
+    takes_all = re.search(r"[~=]\s*\.(?!\d)", formula)
 
     used: dict[str, Any] = {}
     for key in keys:

@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from talweg import _core
-from talweg._data import Array, as_table, columns_of, paths_of, quoted, takes_all_columns
+from talweg._data import Array, as_table, columns_of, paths_of, quoted
 from talweg._options import PREDICT, checked
 
 
@@ -51,7 +52,9 @@ class Model:
         paths, columns = paths_of(data), []
         if not paths:
             table = as_table(data, self.predictors[0]) if len(self.predictors) == 1 else data
-            mentions = f"{quoted(self.predictors)} {'' if takes_all_columns(self.formula) else self.formula}"
+            # A label that is compared, and the response of a density, are no predictors.
+            reads_more = re.search(r"[\"'“$]|mixture|density|loglik", self.formula)
+            mentions = f"{quoted(self.predictors)} {self.formula if reads_more else ''}"
             groups = list(self.parameters) if self._by else []
             columns = columns_of(table, mentions, self._sigma, self._by, groups)
         first, named = _core.predict(self._saved, columns, paths, checked(PREDICT, options))

@@ -200,7 +200,9 @@ class FitResult(Result):
     derived: dict[str, float | None]
     responses: list[dict[str, Any]]
     undetermined: list[str]
+    loss: str
     log_likelihood: float | None
+    deviance: float | None
     rss: float
     reduced_chi_square: float | None
     r_squared: float | None

@@ -131,10 +131,9 @@ Interval ResponsePredictor::new_observation(const Estimate& estimate, double mea
       return {std::exp(logs.low), std::exp(logs.high)};
     }
     case Family::poisson: return count_interval(mean, mean * error);
-    // Its mean has a gamma distribution already, of this relative variance.
+    // The relative variances of its mean add up.
     case Family::negative_binomial:
-      if (!(arguments(1) > 0)) return {kNaN, kNaN};
-      return count_interval(mean, mean * std::sqrt(error * error + 1 / arguments(1)));
+      return negative_binomial_interval(mean, 1 / (error * error + 1 / arguments(1)));
     case Family::weibull: return weibull_interval(arguments(0), arguments(1));
     default: return {kNaN, kNaN};
   }

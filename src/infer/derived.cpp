@@ -5,7 +5,6 @@
 
 #include "formula/differentiate.hpp"
 #include "formula/structure.hpp"
-#include "infer/distributions.hpp"
 #include "infer/profile.hpp"
 
 namespace talweg {
@@ -74,7 +73,7 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
   std::vector<DerivedQuantity> all = unknown();
   if (all.empty() || !std::isfinite(run.objective)) return all;
   const std::vector<Index> places = joint.places(group);
-  const double critical = critical_value(uncertainty.t_degrees);
+  const double critical = uncertainty.critical;
   // One group's own are enough for the value and the error, whose time must not grow with the
   // groups.
   std::vector<Index> in_order(places.size());

@@ -1,7 +1,5 @@
 #include "infer/summary.hpp"
 
-#include "infer/distributions.hpp"
-
 namespace talweg {
 namespace {
 
@@ -44,7 +42,7 @@ void append_value(Run& run, double value) {
 void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
                      const std::vector<Index>& places) {
   const Vector errors = uncertainty.standard_errors(places);
-  const double critical = critical_value(uncertainty.t_degrees);
+  const double critical = uncertainty.critical;
   result.standard_errors = to_std(errors);
   for (Index i = 0; i < errors.size(); ++i) {
     const double value = result.parameters[i];

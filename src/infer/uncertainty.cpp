@@ -19,7 +19,18 @@ struct Dispersion {
   double deviance = 1;  ///< Twice the summed loss rises by this much at one standard error.
   double scatter = kNaN;
   double t_degrees = 0;
+  /// A variance by maximum likelihood is too small, as RSS/n is. Intervals make up for that.
+  double bias = 1;
+  bool is_profiled = false;  ///< The scatter is among the parameters that a profile refits.
 };
+
+/// Of the mean loss, at the ends of an interval.
+double profile_rise(const Dispersion& dispersion, double rows) {
+  const double t = critical_value(dispersion.t_degrees);
+  // Either is exact for a linear model with normal noise.
+  if (dispersion.is_profiled) return std::log1p(t * t / dispersion.t_degrees) / 2;
+  return t * t * dispersion.deviance * dispersion.bias / (2 * rows);
+}
 
 /// Huber's (1981, section 7.6) first correction, as statsmodels' RLM has it. psi is the loss's
 /// slope.
@@ -51,10 +62,15 @@ Dispersion quasi_dispersion(const Problem& problem, const Joint& joint, const Ve
   return {.variance = variance, .deviance = variance, .t_degrees = degrees};
 }
 
-bool estimates_scale(const Model& model) {
-  return std::ranges::any_of(model.responses, [&](const Response& response) {
-    return response.scatter || has_fitted_scale(model.graph, response.distribution);
+/// The errors are those of the likelihood itself.
+Dispersion dispersion_of_likelihood(const Model& model, double rows, double rank) {
+  const bool has_scale = std::ranges::any_of(model.responses, [&](const Response& response) {
+    return has_fitted_scale(model.graph, response.distribution);
   });
+  if (!has_scale && model.scatter_count() == 0)
+    return {.scatter = model.form == LossForm::squares ? 1 : kNaN};
+  const double degrees = std::max(rows - rank + (has_scale ? 1 : 0), 1.0);
+  return {.t_degrees = degrees, .bias = rows / degrees, .is_profiled = has_scale};
 }
 
 /// Its variance is NaN if the data leave none to estimate.
@@ -63,10 +79,7 @@ Dispersion dispersion_at(const Problem& problem, const Joint& joint, const Run& 
   const auto rows = static_cast<double>(joint.row_count());
   const bool is_from_residuals =
       model.has_common_scatter() || model.has_proportions || problem.discounts_outliers();
-  if (!is_from_residuals) {
-    return {.scatter = model.form == LossForm::squares && model.scatter_count() == 0 ? 1 : kNaN,
-            .t_degrees = estimates_scale(model) ? std::max(rows - rank, 1.0) : 0};
-  }
+  if (!is_from_residuals) return dispersion_of_likelihood(model, rows, rank);
   if (rows - rank < 1) return {.variance = kNaN};
   if (model.has_proportions)
     return quasi_dispersion(problem, joint, to_vector(run.parameters), rows - rank);
@@ -179,14 +192,14 @@ bool is_in_merged_terms(double value, double error, double inflation) {
 
 void add_profiles(Uncertainty& result, const Profile& profile) {
   const Joint& joint = profile.joint;
-  const double critical = critical_value(result.t_degrees);
   std::vector<Work> spent(profiles_only_shared(joint) ? joint.shared().size()
                                                       : result.profile.size());
   parallel_for(spent.size(), [&](std::size_t k) {
     const auto i = static_cast<Index>(k);
     const double error = result.standard_errors(i);
     if (!(error > 0) || profile.problem.monitor.stopped()) return;
-    result.profile[k] = profile.interval(i, critical / error * result.root.column(i), spent[k]);
+    result.profile[k] =
+        profile.interval(i, result.critical / error * result.root.column(i), spent[k]);
   });
   for (const Work& work : spent) result.work += work;
 }
@@ -244,6 +257,7 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   if (std::isnan(dispersion.variance)) return result;
   const auto rows = static_cast<double>(joint.row_count());
   result.t_degrees = dispersion.t_degrees;
+  result.critical = critical_value(dispersion.t_degrees) * std::sqrt(dispersion.bias);
   result.scatter = dispersion.scatter;
   result.root = std::move(inverse.root *= std::sqrt(dispersion.variance / rows));
   for (const Index i : free) {
@@ -254,8 +268,7 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   }
 
   if (problem.options.profile) {
-    result.profile_rise =
-        std::pow(critical_value(result.t_degrees), 2) * dispersion.deviance / (2 * rows);
+    result.profile_rise = profile_rise(dispersion, rows);
     add_profiles(result, {problem, joint, x, run.objective, result.profile_rise});
   }
   return result;

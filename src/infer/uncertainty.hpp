@@ -16,6 +16,7 @@ struct Uncertainty {
   double profile_rise = kNaN;    ///< Of the objective, at the ends of an interval.
   Index rank = 0;                ///< How many combinations of parameters were estimated.
   double t_degrees = 0;          ///< Of the intervals; 0 for the normal distribution.
+  double critical = kNaN;        ///< An interval reaches so many standard errors to each side.
   double scatter = kNaN;         ///< Of a row, over its sigma.
   std::vector<double> scatters;  ///< In its place, of each response, if they differ.
   Work work;

@@ -98,6 +98,8 @@ class Multistart {
     constexpr int kTimesInAll = 6;
     auto patience =
         static_cast<int>(std::min(kRoundsPerParameter * open_indices_.size(), kMostPatience));
+    // A check of a user's start that no residual has put in doubt.
+    if (request_.effort == Effort::quick && !problem_.model.has_curve()) patience = 1;
     if (request_.effort == Effort::thorough) patience *= kTimesIfThorough;
     return idle_rounds < (pool_.empty() ? kTimesBeforeAnyFit : 1) * patience &&
            rounds_ < kTimesInAll * patience;

@@ -52,6 +52,17 @@ TEST(SavedModel, OfFormatVersionOneOpens) {
   EXPECT_NEAR(result.prediction_high[0], 5.389086837870431, 1e-12);
 }
 
+TEST(SavedModel, OfFormatVersionOneKeepsItsLineEndsAndItsSigma) {
+  auto json = nlohmann::json::parse(
+      read_file(TALWEG_SOURCE_DIR "/tests/data/model-version-1.json", 1 << 20));
+  json["formula"] = "y ~ a*exp  # A decay.\n  (-b*x)\n + c";
+  json["sigma"] = "x-x";
+  const FittedModel model = parse_fitted_model(to_json(parse_fitted_model(json.dump())));
+  const Prediction result = predict(model, Data{{"x", {0.25}}, {"x-x", {1}}}.columns());
+  EXPECT_NEAR(result.prediction_high[0], 5.389086837870431, 1e-12);
+  EXPECT_TRUE(std::isnan(predict(model, Data{{"x", {0.25}}}.columns()).prediction_high[0]));
+}
+
 TEST(SavedModel, ThatIsDamagedOrNewerGetsAClearMessage) {
   const std::string good = Workspace().read("examples/decay-model.json");
   const auto message_with = [&](const char* pointer, const nlohmann::json& value) {

@@ -1,5 +1,6 @@
 // Functions that cannot be seen into: how often they are called, and what their noise allows.
 #include "support/helpers.hpp"
+#include "support/linear_algebra.hpp"
 #include "support/random.hpp"
 
 namespace talweg::test {

@@ -31,6 +31,23 @@ TEST(Figure, OfAFitHoldsTheDataTheCurveItsBandAndTheResiduals) {
   EXPECT_NEAR(first_of(figure.panels[1], Kind::points).y[0], -0.125, 1e-12);
 }
 
+TEST(Figure, OfASumHasEachTermOnItsBaseline) {
+  const Data data =
+      Data::from(evenly(0, 3, 20), [](double x) { return 1 + 2 * std::sin(x) + 3 * std::exp(-x); });
+  const Panel panel = figure_of_fit("y ~ c + a*sin(x) + b*exp(-x)", data).panels[0];
+  const Series& term = first_of(panel, Kind::line);
+  EXPECT_EQ(std::ranges::count(panel.series, "terms", &Series::label), 2);
+  EXPECT_NEAR(term.y[100], 1 + 2 * std::sin(term.x[100]), 1e-9);
+}
+
+TEST(Figure, OfADistributionIsAHistogramUnderItsDensity) {
+  const Data data{{"y", {1, 2, 2, 3}}};
+  const Panel panel = figure_of_fit("y ~ normal(m, s)", data).panels.at(0);
+  EXPECT_THAT(first_of(panel, Kind::band).v,
+              testing::ElementsAre(0.25, 0.25, 0.5, 0.5, 0.25, 0.25));
+  EXPECT_NEAR(std::ranges::max(first_of(panel, Kind::line).y), 1 / std::sqrt(std::acos(-1)), 1e-5);
+}
+
 TEST(Figure, OfDosesHasALogAxisWithAPlaceForZero) {
   const Data data = Data::from({0, 0.01, 0.1, 1, 10, 100}, [](double x) { return x / (1 + x); });
   const Panel panel = figure_of_fit("y ~ a*x/(k + x)", data).panels[0];

@@ -148,6 +148,15 @@ TEST_F(Placement, ManyRowsWithTheirSampleAndWindowsAgree) {
   EXPECT_NEAR(report["parameters"]["b"], 0.7, 0.01);
 }
 
+TEST_F(Placement, SeveralResponsesAndDistributionsGiveTheSameFit) {
+  EXPECT_EQ(status("y ~ a + b*x; n ~ poisson(c + d*x); b ~ normal(-1, 0.1); r = a/b",
+                   {.by = "g", .shared = {"b"}, .where = "$0 > 9 and g != \"late\""}),
+            "converged");
+  EXPECT_EQ(status("x ~ density(1 + b*x, 0, 5)",
+                   {.start = {{"b", 0}}, .solver = {.method = Method::newton}}),
+            "converged");
+}
+
 TEST_F(Placement, FaultsNameTheSameLine) {
   const std::string rows = generated_csv(4500);
   const auto error = [&](const std::string& model, const std::string& last_row,

@@ -5,14 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from harness import BenchmarkError, Row
-from inference.coverage import measure
+from inference.coverage import LEAST, MOST, measure, span
 from inference.experiments import EXPERIMENTS
-
-LEAST, MOST = 0.93, 0.97
-
-
-def _range(shares: list[float]) -> str:
-    return f"{min(shares):.1%} to {max(shares):.1%}"
 
 
 def run() -> Iterator[Row]:
@@ -20,7 +14,7 @@ def run() -> Iterator[Row]:
     failures = []
     for seed, experiment in enumerate(EXPERIMENTS):
         coverage = measure(experiment, seed)
-        ranges = (f"{kind} {_range(list(shares.values()))}" for kind, shares in coverage.items())
+        ranges = (f"{kind} {span(shares.values())}" for kind, shares in coverage.items())
         print(f"  {experiment.name}: {'; '.join(ranges)}", file=sys.stderr)
         for kind, shares in coverage.items():
             by_kind[kind] += shares.values()
@@ -34,4 +28,4 @@ def run() -> Iterator[Row]:
     for kind, all_shares in by_kind.items():
         worst = max(abs(share - 0.95) for share in all_shares)
         outcome = f"within {100 * worst:.1f} points"
-        yield Row(f"Coverage, {kind}", _range(all_shares), "Nominal", "95%", outcome)
+        yield Row(f"Coverage, {kind}", span(all_shares), "Nominal", "95%", outcome)

@@ -1,6 +1,7 @@
 """Repeats an experiment many times and counts how often each 95% interval holds the truth."""
 
 import tempfile
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,14 @@ from ours import Json
 
 REPEATS = 4000
 BAND_POINTS = 3
+LEAST, MOST = 0.93, 0.97
 
 # For each kind of interval, the share covered for each parameter or each point of a band.
 Coverage = dict[str, dict[str, float]]
+
+
+def span(shares: Collection[float]) -> str:
+    return f"{min(shares):.1%} to {max(shares):.1%}"
 
 
 def _simulate(
@@ -30,7 +36,7 @@ def _simulate(
     return {"repeat": repeat, "x": x, "sigma": sigma, "y": experiment.noise(rng, mean, sigma)}, mean
 
 
-def _holds(interval: list[float | None] | None, value: float) -> bool:
+def holds(interval: Sequence[float | None] | None, value: float) -> bool:
     """A missing interval is a miss. A missing end is an open one."""
     if interval is None:
         return False
@@ -40,7 +46,7 @@ def _holds(interval: list[float | None] | None, value: float) -> bool:
 
 def _parameter_coverage(fit: Json, key: str, truth: dict[str, float]) -> dict[str, float]:
     return {
-        name: sum(_holds(group.get(key, {}).get(name), value) for group in fit["groups"]) / REPEATS
+        name: sum(holds(group.get(key, {}).get(name), value) for group in fit["groups"]) / REPEATS
         for name, value in truth.items()
     }
 

@@ -1,0 +1,1 @@
+"""Checks of the model language: distributions, named shapes and derived quantities."""

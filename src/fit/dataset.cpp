@@ -8,6 +8,7 @@
 
 #include "fit/bind_formula.hpp"
 #include "fit/classes.hpp"
+#include "fit/other_columns.hpp"
 #include "fit/pipeline.hpp"
 #include "fit/prepare.hpp"
 #include "fit/responses.hpp"
@@ -36,14 +37,15 @@ class Loader {
     allow_classes();
     request_for_options();
     const std::size_t first_other = requests_.size();
-    takes_other_columns ? request_other_columns() : settle_parameters();
+    takes_other_columns ? request_other_columns(requests_, first_of_condition_)
+                        : settle_parameters();
 
     data_.table = requests_.load(/*all_texts_occur=*/true);
     data_.notes = data_.table.notes;
     data_.rows_read = data_.table.row_count;
     model_.columns = requests_.names();
     if (takes_other_columns) {
-      build_linear_model(first_other);
+      build_linear_model(data_, first_other, family_under(options_.loss), header_);
       settle_parameters();
     }
     if (function_ != nullptr || options_.residuals) number_rows();
@@ -161,52 +163,6 @@ class Loader {
       if (const auto origin = data_.table.columns[model_.predictor_columns[k]].origin)
         model_.origins[model_.predictors[k]] = *origin;
     }
-  }
-
-  void request_other_columns() {
-    const std::size_t first_other = requests_.size();
-    const auto taken = std::span(requests_.names()).first(first_of_condition_);
-    const std::set<std::string> used(taken.begin(), taken.end());
-    for (const std::string& name : header_.names()) {
-      // A column without a name holds row names, as R and pandas write them.
-      if (used.contains(name) || name.empty() || is_row_column(name)) continue;
-      requests_.add(header_.require(name, "the name"), ColumnRequest::Kind::numbers_if_possible);
-    }
-    refuse_if(requests_.size() > first_other + 2 * kMostDenseUnknowns,
-              "'.' stands for {} columns, and the limit is {} parameters",
-              requests_.size() - first_other, kMostDenseUnknowns);
-  }
-
-  void build_linear_model(std::size_t first_other) {
-    std::vector<std::string> left_out;
-    std::vector<NodeId> columns;
-    std::vector<NodeId> coefficients{add_parameter("intercept")};
-    std::size_t kept = first_other;
-    for (std::size_t j = first_other; j < requests_.size(); ++j) {
-      const std::string name = model_.columns[j];
-      const bool has_numbers =
-          data_.table.columns[j].values.find([](double v) { return !std::isnan(v); }).has_value();
-      if (share_total(data_.table.team, has_numbers ? 1 : 0) == 0) {
-        left_out.push_back(name);
-        continue;
-      }
-      if (name == "intercept") model_.parameters.front() = "(intercept)";
-      std::swap(data_.table.columns[kept], data_.table.columns[j]);
-      model_.columns[kept] = name;
-      model_.predictors.push_back(name);
-      model_.predictor_columns.push_back(kept);
-      columns.push_back(model_.graph.column(kept++));
-      coefficients.push_back(add_parameter(name));
-    }
-    data_.table.columns.resize(kept);
-    model_.columns.resize(kept);
-    refuse_if(columns.empty(), "{} has no other column of numbers for '.' to stand for",
-              header_.description());
-    if (!left_out.empty())
-      data_.notes.push_back(
-          fmt::format("columns that do not hold numbers were left out: {}", listed(left_out)));
-    model_.responses[0].distribution.arguments = {
-        linear_model(model_.graph, coefficients, columns, family_under(options_.loss))};
   }
 
   void fix_parameters() {

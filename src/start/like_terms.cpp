@@ -76,6 +76,31 @@ std::vector<Index> assign(const Matrix& distances, const Vector& keys) {
 
 }  // namespace
 
+std::vector<Vector> exchanged_components(const Model& model, const PartialStart& given,
+                                         const Vector& x) {
+  std::vector<Vector> candidates;
+  const auto consider = [&](const Distribution& mixture) {
+    if (mixture.family != Family::mixture) return;
+    const Node weight = model.graph[mixture.arguments[0]];
+    auto first = leaves_of(model.graph, mixture.components[0].all_arguments(), Op::parameter);
+    auto second = leaves_of(model.graph, mixture.components[1].all_arguments(), Op::parameter);
+    std::erase_if(first, [&](std::size_t i) { return std::erase(second, i) > 0; });
+    if (weight.op != Op::parameter || first.empty() || first.size() != second.size()) return;
+    const auto is_given = [&](std::size_t i) { return given[i].has_value(); };
+    if (is_given(weight.index) || std::ranges::any_of(first, is_given) ||
+        std::ranges::any_of(second, is_given) || x(first)(0) <= x(second)(0))
+      return;
+    Vector& exchanged = candidates.emplace_back(x);
+    exchanged(first) = x(second);
+    exchanged(second) = x(first);
+    exchanged(weight.index) = 1 - x(weight.index);
+  };
+  if (!model.is_general()) return candidates;
+  for (const Response& response : model.responses)
+    Distribution::for_each(response.distribution, consider);
+  return candidates;
+}
+
 Vector with_terms_in_order(const Model& model, const std::vector<bool>& is_linear,
                            const PartialStart& given, Vector x) {
   for (const LikeTerms& like : like_terms(model)) {

@@ -85,6 +85,9 @@ class Symmetries {
     if (ordered != best_ && std::isfinite(projection.solve_linear(ordered)) &&
         gives_same_curve(ordered))
       best_ = ordered;
+    for (const Vector& x : exchanged_components(problem_.model, given_, best_)) {
+      if (gives_same_curve(x)) best_ = x;
+    }
     const std::optional<Twins> twins = choose_twin(projection);
     return {best_, twins};
   }

@@ -173,7 +173,7 @@ TEST(Distributions, AMixturePassesOverASpikeOnTies) {
   Data data;
   for (int i = 0; i < 150; ++i)
     data["y"].push_back(std::round((i % 3 == 0 ? 20 : 45) + 5 * random.normal()));
-  const std::string model = "y ~ mixture(w, normal(a, s), normal(b, t)); gap = abs(b - a)";
+  const std::string model = "y ~ mixture(w, normal(a, s), normal(b, t)); gap = b - a";
   const Values on_spike{{"w", 0.02}, {"a", data["y"][0]}, {"s", 0.01}, {"b", 35}, {"t", 12}};
   EXPECT_NEAR(fit(model, data.columns())["gap"], 25, 2);
   EXPECT_NEAR(fit(model, data.columns(), {.start = on_spike})["gap"], 25, 2);

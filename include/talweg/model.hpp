@@ -15,6 +15,13 @@ namespace talweg {
 
 enum class Loss { squared, huber, cauchy, logistic, poisson, soft_l1, arctan };
 
+/// What the bands of one response need, where a likelihood gives the errors.
+struct ResponseNoise {
+  double scatter = 0;  ///< These two are as in Curve.
+  double degrees_of_freedom = 0;
+  double widening = 1;  ///< Of its bands, since a scatter by maximum likelihood is too small.
+};
+
 /// The estimates for one group of rows, or for all of them.
 struct Curve {
   std::string group;
@@ -22,8 +29,8 @@ struct Curve {
   /// W, one row per parameter, such that W W' is the covariance. Empty if there is none.
   std::vector<std::vector<double>> covariance_root;
   double degrees_of_freedom = 0;  ///< Of Student's t; 0 stands for the normal distribution.
-  double scatter = 0;            ///< The standard deviation of a row, in units of its sigma if any.
-  std::vector<double> scatters;  ///< In its place, for each of several responses that differ in it.
+  double scatter = 0;  ///< The standard deviation of a row, in units of its sigma if any.
+  std::vector<ResponseNoise> responses;  ///< Unless empty, in place of the last two.
 };
 
 struct FittedModel {

@@ -36,7 +36,8 @@ enum class Reason {
   separable,  ///< A likelihood can predict some rows with certainty.
   interrupted,
   out_of_calls,
-  spike,  ///< A likelihood grows without limit as a distribution narrows on some rows.
+  spike,     ///< A likelihood grows without limit as a distribution narrows on some rows.
+  collapse,  ///< The model of a constant response has become that constant.
 };
 
 /// How a given learning rate behaved.

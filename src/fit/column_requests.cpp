@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "formula/lexer.hpp"
 #include "support/diagnostics.hpp"
 #include "table/dates.hpp"
 
@@ -54,6 +55,37 @@ void subtract_text(NumberColumn& column, const TextComparison& comparison, bool 
   column.origin.reset();
 }
 
+/// As arithmetic, 2024-01-04 would be 2019.
+void refuse_bare_dates(const std::string& text, Option option) {
+  constexpr std::string_view kDateCharacters = "0123456789-/";
+  Lexer lexer(text);
+  for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+    if (token.kind != Token::Kind::number) continue;
+    const std::string run = text.substr(
+        token.offset, text.find_first_not_of(kDateCharacters, token.offset) - token.offset);
+    const std::optional<Moment> moment = DateParser().parse(run);
+    refuse_if(moment && moment->form == Moment::Form::date && run.size() > token.text.size(),
+              "in {}, a date goes in double quotes, as in \"2024-03-31\"; if {} is arithmetic, "
+              "put spaces in it",
+              option, run);
+  }
+}
+
+/// Dates can be compared with each other only if they count from the same day.
+void align_origins(std::span<NumberColumn> columns) {
+  double earliest = kInfinity;
+  for (const NumberColumn& column : columns)
+    earliest = column.origin ? std::min(earliest, column.origin->seconds) : earliest;
+  for (NumberColumn& column : columns) {
+    if (!column.origin || column.origin->seconds == earliest) continue;
+    // Through whole milliseconds, so that equal moments are equal numbers.
+    const double later = std::exchange(column.origin->seconds, earliest) - earliest;
+    column.values.transform([later](double days) {
+      return (std::round(days * kSecondsPerDay * 1000) / 1000 + later) / kSecondsPerDay;
+    });
+  }
+}
+
 }  // namespace
 
 void add_wanted(Wanted& wanted, const Formula& formula) {
@@ -94,15 +126,21 @@ NodeId ColumnRequests::add(const std::string& text, Option option) {
     throw InputError(fmt::format("{} is neither an expression nor a column of {} ({}): {}", option,
                                  header_.description(), listed(header_.names()), error.coded()));
   }
-  return graph_.copy_from(formula.graph, formula.expression, [&](const Node& leaf) {
-    if (leaf.op == Op::column) return add(formula.comparisons[leaf.index]);
-    const std::string& name = formula.names[leaf.index].text;
-    const bool may_be_label =
-        option == Option::where && !header_.find(name) && !near_match(name, header_.names());
-    refuse_if(may_be_label, "in {}, {} is not a column of {} ({}); a label goes in double quotes",
-              option, quoted_text(name), header_.description(), listed(header_.names()));
-    return add(header_.require(name, set_to(option, "")));
-  });
+  refuse_bare_dates(text, option);
+  const std::size_t first = size();
+  const NodeId expression =
+      graph_.copy_from(formula.graph, formula.expression, [&](const Node& leaf) {
+        if (leaf.op == Op::column) return add(formula.comparisons[leaf.index]);
+        const std::string& name = formula.names[leaf.index].text;
+        const bool may_be_label =
+            option == Option::where && !header_.find(name) && !near_match(name, header_.names());
+        refuse_if(may_be_label,
+                  "in {}, {} is not a column of {} ({}); a label goes in double quotes", option,
+                  quoted_text(name), header_.description(), listed(header_.names()));
+        return add(header_.require(name, set_to(option, "")));
+      });
+  expressions_.emplace_back(first, size() - first);
+  return expression;
 }
 
 std::optional<NodeId> ColumnRequests::add_if_possible(const std::string& text) {
@@ -122,6 +160,8 @@ Table ColumnRequests::load(bool all_texts_occur) {
   Table table = source_.load(requests_);
   for (const auto& [column, comparison] : comparisons_)
     subtract_text(table.columns[column], comparison, all_texts_occur);
+  for (const auto& [first, count] : expressions_)
+    align_origins(std::span(table.columns).subspan(first, count));
   return table;
 }
 

@@ -41,6 +41,8 @@ class ColumnRequests {
   std::vector<ColumnRequest> requests_;
   std::vector<std::string> names_;
   std::map<std::size_t, TextComparison> comparisons_;  ///< By their columns.
+  /// The first column of each option's expression, and how many it has.
+  std::vector<std::pair<std::size_t, std::size_t>> expressions_;
 };
 
 }  // namespace talweg

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "fit/arrange_rows.hpp"
 #include "fit/bind_formula.hpp"
 #include "fit/classes.hpp"
 #include "fit/other_columns.hpp"
@@ -51,6 +52,7 @@ class Loader {
     if (function_ != nullptr || options_.residuals) number_rows();
     if (condition_) keep_rows_where(data_, *condition_);
     describe_columns(first_other);
+    note_responses_on_both_sides();
     arrange_rows(data_, options_, sigma_);
     check_row_count();
     prepare_columns(data_, options_, sigma_);
@@ -153,15 +155,31 @@ class Loader {
   void describe_columns(std::size_t count) {
     for (std::size_t j = 0; j < count; ++j) {
       const NumberColumn& column = data_.table.columns[j];
-      if (column.origin)
-        data_.notes.push_back(fmt::format("{} counts days from {}", quoted_text(model_.columns[j]),
-                                          to_string(*column.origin)));
+      if (column.origin) {
+        const std::string note = fmt::format(
+            "{} counts days from {}", quoted_text(model_.columns[j]), to_string(*column.origin));
+        if (std::ranges::count(data_.notes, note) == 0) data_.notes.push_back(note);
+      }
       if (!column.labels.empty() && j != data_.group_column)
         data_.notes.push_back(code_classes(data_.table, j, model_.columns[j]));
     }
     for (std::size_t k = 0; k < model_.predictor_columns.size(); ++k) {
       if (const auto origin = data_.table.columns[model_.predictor_columns[k]].origin)
         model_.origins[model_.predictors[k]] = *origin;
+    }
+  }
+
+  void note_responses_on_both_sides() {
+    for (const Response& response : model_.responses) {
+      const Node observed = model_.graph[response.observed];
+      const Distribution& distribution = response.distribution;
+      if (distribution.family != Family::plain || observed.op != Op::column) continue;
+      const auto used = leaves_of(model_.graph, distribution.arguments, Op::column);
+      if (used != std::vector<std::size_t>{observed.index}) continue;
+      data_.notes.push_back(fmt::format(
+          "{0} is fitted by a function of itself; for the distribution of its values, write "
+          "{1} ~ normal(mean, sd) or {1} ~ density(shape, low, high)",
+          quoted_text(response.name), response.name));
     }
   }
 

@@ -59,7 +59,10 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
   });
   const auto [result, rows] = fitted.front();
   const std::span<const double> start = std::span(result->parameters).first(problem.size());
-  refuse_if(!to_vector(start).allFinite(), "{}; check the formula, or give a {}", result->message,
+  refuse_if(!to_vector(start).allFinite(), "{}; check the formula{}, or give a {}", result->message,
+            problem.model.form == LossForm::squares
+                ? ""
+                : ", and whether some row is impossible whatever the parameters",
             Option::start);
   const std::string point = describe_point(problem.model.parameters, start);
   const std::optional<BadRow> bad = first_bad_row(problem, *rows, start);
@@ -124,8 +127,7 @@ void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
   if (problem.model.has_proportions) {
     result.notes.emplace_back(
         "the trials behind these proportions are unknown, so the errors come from their scatter; "
-        "if "
-        "you have the counts, write successes ~ binomial(trials, p)");
+        "if you have the counts, write successes ~ binomial(trials, p)");
   }
   if (result.derivatives != Scheme::exact) result.notes.emplace_back(kNoteOnDifferences);
 }

@@ -3,6 +3,7 @@
 #include "fit/penalty.hpp"
 #include "rows/sample.hpp"
 #include "start/like_terms.hpp"
+#include "verdict/collapse.hpp"
 #include "verdict/separation.hpp"
 #include "verdict/spike.hpp"
 #include "verdict/verified_descent.hpp"
@@ -45,9 +46,13 @@ LocalFit::LocalFit(const Problem& problem, const Joint& joint)
       setting_{joint.box(), joint.names(), problem.monitor} {
   // Where starting values can be searched for, that search is the global one.
   if (joint.policy().search_rows > 0) options_.global = false;
-  if (problem.model.form == LossForm::squares) return;
+  const Model& model = problem.model;
+  if (model.form == LossForm::squares && !has_constant_response(model)) return;
   setting_.why_unbounded = [&](const Vector& x) {
-    return (problem.model.is_general() ? find_spike : find_separation)(problem, joint, x);
+    std::optional<NoOptimum> why;
+    if (has_constant_response(model)) why = find_collapse(problem, joint, x);
+    if (why || model.form == LossForm::squares) return why;
+    return (model.is_general() ? find_spike : find_separation)(problem, joint, x);
   };
 }
 

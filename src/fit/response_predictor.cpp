@@ -35,13 +35,13 @@ ResponsePredictor::ResponsePredictor(const Model& model, std::size_t response,
                                      std::optional<NodeId> sigma, bool as_density)
     : response_(response),
       family_(model.responses[response].distribution.family),
-      inverse_link_(inverse_link(family_)) {
+      inverse_link_(inverse_link(model.responses[response].distribution.family)) {
   Graph graph = model.graph;
   const Response& own = model.responses[response];
   const Expr y{&graph, own.observed};
   NodeId center = own.log_density;
   if (as_density || !location_of(own.distribution, y)) {
-    family_ = Family::density;
+    family_.reset();
     inverse_link_ = Op::exp;
   } else if (family_ == Family::lognormal || family_ == Family::weibull) {
     center = family_ == Family::lognormal
@@ -53,7 +53,7 @@ ResponsePredictor::ResponsePredictor(const Model& model, std::size_t response,
     // With trials that are fitted, it is a count and no probability.
     if (family_ == Family::binomial && graph[own.distribution.arguments[0]].uses_parameters)
       inverse_link_ = Op::exp;
-    const std::optional<NodeId> linked = linked_predictor(graph, center, family_);
+    const std::optional<NodeId> linked = linked_predictor(graph, center, own.distribution.family);
     is_linked_ = linked.has_value();
     center = linked.value_or(center);
   }
@@ -63,7 +63,7 @@ ResponsePredictor::ResponsePredictor(const Model& model, std::size_t response,
   outputs.push_back(center);
   if (family_ == Family::plain) {
     outputs.push_back(sigma.value_or(graph.constant(1)));
-  } else if (family_ != Family::density) {
+  } else if (family_) {
     outputs.insert(outputs.end(), own.distribution.arguments.begin(),
                    own.distribution.arguments.end());
   }
@@ -80,10 +80,11 @@ void ResponsePredictor::predict(const Curve& curve, const Rows& rows,
                 as_span(quadrature_.value().with_inputs(to_vector(curve.parameters))),
                 {outputs.data(), static_cast<std::size_t>(outputs.size())});
   const Vector errors = errors_from(outputs.leftCols(size), curve);
-  const double critical = critical_value(curve.degrees_of_freedom);
-  if (family_ == Family::plain)
-    outputs.rightCols(1) *=
-        response_ < curve.scatters.size() ? curve.scatters[response_] : curve.scatter;
+  const ResponseNoise noise = response_ < curve.responses.size()
+                                  ? curve.responses[response_]
+                                  : ResponseNoise{curve.scatter, curve.degrees_of_freedom};
+  const double critical = critical_value(noise.degrees_of_freedom) * noise.widening;
+  if (family_ == Family::plain) outputs.rightCols(1) *= noise.scatter;
 
   Vector arguments;
   for (Index k = 0; k < outputs.rows(); ++k) {
@@ -119,7 +120,8 @@ ResponsePredictor::Estimate ResponsePredictor::on_scale_of_link(Estimate estimat
 Interval ResponsePredictor::new_observation(const Estimate& estimate, double mean,
                                             const Vector& arguments) const {
   const auto [center, error, critical] = estimate;
-  switch (family_) {
+  if (!family_) return {kNaN, kNaN};
+  switch (*family_) {
     case Family::plain: return around(mean, critical * std::hypot(error, arguments(0)));
     case Family::normal: return around(mean, critical * std::hypot(error, arguments(1)));
     case Family::student:

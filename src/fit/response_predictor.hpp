@@ -40,7 +40,7 @@ class ResponsePredictor {
                                          const Vector& arguments) const;
 
   std::size_t response_;
-  Family family_;  ///< Family::density for any that predicts one.
+  std::optional<Family> family_;  ///< Nothing if it predicts a density.
   std::optional<Op> inverse_link_;
   bool is_linked_ = true;  ///< The program gives the center on the scale of the link.
   std::vector<std::size_t> needed_;

@@ -16,13 +16,17 @@ namespace {
 /// Two finished descents to one minimum have objectives that agree to this share.
 constexpr double kSameMinimum = 1e-9;
 
+/// Its objective is as low as a descent cares to go, and says nothing of the fit.
+bool is_degenerate(const Result& result) {
+  return result.reason == Reason::spike || result.reason == Reason::collapse;
+}
+
 }  // namespace
 
 bool beats(const Problem& problem, const Result& challenger, const Result& holder) {
   if (std::isnan(holder.objective)) return true;
-  // A spike is as low as a descent cares to go.
-  if ((challenger.reason == Reason::spike) != (holder.reason == Reason::spike))
-    return holder.reason == Reason::spike && challenger.converged();
+  if (is_degenerate(challenger) != is_degenerate(holder))
+    return is_degenerate(holder) && challenger.converged();
   const double margin =
       challenger.converged() && !holder.converged() ? -kSameMinimum : kSameMinimum;
   return problem.is_lower(challenger.objective, holder.objective, margin);
@@ -67,7 +71,7 @@ Result SearchedFit::finish_best(const FoundStart& found) {
   Result best = local_.descend_from(to_vector(found.minima[0].parameters));
   for (const Minimum& rival : std::span(found.minima).first(count).subspan(1)) {
     const bool close = !problem_.is_lower(found.minima[0].objective, rival.objective, tie);
-    if ((!close && !std::isnan(best.objective) && best.reason != Reason::spike) ||
+    if ((!close && !std::isnan(best.objective) && !is_degenerate(best)) ||
         problem_.monitor.stopped())
       break;
     const Vector start = to_vector(rival.parameters);

@@ -210,6 +210,12 @@ void Expansion::compare_with_text(const Postfix& column, const Postfix& text, co
   const TextComparison comparison{normalized(column.text), normalized(text.text),
                                   !next.text.starts_with('=') && !next.text.starts_with('!'),
                                   column.offset};
+  const auto is_its_name = [&](const auto& local) { return local.first == comparison.column; };
+  if (std::ranges::any_of(scope_.locals, is_its_name) || values_.contains(comparison.column)) {
+    fail(column, fmt::format("a text can be compared only with a column by its own name, and {} "
+                             "is an argument or a definition",
+                             quoted_text(comparison.column)));
+  }
   auto& known = formula_.comparisons;
   auto place = std::ranges::find(known, comparison.offset, &TextComparison::offset);
   if (place == known.end()) place = known.insert(place, comparison);
@@ -385,6 +391,8 @@ void Expansion::fail(const Postfix& entry, const std::string& problem) const {
 
 void Expansion::fail_unknown_function(const Postfix& call) const {
   if (call.text == "sum") fail(call, "a sum is written as sum(i = 1:3, a[i]*x^i)");
+  if (call.text == "exponential")
+    fail(call, "the exponential distribution is weibull(1, mean), and the function is exp");
   std::vector<std::string> own;
   for (const auto& entry : functions_) own.push_back(entry.first);
   const auto suggestion = values_.contains(normalized(call.text))

@@ -65,7 +65,7 @@ class Corrector {
     return tokens_[first].is("^") && tokens_[first + 1].kind == Token::Kind::number ? 2 : 0;
   }
 
-  /// One token, or a function with its argument, as in `sin 2x` and `sin²(x)`.
+  /// One token, or a function with its argument, as in `sin 2x`, `sin²(x)` and `sin⁻¹(x)`.
   void add_item() {
     const std::size_t name = next_++;
     corrected_ += written(name, name);
@@ -73,9 +73,12 @@ class Corrector {
     const std::size_t power = power_at(next_);
     const Token& argument = tokens_[next_ + power];
     if (!is_factor(argument) && !(power > 0 && argument.is("("))) return;
+    const bool is_inverse = power == 1 && tokens_[next_].number == -1 &&
+                            is_built_in("arc" + std::string(tokens_[name].text));
+    if (is_inverse) corrected_.insert(corrected_.size() - tokens_[name].text.size(), "arc");
     next_ += power;
     argument.is("(") ? add_bracket() : add_factors();
-    if (power > 0) corrected_ += written(name + 1, name + power);
+    if (power > 0 && !is_inverse) corrected_ += written(name + 1, name + power);
   }
 
   void add_bracket() {

@@ -76,6 +76,8 @@ class StatementParser {
 
   [[noreturn]] void fail_after_value(std::string_view expected) const {
     if (token_.ends_statement()) fail(fmt::format("{} is missing", expected));
+    if (token_.is_word("in") && (peek().is("(") || peek().is("[")))
+      fail(R"(there is no 'in'; write the cases out, as in g == "a" or g == "b")");
     if (token_.kind != Token::Kind::symbol || token_.is("(") || token_.is("√"))
       fail(describe_missing_operator(text_, token_));
     fail(fmt::format("expected {}, not '{}'", expected, token_.text));
@@ -90,6 +92,8 @@ class StatementParser {
       read.left_text = text_.substr(read.offset, last_end_ - read.offset);
       read.sign_offset = token_.offset;
       advance();
+      if (token_.kind == Token::Kind::text && read.kind == Statement::Kind::equation)
+        fail_at(text_, read.sign_offset, "a comparison is written with '=='");
       if (!accept(".")) either();
     }
     read.right = std::exchange(output_, {});

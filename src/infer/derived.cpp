@@ -73,7 +73,6 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
   std::vector<DerivedQuantity> all = unknown();
   if (all.empty() || !std::isfinite(run.objective)) return all;
   const std::vector<Index> places = joint.places(group);
-  const double critical = uncertainty.critical;
   // One group's own are enough for the value and the error, whose time must not grow with the
   // groups.
   std::vector<Index> in_order(places.size());
@@ -88,18 +87,31 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
     if (uncertainty.root.empty() || !is_estimable(own.gradient, places, uncertainty)) continue;
     const Matrix root = uncertainty.root.rows(places);
     const double error = length_of(root.transpose() * own.gradient);
-    if (!std::isfinite(error) || quantities_[k].parameters.empty()) continue;
+    // A parameter on a bound has no error, and so gives none to what is made of it alone.
+    const bool has_errors = std::ranges::any_of(quantities_[k].parameters, [&](std::size_t i) {
+      return uncertainty.undetermined[places[i]] ||
+             !std::isnan(uncertainty.standard_errors(places[i]));
+    });
+    if (!std::isfinite(error) || !has_errors) continue;
     found.standard_error = error;
+    found.interval = {own.value, own.value};
+    if (error == 0) continue;
+
+    const bool is_profiled =
+        problem.options.profile && can_profile(joint) && !problem.monitor.stopped();
+    Vector covariances;
+    if (is_profiled || uncertainty.widths.depend_on_quantity()) {
+      covariances = Vector::Zero(joint.size());
+      for (const std::size_t i : quantities_[k].parameters)
+        covariances += own.gradient(static_cast<Index>(i)) * uncertainty.root.column(places[i]);
+    }
+    const auto [critical, rise] = uncertainty.widths.of(covariances);
     found.interval = {own.value - critical * error, own.value + critical * error};
-    if (!problem.options.profile || !can_profile(joint) || !(error > 0) ||
-        problem.monitor.stopped())
-      continue;
+    if (!is_profiled) continue;
 
     const Vector best = to_vector(run.parameters);
-    Vector reach = Vector::Zero(best.size());
-    for (Index i = 0; i < parameters.size(); ++i)
-      reach += critical / error * own.gradient(i) * uncertainty.root.column(places[i]);
-    const Profile profile{problem, joint, best, run.objective, uncertainty.profile_rise};
+    const Vector reach = critical / error * covariances;
+    const Profile profile{problem, joint, best, run.objective, rise};
     found.profile_interval = profile.interval(
         [&](const Vector& x, Need need) { return evaluate(quantities_[k], places, x, need); },
         reach, work);

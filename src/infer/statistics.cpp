@@ -155,7 +155,8 @@ void add_statistics(FitResult& result, const Problem& problem,
   const double summed_loss = rows * result.objective;
   if (model.form == LossForm::counts && model.scatter_count() == 0)
     result.deviance = 2 * (summed_loss - saturated);
-  if (model.has_proportions) return;  // They have only a quasi-likelihood.
+  // Proportions, unless all of these are 0 or 1, have only a quasi-likelihood.
+  if (model.has_proportions && saturated > 0) return;
   const auto estimated = static_cast<double>(rank) + static_cast<double>(model.scatter_count());
   result.log_likelihood = log_likelihood_of(model, sums, rows, summed_loss);
   result.aic = 2 * (estimated - result.log_likelihood);

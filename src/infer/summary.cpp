@@ -42,11 +42,11 @@ void append_value(Run& run, double value) {
 void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
                      const std::vector<Index>& places) {
   const Vector errors = uncertainty.standard_errors(places);
-  const double critical = uncertainty.critical;
   result.standard_errors = to_std(errors);
   for (Index i = 0; i < errors.size(); ++i) {
     const double value = result.parameters[i];
-    result.intervals.push_back({value - critical * errors(i), value + critical * errors(i)});
+    const double reach = errors(i) > 0 ? uncertainty.critical(places[i]) * errors(i) : errors(i);
+    result.intervals.push_back({value - reach, value + reach});
     if (!uncertainty.profile.empty())
       result.profile_intervals.push_back(uncertainty.profile[places[i]]);
     if (uncertainty.undetermined[places[i]]) result.undetermined.push_back(result.names[i]);
@@ -55,7 +55,7 @@ void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
 
   Curve& curve = result.model.curves.emplace_back(Curve{.degrees_of_freedom = uncertainty.t_degrees,
                                                         .scatter = uncertainty.scatter,
-                                                        .scatters = uncertainty.scatters});
+                                                        .responses = uncertainty.responses});
   if (std::isfinite(result.objective)) curve.parameters = result.parameters;
   if (uncertainty.root.empty()) return;
   const Matrix root = uncertainty.root.rows(places);

@@ -1,8 +1,7 @@
 // The covariance of the parameters, and which of them the data cannot determine.
 #pragma once
 
-#include "linalg/inverse.hpp"
-#include "objective/joint.hpp"
+#include "infer/interval_widths.hpp"
 
 namespace talweg {
 
@@ -13,16 +12,17 @@ struct Uncertainty {
   std::vector<bool> undetermined;
   Matrix null_directions;  ///< As in Inverse.
   std::vector<Interval> profile;
-  double profile_rise = kNaN;    ///< Of the objective, at the ends of an interval.
-  Index rank = 0;                ///< How many combinations of parameters were estimated.
-  double t_degrees = 0;          ///< Of the intervals; 0 for the normal distribution.
-  double critical = kNaN;        ///< An interval reaches so many standard errors to each side.
-  double scatter = kNaN;         ///< Of a row, over its sigma.
-  std::vector<double> scatters;  ///< In its place, of each response, if they differ.
+  IntervalWidths widths;
+  Index rank = 0;        ///< How many combinations of parameters were estimated.
+  double t_degrees = 0;  ///< These three are as in Curve.
+  double scatter = kNaN;
+  std::vector<ResponseNoise> responses;
   Work work;
 
   /// Of the variables at `places`, which are those of one group. NaN where there is no error.
   [[nodiscard]] Matrix covariance(const std::vector<Index>& places) const;
+  /// The variable's interval reaches so many standard errors to each side.
+  [[nodiscard]] double critical(Index variable) const;
 };
 
 /// That of a run which found no minimum.

@@ -53,6 +53,15 @@ Vector InverseRoot::column(Index variable) const {
   return entries;
 }
 
+Matrix InverseRoot::dense() const {
+  Matrix all = Matrix::Zero(common.rows(), common.cols() + own.rows());
+  all.leftCols(common.cols()) = common;
+  auto corner = all.bottomRightCorner(own.rows(), own.rows());
+  for (Index first = 0; first < own.rows(); first += own.cols())
+    corner.block(first, first, own.cols(), own.cols()) = own.middleRows(first, own.cols());
+  return all;
+}
+
 Matrix InverseRoot::rows(const std::vector<Index>& variables) const {
   const Index border = common.rows() - own.rows();
   Matrix chosen = Matrix::Zero(std::ssize(variables), common.cols() + own.cols());

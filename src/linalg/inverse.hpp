@@ -21,6 +21,8 @@ struct InverseRoot {
   [[nodiscard]] double row_length(Index variable) const;
   /// A column of the inverse.
   [[nodiscard]] Vector column(Index variable) const;
+  /// All of W.
+  [[nodiscard]] Matrix dense() const;
   /// The rows of W for variables of the border and of at most one block.
   [[nodiscard]] Matrix rows(const std::vector<Index>& variables) const;
 };

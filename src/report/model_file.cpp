@@ -38,13 +38,20 @@ void migrate_from_version_1(FittedModel& model) {
   model.formula = joined + model.formula.substr(copied);
 }
 
+void require_sound_degrees(double degrees) {
+  require_sound(degrees == 0 || degrees >= 1, "its degrees of freedom are under 1");
+}
+
 Curve read_curve(const nlohmann::json& json, const std::vector<std::string>& names) {
   Curve curve{.group = json.at("group"),
               .covariance_root = json.at("covariance_root"),
               .degrees_of_freedom = json.at("degrees_of_freedom"),
               .scatter = number_or_nan(json.at("scatter"))};
-  for (const nlohmann::json& scatter : json.value("scatters", nlohmann::json::array()))
-    curve.scatters.push_back(number_or_nan(scatter));
+  for (const nlohmann::json& response : json.value("responses", nlohmann::json::array())) {
+    curve.responses.push_back({number_or_nan(response.at("scatter")),
+                               response.at("degrees_of_freedom"), response.at("widening")});
+    require_sound_degrees(curve.responses.back().degrees_of_freedom);
+  }
   if (!json.at("parameters").is_null()) {
     for (const std::string& name : names)
       curve.parameters.push_back(json.at("parameters").at(name));
@@ -56,8 +63,7 @@ Curve read_curve(const nlohmann::json& json, const std::vector<std::string>& nam
   require_sound(root.empty() || (root.size() == names.size() &&
                                  std::none_of(root.begin(), root.end(), is_ragged)),
                 "its covariance does not match its parameters");
-  require_sound(curve.degrees_of_freedom == 0 || curve.degrees_of_freedom >= 1,
-                "its degrees of freedom are under 1");
+  require_sound_degrees(curve.degrees_of_freedom);
   return curve;
 }
 
@@ -93,13 +99,19 @@ std::string to_json(const FittedModel& model) {
   if (model.formula.empty()) throw InputError("this model has no formula, so it cannot be saved");
   Json curves = Json::array();
   for (const Curve& curve : model.curves) {
+    Json responses = Json::array();
+    for (const ResponseNoise& noise : curve.responses) {
+      responses.push_back({{"scatter", noise.scatter},
+                           {"degrees_of_freedom", noise.degrees_of_freedom},
+                           {"widening", noise.widening}});
+    }
     curves.push_back(
         {{"group", curve.group},
          {"parameters", curve.parameters.empty() ? Json() : by_name(model.names, curve.parameters)},
          {"covariance_root", curve.covariance_root},
          {"degrees_of_freedom", curve.degrees_of_freedom},
          {"scatter", curve.scatter},
-         {"scatters", curve.scatters}});
+         {"responses", responses}});
   }
   return json_text({{"format", kFormatName},
                     {"version", kFormatVersion},

@@ -87,9 +87,11 @@ std::vector<Vector> exchanged_components(const Model& model, const PartialStart&
     std::erase_if(first, [&](std::size_t i) { return std::erase(second, i) > 0; });
     if (weight.op != Op::parameter || first.empty() || first.size() != second.size()) return;
     const auto is_given = [&](std::size_t i) { return given[i].has_value(); };
-    if (is_given(weight.index) || std::ranges::any_of(first, is_given) ||
-        std::ranges::any_of(second, is_given) || x(first)(0) <= x(second)(0))
-      return;
+    const bool has_order = is_given(first[0]) && is_given(second[0]);
+    const bool is_open = !is_given(weight.index) && std::ranges::none_of(first, is_given) &&
+                         std::ranges::none_of(second, is_given);
+    const bool should_ascend = given[first[0]] <= given[second[0]];
+    if (!(has_order || is_open) || (x(first)(0) <= x(second)(0)) == should_ascend) return;
     Vector& exchanged = candidates.emplace_back(x);
     exchanged(first) = x(second);
     exchanged(second) = x(first);

@@ -104,8 +104,8 @@ class Multistart {
   void admit(RoughFit end) {
     constexpr std::size_t kPoolSize = 10;
     work_ += end.work;
-    if (end.is_on_spike && (!spike_ || end.value < spike_->value)) spike_ = end;
-    if (!std::isfinite(end.rank) || end.is_on_spike) return;
+    if (end.is_degenerate && (!degenerate_ || end.value < degenerate_->value)) degenerate_ = end;
+    if (!std::isfinite(end.rank) || end.is_degenerate) return;
     const auto same = std::find_if(pool_.begin(), pool_.end(),
                                    [&](const RoughFit& c) { return is_same_fit(c, end); });
     if (same == pool_.end()) {
@@ -153,7 +153,8 @@ class Multistart {
     FoundStart found{.rows_searched = fitter_.rows().rows.count(), .work = work_};
     for (const RoughFit& fit : pool_)
       found.minima.push_back({to_std(fit.x), fit.value, fit.times_reached});
-    if (pool_.empty() && spike_) found.minima.push_back({to_std(spike_->x), spike_->value, 1});
+    if (pool_.empty() && degenerate_)
+      found.minima.push_back({to_std(degenerate_->x), degenerate_->value, 1});
     return found;
   }
 
@@ -162,7 +163,7 @@ class Multistart {
   Random& random_;
   RoughFitter fitter_;
   std::vector<RoughFit> pool_;
-  std::optional<RoughFit> spike_;  ///< It is reported only if there is nothing else.
+  std::optional<RoughFit> degenerate_;  ///< It is reported only if there is nothing else.
   int rounds_ = 0;
   double fresh_descents_ = 0;
   double fresh_hits_ = 0;  ///< Fresh descents that reached the best fit.

@@ -46,6 +46,7 @@ RoughFitter::RoughFitter(const Problem& problem, const SeparableModel& separable
     box_.low(anchors_) = box_.high(anchors_) = base_(anchors_);
   }
   if (problem.model.is_general()) spikes_.emplace(problem, rows.sample);
+  if (has_constant_response(problem.model)) collapses_.emplace(problem, rows.sample);
   if (box_.bounded())
     nonlinear_box_ = {box_.low(separable.nonlinear), box_.high(separable.nonlinear)};
   for (std::vector<bool>& term :
@@ -176,7 +177,8 @@ RoughFit RoughFitter::improve(Objectives& objectives, Vector x, bool sure, Rando
     end.rank = point.value + floor() + point.noise;
     if (sampler_.is_aliased(point.x))
       end.rank += (alias_penalty() - 1) * problem_.compiled->scale_of(end.rank);
-    end.is_on_spike = spikes_ && steps > 0 && spikes_->rejects(loss, point, box_);
+    end.is_degenerate = steps > 0 && ((spikes_ && spikes_->rejects(loss, point, box_)) ||
+                                      (collapses_ && collapses_->rejects(point.x)));
   }
   end.work = projection.work();
   end.work += loss.work();

@@ -3,6 +3,7 @@
 
 #include "start/multistart.hpp"
 #include "start/sampler.hpp"
+#include "verdict/collapse.hpp"
 #include "verdict/spike.hpp"
 
 namespace talweg {
@@ -10,8 +11,8 @@ namespace talweg {
 struct RoughFit {
   Vector x;
   double value = kInfinity;
-  double rank = kInfinity;  ///< The value, with a slight penalty on aliased frequencies.
-  bool is_on_spike = false;
+  double rank = kInfinity;     ///< The value, with a slight penalty on aliased frequencies.
+  bool is_degenerate = false;  ///< A spike or a collapse.
   std::int64_t times_reached = 1;
   Work work;
 };
@@ -74,6 +75,7 @@ class RoughFitter {
   std::vector<std::vector<bool>> terms_;
   Vector base_;
   std::optional<SpikeScreen> spikes_;
+  std::optional<CollapseScreen> collapses_;
 };
 
 }  // namespace talweg

@@ -38,7 +38,8 @@ constexpr std::array kReasons{"minimum",
                               "separable",
                               "interrupted",
                               "out_of_calls",
-                              "spike"};
+                              "spike",
+                              "collapse"};
 constexpr std::array kOptions{
     "start",      "bounds", "global",   "method",  "rate",           "momentum",
     "schedule",   "batch",  "steps",    "tol",     "calls",          "threads",

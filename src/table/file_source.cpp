@@ -1,5 +1,6 @@
 // Columns read from delimited text files, by one process or by each rank of a team.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -72,12 +73,29 @@ struct Outcome {
   }
 };
 
+/// The case-folded names of which two spellings are both wanted, and both columns.
+std::set<std::string> written_in_two_cases(const Wanted& wanted,
+                                           std::span<const std::unique_ptr<OpenFile>> files) {
+  const std::set<std::string> written(wanted.others.begin(), wanted.others.end());
+  std::map<std::string, std::string> spellings;
+  std::set<std::string> folded;
+  for (const auto& file : files) {
+    for (const std::string& name : file->layout().names) {
+      if (!written.contains(name)) continue;
+      const auto first = spellings.emplace(case_folded(name), name).first;
+      if (first->second != name) folded.insert(first->first);
+    }
+  }
+  return folded;
+}
+
 class FileSource final : public Source {
  public:
   FileSource(Files files, const Wanted& wanted)
       : files_(std::move(files)), wanted_(wanted), joins_columns_(wanted.joins_columns) {
     if (files_.paths.empty()) throw InputError("no data file is given");
     open_files();
+    if (joins_columns_) told_apart_ = written_in_two_cases(wanted, opened_);
     const Layout& first = opened_.front()->layout();
     header_ = first.names;
     contents_ = first.contents;
@@ -110,14 +128,41 @@ class FileSource final : public Source {
       opened_.push_back(std::make_unique<OpenFile>(path, files_, wanted_));
   }
 
+  /// A name in other letter case is the same column, unless the user wrote it as this file does
+  /// and the other as that does, as with v and V.
+  [[nodiscard]] std::string key_of(const std::string& name) const {
+    return told_apart_.contains(case_folded(name)) ? name : case_folded(name);
+  }
+
   void add_new_columns(const Layout& layout) {
     std::set<std::string> known;
-    for (const std::string& name : header_) known.insert(case_folded(name));
+    for (const std::string& name : header_) known.insert(key_of(name));
     for (std::size_t i = 0; i < layout.names.size(); ++i) {
-      if (known.contains(case_folded(layout.names[i]))) continue;
+      if (known.contains(key_of(layout.names[i]))) continue;
       header_.push_back(layout.names[i]);
       contents_.push_back(layout.contents[i]);
     }
+  }
+
+  /// A misspelt header would otherwise lose a file's rows without a word.
+  void note_lacking_columns(Table& table) const {
+    std::vector<std::string> lacks;
+    for (const auto& file : opened_) {
+      const std::vector<std::size_t> places = places_in(*file);
+      std::set<std::string> absent;
+      for (std::size_t j = 0; j < places.size(); ++j) {
+        if (places[j] == RowReader::kAbsent) absent.insert(header_[requests_[j].index]);
+      }
+      if (absent.empty()) continue;
+      lacks.push_back(fmt::format("{} has no {}", file->name(),
+                                  listed(std::vector(absent.begin(), absent.end()))));
+    }
+    constexpr std::size_t kMostNamed = 4;
+    if (lacks.empty()) return;
+    table.notes.push_back(
+        fmt::format("a file serves only the lines whose columns it has: {}{}",
+                    fmt::join(std::span(lacks).first(std::min(lacks.size(), kMostNamed)), "; "),
+                    lacks.size() > kMostNamed ? "; ..." : ""));
   }
 
   /// Ranks that saw different files would leave rows out, or not even ask for the same columns.
@@ -222,9 +267,9 @@ class FileSource final : public Source {
     if (names == header()) return places;
     const bool is_first = &file == opened_.front().get();
     std::multimap<std::string, std::size_t> by_name;
-    for (std::size_t i = 0; i < names.size(); ++i) by_name.emplace(case_folded(names[i]), i);
+    for (std::size_t i = 0; i < names.size(); ++i) by_name.emplace(key_of(names[i]), i);
     for (std::size_t& place : places) {
-      const std::string name = case_folded(header()[place]);
+      const std::string name = key_of(header()[place]);
       if (is_first && place < names.size()) continue;
       if (joins_columns_ && !by_name.contains(name)) {
         place = RowReader::kAbsent;
@@ -269,6 +314,7 @@ class FileSource final : public Source {
     table.place = [index = std::move(index_), runs = std::move(read.runs), before = lines_before_](
                       std::size_t row) { return index.place(before + line_of_row(runs, row)); };
     for (const FileRows& file : file_rows_) table.files.push_back({file.file, file.end});
+    note_lacking_columns(table);
     refuse_margin_rows(table, file_rows_);
     return table;
   }
@@ -276,6 +322,7 @@ class FileSource final : public Source {
   Files files_;
   WantedNames wanted_;
   bool joins_columns_;
+  std::set<std::string> told_apart_;  ///< Names, case-folded, that the user wrote in two ways.
   std::vector<std::unique_ptr<OpenFile>> opened_;
   std::vector<std::string> header_;
   std::vector<Content> contents_;

@@ -139,6 +139,12 @@ Ending Explainer::diverged(std::int64_t steps) const {
 }
 
 Ending Explainer::without_optimum(const NoOptimum& why) const {
+  if (why.reason == Reason::collapse) {
+    return {why.reason,
+            fmt::format(
+                "{}; write it as a distance from the curve, or {} a parameter that sets its scale",
+                why.cause, Option::fix)};
+  }
   if (why.reason == Reason::spike) {
     return {why.reason,
             fmt::format(
@@ -166,6 +172,7 @@ Status status_of(Reason reason) {
     case asymptote:
     case pole:
     case spike:
+    case collapse:
     case separable: return Status::unbounded;
     case interrupted: return Status::interrupted;
     default: return Status::stalled;

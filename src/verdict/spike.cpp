@@ -34,7 +34,8 @@ Expr is_on_spike(const Model& model, Graph& graph) {
 
 /// Only a component of a mixture or a density can be narrow on its own.
 Expr is_on_narrow_peak(const Model& model, Graph& graph, const Rows& rows) {
-  constexpr double kNarrow = 0.01;  // Of the response's range.
+  // Of the response's range. Among a few hundred rows, chance puts a handful this close.
+  constexpr double kNarrow = 0.01;
   return by_response(model, graph, [&](const Response& response) {
     const Expr y{&graph, response.observed};
     if (response.is_single || location_of(response.distribution, y)) return constant_like(y, 0);
@@ -48,7 +49,7 @@ Expr is_on_narrow_peak(const Model& model, Graph& graph, const Rows& rows) {
 /// long step, where near a minimum it would not.
 bool heads_for_spike(Residuals& loss, const Point& point, const Box& box) {
   constexpr double kLeastRows = 0.5;
-  constexpr double kLongStep = 0.1;  /// Of the variable.
+  constexpr double kLongStep = 0.1;  // Of the variable: a logarithm is straight over it, to 5%.
   const Vector downhill = box.unblocked(point.x, -point.gradient);
   for (Index i = 0; i < downhill.size(); ++i) {
     const double fall = std::abs(downhill(i) * point.x(i));

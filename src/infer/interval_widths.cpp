@@ -1,0 +1,126 @@
+#include "infer/interval_widths.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "formula/structure.hpp"
+#include "infer/distributions.hpp"
+#include "infer/information.hpp"
+#include "model/families.hpp"
+
+namespace talweg {
+namespace {
+
+using Source = IntervalWidths::Source;
+
+/// Responses go together if they have one scatter, or scales with the same parameters.
+std::vector<Source> sources_of_error(const Model& model) {
+  std::map<std::pair<std::optional<std::size_t>, std::vector<std::size_t>>, Source> by_scatter;
+  for (std::size_t k = 0; k < model.responses.size(); ++k) {
+    const Response& response = model.responses[k];
+    const bool has_scale = has_fitted_scale(model.graph, response.distribution);
+    const NodeId scale = response.distribution.arguments.back();
+    Source& source =
+        by_scatter[{response.scatter, has_scale ? leaves_of(model.graph, {&scale, 1}, Op::parameter)
+                                                : std::vector<std::size_t>()}];
+    source.responses.push_back(k);
+    source.is_profiled = has_scale;
+    if (has_scale || response.scatter) source.degrees_of_freedom = 0;
+  }
+  std::vector<Source> sources;
+  for (auto& entry : by_scatter) sources.push_back(std::move(entry.second));
+  return sources;
+}
+
+bool is_estimated(const Source& source) { return std::isfinite(source.degrees_of_freedom); }
+
+/// `parameters` are those that its rows have paid for. A profiled scatter is one of them.
+void set_degrees(Source& source, double rows, double parameters) {
+  if (!is_estimated(source)) return;
+  source.degrees_of_freedom = std::max(rows - parameters + (source.is_profiled ? 1 : 0), 1.0);
+  source.bias = std::max(rows / source.degrees_of_freedom, 1.0);
+}
+
+Source pooled(const std::vector<Source>& sources) {
+  Source all{.is_profiled = std::ranges::any_of(sources, &Source::is_profiled)};
+  if (std::ranges::any_of(sources, is_estimated)) all.degrees_of_freedom = 0;
+  return all;
+}
+
+double rows_of_source(const Source& source, const Problem& problem, const Joint& joint,
+                      const Vector& x) {
+  Graph graph = problem.model.graph;
+  std::vector<NodeId> marks;
+  for (const std::size_t k : source.responses)
+    marks.push_back(is_row_of(problem.model, graph, k).id);
+  return joint.sum_terms(graph, marks, x).sum();
+}
+
+/// The trace of the information times the covariance: the sum of the rows' leverages.
+double leverage_of(const Curvature& information, const InverseRoot& root) {
+  const Matrix columns = root.dense();
+  double trace = 0;
+  for (const auto& column : columns.colwise()) trace += information.quadratic_form(column);
+  return trace;
+}
+
+}  // namespace
+
+IntervalWidths::IntervalWidths(const Joint& joint, const Dispersion& dispersion)
+    : rows_(static_cast<double>(joint.row_count())),
+      deviance_(dispersion.deviance),
+      sources_{{.degrees_of_freedom = dispersion.degrees_of_freedom}} {}
+
+IntervalWidths::IntervalWidths(const Problem& problem, const Joint& joint, const Vector& x,
+                               const InverseRoot& root, Index rank, Work& work)
+    : rows_(static_cast<double>(joint.row_count())), sources_(sources_of_error(problem.model)) {
+  // The leverages take a time that grows with the cube of the unknowns.
+  if (sources_.size() == 1 || joint.size() > kFewUnknowns) {
+    sources_ = {pooled(sources_)};
+    set_degrees(sources_.front(), rows_, static_cast<double>(rank));
+    return;
+  }
+  for (Source& source : sources_) {
+    source.information = information_in(source.responses, problem, joint, x, work);
+    set_degrees(source, rows_of_source(source, problem, joint, x),
+                rows_ * leverage_of(source.information, root));
+  }
+}
+
+// The quantity's variance is a sum over the sources, and has the degrees of freedom of
+// Satterthwaite (1946).
+IntervalWidth IntervalWidths::of(const Vector& covariances) const {
+  if (sources_.empty()) return {};
+  const Vector direction = covariances / length_of(covariances);
+  double variance = 0;
+  double unbiased = 0;
+  double spread = 0;  // Half the variance of `unbiased`.
+  double profiled_spread = 0;
+  for (const Source& source : sources_) {
+    const double part =
+        depend_on_quantity() ? std::max(source.information.quadratic_form(direction), 0.0) : 1;
+    const double own_spread = std::pow(part * source.bias, 2) / source.degrees_of_freedom;
+    variance += part;
+    unbiased += part * source.bias;
+    spread += own_spread;
+    profiled_spread += source.is_profiled ? own_spread : 0;
+  }
+  if (!(variance > 0)) return {};
+  const double degrees = unbiased * unbiased / spread;
+  const double bias = unbiased / variance;
+  const double t = critical_value(std::isfinite(degrees) ? degrees : 0);
+  // With one source, either is exact for a linear model with normal noise.
+  const double square =
+      2 * profiled_spread > spread ? degrees * std::log1p(t * t / degrees) : t * t;
+  return {t * std::sqrt(bias), square * bias * deviance_ / (2 * rows_)};
+}
+
+Source IntervalWidths::source_of(std::size_t response) const {
+  for (const Source& source : sources_) {
+    if (!depend_on_quantity() || std::ranges::count(source.responses, response) > 0)
+      return {.degrees_of_freedom = source.degrees_of_freedom, .bias = source.bias};
+  }
+  return {};
+}
+
+}  // namespace talweg

@@ -16,7 +16,8 @@ target_link_libraries(talweg_objects
           date::date ZLIB::ZLIB)
 
 # Highway includes each of these files once per instruction set.
-set_source_files_properties(kernel/simd_steps.cpp kernel/simd_sums.cpp PROPERTIES
+set_source_files_properties(kernel/simd_steps.cpp kernel/simd_sums.cpp kernel/simd_panels.cpp
+  PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=off")

@@ -7,6 +7,7 @@
 #include "objective/call_budget.hpp"
 #include "objective/formula_objective.hpp"
 #include "objective/function_objective.hpp"
+#include "objective/separable_objective.hpp"
 #include "plot/descent_figure.hpp"
 #include "start/guess.hpp"
 #include "support/diagnostics.hpp"
@@ -36,54 +37,94 @@ void refuse_comparison(const Formula& formula) {
             "minimise (left - right)^2");
 }
 
-Figure formula_figure(const Result& result, std::string_view formula,
-                      const CompiledFormula& compiled, const Options& options) {
+/// A formula with its variables, as whichever kind of objective suits its size.
+struct Compiled {
+  std::vector<std::string> names;
+  ObjectiveFactory make_objective;
+};
+
+Compiled with_sparse_hessian(SeparableFormula separable) {
+  std::vector<std::string> names = separable.names;
+  const auto elements = std::make_shared<CompiledElements>(std::move(separable));
+  return {std::move(names), [elements] { return elements->objective(); }};
+}
+
+/// A written-out formula in a few variables has methods that a sum of elements lacks.
+bool is_worth_keeping(const SeparableFormula& separable) {
+  constexpr std::size_t kManyTerms = 10'000;
+  std::size_t terms = 0;
+  for (const SeparableFormula::Form& form : separable.forms) terms += form.rows;
+  return std::ssize(separable.names) > kFewUnknowns ||
+         (terms > kManyTerms && !separable.names.empty());
+}
+
+Compiled compile_formula(std::string_view text, const IsDeclared& is_declared) {
+  if (const std::optional<Formula> with_sums = parse_with_long_sums(text, is_declared)) {
+    refuse_slips(*with_sums, is_declared);
+    std::optional<SeparableFormula> separable = separate(*with_sums, text);
+    if (separable && is_worth_keeping(*separable))
+      return with_sparse_hessian(std::move(*separable));
+  }
+  Formula parsed = parse_expression(text, is_declared);
+  refuse_slips(parsed, is_declared);
+  refuse_comparison(parsed);
+  std::vector<std::string> names = parsed.name_texts();
+  refuse_if(names.empty(), "the formula has no variable to minimise over");
+  if (std::ssize(names) > kFewUnknowns) {
+    std::optional<SeparableFormula> separable = separate(parsed, text);
+    if (separable && separable->names == names) return with_sparse_hessian(std::move(*separable));
+  }
+  const auto whole =
+      std::make_shared<CompiledFormula>(std::move(parsed.graph), parsed.expression, names.size());
+  return {std::move(names), [whole] { return std::make_unique<FormulaObjective>(*whole); }};
+}
+
+Figure formula_figure(const Result& result, std::string_view formula, const Compiled& compiled,
+                      const Options& options) {
   const Box box = make_box(options.bounds, result.names, PartialStart(result.names.size()));
-  return descent_figure(
-      formula, result, box, [&](const Vector& x) { return compiled.value(x); },
-      shows_descent(options));
+  const auto value = [&](const Vector& x) {
+    return compiled.make_objective()->evaluate(x, Need::value).value;
+  };
+  return descent_figure(formula, result, box, value, shows_descent(options));
 }
 
 }  // namespace
 
 Result minimize(std::string_view formula, const Values& start, const Options& options) {
   const Stopwatch stopwatch;
-  const IsDeclared is_declared = declared_in(start, options.bounds);
-  Formula parsed = parse_expression(formula, is_declared);
-  refuse_slips(parsed, is_declared);
-  refuse_comparison(parsed);
-  const std::vector<std::string> names = parsed.name_texts();
-  refuse_if(names.empty(), "the formula has no variable to minimise over");
-  const CompiledFormula compiled(std::move(parsed.graph), parsed.expression, names.size());
+  const Compiled compiled = compile_formula(formula, declared_in(start, options.bounds));
+  const std::vector<std::string>& names = compiled.names;
+  const std::unique_ptr<Objective> objective = compiled.make_objective();
   refuse_unnamed_bounds(options);
   refuse_limits_on_calls(options);
-  check_minimize_options(options, std::ssize(names), /*has_rows=*/false);
+  check_minimize_options(options, std::ssize(names), /*has_rows=*/false,
+                         objective->traits().is_sparse);
 
   const PartialStart given = NameIndex(names).arrange(start, Option::start);
   const Box box = make_box(options.bounds, names, given);
-  FormulaObjective objective(compiled);
-  const Vector x = guess_start(objective, given, box, Random(options.seed));
+  Vector x;
+  with_threads(options.threads,
+               [&] { x = guess_start(*objective, given, box, Random(options.seed)); });
   Monitor monitor(options);
-  Result result = minimize_objective([&] { return std::make_unique<FormulaObjective>(compiled); },
-                                     x, box, names, options, monitor, options.threads);
+  Result result =
+      minimize_objective(compiled.make_objective, x, box, names, options, monitor, options.threads);
   if (std::isnan(result.objective)) {
-    const double value = compiled.value(x);
+    const double value = objective->evaluate(x, Need::value).value;
     const char* fault = std::isnan(value) ? "is NaN" : "is infinite";
     throw InputError(fmt::format("the formula {} at the start, {}; choose another {}",
                                  std::isfinite(value) ? "has no finite slope" : fault,
                                  describe_point(names, as_span(x)), Option::start));
   }
-  result.work += objective.work();
+  result.work += objective->work();
   result.seconds.solve = stopwatch.seconds();
   if (options.figure) result.figure = formula_figure(result, formula, compiled, options);
   return result;
 }
 
 Figure figure_of(const Result& result, std::string_view formula, const Options& options) {
-  Formula parsed = parse_expression(formula, declared_in(result.names));
-  refuse_if(parsed.name_texts() != result.names, "the result is not that of this formula");
-  return formula_figure(result, formula,
-                        {std::move(parsed.graph), parsed.expression, result.names.size()}, options);
+  const Compiled compiled = compile_formula(formula, declared_in(result.names));
+  refuse_if(compiled.names != result.names, "the result is not that of this formula");
+  return formula_figure(result, formula, compiled, options);
 }
 
 Result detail::minimize_function(const ScalarFunction& f, Input start, const Options& options) {
@@ -91,7 +132,7 @@ Result detail::minimize_function(const ScalarFunction& f, Input start, const Opt
   refuse_if(!options.bounds.empty(),
             "the variables of a function have no names; bound them with lower and upper");
   const Box box = make_box(options.lower, options.upper, start);
-  check_minimize_options(options, std::ssize(start), f.rows > 0);
+  check_minimize_options(options, std::ssize(start), f.rows > 0, /*is_sparse=*/false);
   Monitor monitor(options);
   CallBudget budget(f, options.calls, monitor);
   const Vector x = to_vector(start);

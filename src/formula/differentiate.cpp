@@ -1,6 +1,7 @@
 #include "formula/differentiate.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "formula/expr.hpp"
 
@@ -36,8 +37,14 @@ std::vector<NodeId> adjoints_of(Graph& graph, NodeId root) {
 }  // namespace
 
 std::vector<NodeId> differentiate(Graph& graph, NodeId root, std::size_t count) {
-  std::vector<NodeId> partials(count);
-  for (std::size_t i = 0; i < count; ++i) partials[i] = graph.parameter(i);
+  std::vector<std::size_t> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return differentiate(graph, root, all);
+}
+
+std::vector<NodeId> differentiate(Graph& graph, NodeId root, std::span<const std::size_t> by) {
+  std::vector<NodeId> partials(by.size());
+  for (std::size_t k = 0; k < by.size(); ++k) partials[k] = graph.parameter(by[k]);
   const std::vector<NodeId> adjoints = adjoints_of(graph, root);
   for (NodeId& id : partials) id = adjoints[id];
   return partials;

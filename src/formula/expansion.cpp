@@ -10,6 +10,7 @@
 #include "formula/functions.hpp"
 #include "formula/lexer.hpp"
 #include "support/diagnostics.hpp"
+#include "support/names.hpp"
 
 namespace talweg {
 namespace {
@@ -30,10 +31,13 @@ std::optional<Expansion::Defined> head_of(const Statement& statement) {
     for (const Postfix& argument : before) head.arguments.push_back(normalized(argument.text));
     return head;
   }
-  if (last.kind != Entry::indexed_name || !all_are(Entry::number)) return std::nullopt;
-  std::vector<double> indices;
-  for (const Postfix& index : before) indices.push_back(index.number);
-  head.name = fmt::format("{}[{}]", head.name, fmt::join(indices, ","));
+  if (last.kind != Entry::indexed_name || !(all_are(Entry::number) || all_are(Entry::name)))
+    return std::nullopt;
+  std::vector<std::string> indices;
+  for (const Postfix& index : before)
+    indices.push_back(index.kind == Entry::name ? normalized(index.text)
+                                                : fmt::to_string(index.number));
+  head.name = element_name(head.name, indices);
   return head;
 }
 
@@ -124,6 +128,7 @@ void Expansion::step(const Postfix& entry, Stack& stack) {
     stack.resize(stack.size() - count);
     stack.push_back({std::move(value)});
   };
+  if (is_label(entry)) return stack.push_back({.label = normalized(entry.text)});
   switch (entry.kind) {
     case Entry::number: return stack.push_back({Complex{graph_.constant(entry.number)}});
     case Entry::imaginary:
@@ -144,6 +149,17 @@ void Expansion::step(const Postfix& entry, Stack& stack) {
 
 Value Expansion::sum(const Postfix& entry, std::span<const Postfix> term, Stack& stack) {
   const std::string problem = "the limits of a sum must be whole numbers, or defined as such";
+  if (keeps_long_sums) {
+    constexpr double kMostWrittenOut = 32;  // Such a one may be the inside of each term of another.
+    const NodeId from = real(stack[stack.size() - 2].value, entry.offset, "a limit");
+    const NodeId to = real(stack.back().value, entry.offset, "a limit");
+    const Node span = graph_[graph_.apply(Op::subtract, to, from)];
+    if (span.uses_parameters) fail(entry, problem);
+    if (span.uses_columns || span.value >= kMostWrittenOut) {
+      stack.resize(stack.size() - 2);
+      return long_sum(entry, term, from, to);
+    }
+  }
   const std::int64_t first = whole_number(stack[stack.size() - 2], entry, problem);
   const std::int64_t last = whole_number(stack.back(), entry, problem);
   stack.resize(stack.size() - 2);
@@ -158,6 +174,33 @@ Value Expansion::sum(const Postfix& entry, std::span<const Postfix> term, Stack&
     scope_.locals.pop_back();
   }
   return total.value;
+}
+
+Value Expansion::long_sum(const Postfix& entry, std::span<const Postfix> term, NodeId first,
+                          NodeId last) {
+  const std::size_t column = long_sum_count_++;
+  scope_.locals.emplace_back(normalized(entry.text), Complex{graph_.column(column)});
+  const NodeId each = real(run(term), entry.offset, "the term");
+  scope_.locals.pop_back();
+  const NodeId whole = variable(entry, fmt::format("[sum {}]", column));
+  formula_.long_sums[graph_[whole].index] = {column, first, last, each, entry.offset};
+  return Complex{whole};
+}
+
+void Expansion::list_defined_elements() {
+  for (auto& [name, defined] : values_) {
+    if (name.ends_with(']'))
+      formula_.defined_elements[name] = real(evaluate(defined), defined.statement->offset, name);
+  }
+}
+
+/// A name alone in the brackets of another, unless it has a value.
+bool Expansion::is_label(const Postfix& entry) const {
+  if (!entry.is_index) return false;
+  const std::string name = normalized(entry.text);
+  const auto is_its_name = [&](const auto& local) { return local.first == name; };
+  return entry.kind == Entry::quoted_name ||
+         (std::ranges::none_of(scope_.locals, is_its_name) && !values_.contains(name));
 }
 
 Expansion::Operand Expansion::look_up(const Postfix& entry) {
@@ -178,14 +221,33 @@ Expansion::Operand Expansion::look_up(const Postfix& entry) {
 }
 
 Value Expansion::indexed(const Postfix& entry, std::span<const Operand> indices) {
-  const std::string problem = fmt::format(
-      "an index must be a whole number, such as that of a sum; for a parameter for each label of a "
-      "column, use {}",
-      Option::by);
-  std::vector<std::int64_t> numbers;
-  for (const Operand& index : indices) numbers.push_back(whole_number(index, entry, problem));
-  return defined_or_variable(
-      entry, fmt::format("{}[{}]", normalized(entry.text), fmt::join(numbers, ",")));
+  const auto has_label = [](const Operand& index) { return !index.label.empty(); };
+  const bool has_labels = std::ranges::any_of(indices, has_label);
+  if (keeps_long_sums && !has_labels) return subscripted(entry, indices);
+  const std::string problem =
+      "an index must be a column of labels, or a whole number such as that of a sum";
+  std::vector<std::string> texts;
+  for (const Operand& index : indices)
+    texts.push_back(has_label(index) ? index.label
+                                     : fmt::to_string(whole_number(index, entry, problem)));
+  const std::string name = element_name(normalized(entry.text), texts);
+  Value value = defined_or_variable(entry, name);
+  if (has_labels && !values_.contains(name))
+    formula_.names[index_of_name_.at(name)].indices = texts;
+  return value;
+}
+
+Value Expansion::subscripted(const Postfix& entry, std::span<const Operand> indices) {
+  Subscripted element{normalized(entry.text)};
+  for (const Operand& index : indices) {
+    element.indices.push_back(real(index.value, entry.offset, "an index"));
+    if (graph_[element.indices.back()].uses_parameters)
+      fail(entry, "an index cannot be a variable");
+  }
+  const NodeId leaf =
+      variable(entry, fmt::format("{}[#{}]", element.base, fmt::join(element.indices, "#")));
+  formula_.subscripted[graph_[leaf].index] = std::move(element);
+  return Complex{leaf};
 }
 
 Value Expansion::defined_or_variable(const Postfix& entry, const std::string& name) {

@@ -43,6 +43,9 @@ class Expansion {
 
   /// Once all is evaluated.
   void refuse_doubtful_e() const;
+  void list_defined_elements();
+
+  bool keeps_long_sums = false;  ///< As parse_with_long_sums does.
 
  private:
   /// The arguments of the function that is being expanded, and the indices of its sums.
@@ -56,14 +59,18 @@ class Expansion {
   struct Operand {
     Value value;
     bool is_euler = false;
+    std::string label;  ///< In place of a value: an index that names a column or a label.
   };
   using Stack = std::vector<Operand>;
 
   Value run(std::span<const Postfix> entries);
   void step(const Postfix& entry, Stack& stack);
   Value sum(const Postfix& entry, std::span<const Postfix> term, Stack& stack);
+  Value long_sum(const Postfix& entry, std::span<const Postfix> term, NodeId first, NodeId last);
+  [[nodiscard]] bool is_label(const Postfix& entry) const;
   Operand look_up(const Postfix& entry);
   Value indexed(const Postfix& entry, std::span<const Operand> indices);
+  Value subscripted(const Postfix& entry, std::span<const Operand> indices);
   Value defined_or_variable(const Postfix& entry, const std::string& name);
   NodeId variable(const Postfix& entry, const std::string& name);
   void compare_with_text(const Postfix& column, const Postfix& text, const Postfix& next,
@@ -97,6 +104,7 @@ class Expansion {
   std::deque<Statement> our_statements_;
   Scope scope_;
   int depth_ = 0;
+  std::size_t long_sum_count_ = 0;
   std::size_t operations_left_;
 };
 

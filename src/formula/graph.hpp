@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -56,6 +57,10 @@ class Graph {
 
   /// A copy of another graph's expression, with `leaf` for each of its parameters and columns.
   NodeId copy_from(const Graph& other, NodeId root, const std::function<NodeId(const Node&)>& leaf);
+
+  /// Parameters whose values differ from row to row, each with the column that a program reads it
+  /// from. To all else they are parameters like any other.
+  std::map<std::size_t, std::size_t> gathered;
 
  private:
   NodeId intern(const Node& node);

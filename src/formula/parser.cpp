@@ -132,19 +132,12 @@ class ModelReader {
   Expansion expansion_;
 };
 
-}  // namespace
-
-std::vector<std::string> Formula::name_texts() const {
-  std::vector<std::string> texts;
-  texts.reserve(names.size());
-  for (const Name& name : names) texts.push_back(name.text);
-  return texts;
-}
-
-Formula parse_row_expression(std::string_view text, const IsDeclared& is_declared) {
+Formula read_expression(std::string_view text, const IsDeclared& is_declared,
+                        bool keeps_long_sums) {
   const std::vector<Statement> statements = parse_statements(text);
   Formula formula;
   Expansion expansion(text, is_declared, formula);
+  expansion.keeps_long_sums = keeps_long_sums;
   Expansion::Defined* last_defined = nullptr;
   for (const Statement& statement : statements) {
     const bool is_definition = statement.kind == StatementKind::equation && is_head(statement);
@@ -162,14 +155,44 @@ Formula parse_row_expression(std::string_view text, const IsDeclared& is_declare
   const Value value = last_defined != nullptr ? expansion.evaluate(*last_defined)
                                               : expansion.evaluate(statements.back().right);
   formula.expression = expansion.real(value, statements.back().offset, "the formula");
+  if (keeps_long_sums) expansion.list_defined_elements();
   expansion.refuse_doubtful_e();
   return formula;
+}
+
+}  // namespace
+
+std::vector<std::string> Formula::name_texts() const {
+  std::vector<std::string> texts;
+  texts.reserve(names.size());
+  for (const Name& name : names) texts.push_back(name.text);
+  return texts;
+}
+
+Formula parse_row_expression(std::string_view text, const IsDeclared& is_declared) {
+  return read_expression(text, is_declared, /*keeps_long_sums=*/false);
+}
+
+std::optional<Formula> parse_with_long_sums(std::string_view text, const IsDeclared& is_declared) {
+  if (text.find("sum") == std::string_view::npos) return std::nullopt;
+  try {
+    Formula formula = read_expression(text, is_declared, /*keeps_long_sums=*/true);
+    if (formula.long_sums.empty() || !formula.comparisons.empty()) return std::nullopt;
+    return formula;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 Formula parse_expression(std::string_view text, const IsDeclared& is_declared) {
   Formula formula = parse_row_expression(text, is_declared);
   if (!formula.comparisons.empty())
     fail_at(text, formula.comparisons[0].offset, "only a column of a fit's data can hold text");
+  for (const Name& name : formula.names) {
+    if (!name.indices.empty())
+      fail_at(text, name.offset,
+              "without data, an index must be a whole number, as that of a sum is");
+  }
   return formula;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -26,6 +27,11 @@ struct Name {
   bool bracketed = false;  ///< Written alone in brackets, so meant as one name.
   /// Left of a '~'. The name of a parameter that another line fits is not meant.
   bool in_response = false;
+  /// Of a[well, run]: the names in its brackets, which are columns or else labels.
+  std::vector<std::string> indices;
+
+  /// The `a` of a[1].
+  [[nodiscard]] std::string base() const { return text.substr(0, text.find('[')); }
 };
 
 /// A column against a text in quotes, as in state == "treated" or day < "2024-03-01".
@@ -54,6 +60,21 @@ struct Definition {
   bool is_observed = false;   ///< A '~' line uses it.
 };
 
+/// A sum that is not written out. In its term, its index is the graph's column `index_column`.
+struct LongSum {
+  std::size_t index_column = 0;
+  NodeId first = 0;  ///< These two may use the indices of sums around it.
+  NodeId last = 0;
+  NodeId term = 0;
+  std::size_t offset = 0;
+};
+
+/// Such as x[i + 1].
+struct Subscripted {
+  std::string base;
+  std::vector<NodeId> indices;
+};
+
 /// Name i is the graph's parameter i; a fit later turns some of them into columns. The graph's
 /// column k is the cell of text comparison k, less the number that stands for its text.
 struct Formula {
@@ -65,6 +86,11 @@ struct Formula {
   NodeId expression = 0;            ///< Unless it is a model.
   std::vector<Observation> observations;
   std::vector<Definition> definitions;
+
+  /// Only from parse_with_long_sums. These two say what some of the names stand for.
+  std::map<std::size_t, LongSum> long_sums;
+  std::map<std::size_t, Subscripted> subscripted;
+  std::map<std::string, NodeId> defined_elements;  ///< As by x[0] = 1.
 
   [[nodiscard]] std::vector<std::string> name_texts() const;
   /// Whether it is `y ~ .`.
@@ -80,6 +106,10 @@ using IsDeclared = std::function<bool(const std::string& name)>;
 /// base of a power, `e` is Euler's number unless it is declared; without `is_declared`, every name
 /// is. Throws InputError.
 Formula parse_expression(std::string_view text, const IsDeclared& is_declared = {});
+
+/// The same, but a sum of many terms is not written out. Nothing if it has none, or if one cannot
+/// be read so, as when it is complex; parse_expression then reports any fault.
+std::optional<Formula> parse_with_long_sums(std::string_view text, const IsDeclared& is_declared);
 
 /// The same for an expression of columns, which may compare them with texts.
 Formula parse_row_expression(std::string_view text, const IsDeclared& is_declared = {});

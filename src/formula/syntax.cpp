@@ -268,25 +268,43 @@ class StatementParser {
 
   void after_name(const Token& name) {
     if (accept("[")) {
-      const std::uint32_t count = arguments(name, "]");
+      const std::uint32_t count = indices();
       emit(Kind::indexed_name, name).count = count;
     } else if (!accept("(")) {
       emit(Kind::name, name);
     } else if (name.text == "sum" && token_.kind == Token::Kind::name && peek().is("=")) {
       sum_over_index();
     } else {
-      const std::uint32_t count = arguments(name, ")");
+      const std::uint32_t count = arguments(name);
       emit(Kind::call, name).count = count;
     }
   }
 
-  std::uint32_t arguments(const Token& name, std::string_view close) {
+  std::uint32_t indices() {
+    std::uint32_t count = 0;
+    do {
+      const bool is_word = token_.kind == Token::Kind::name || token_.kind == Token::Kind::text ||
+                           token_.kind == Token::Kind::quoted_name;
+      if (is_word && !token_.text.empty() && (peek().is(",") || peek().is("]"))) {
+        emit(token_.kind == Token::Kind::name ? Kind::name : Kind::quoted_name, token_).is_index =
+            true;
+        advance();
+      } else {
+        either();
+      }
+      ++count;
+    } while (accept(","));
+    expect("]");
+    return count;
+  }
+
+  std::uint32_t arguments(const Token& name) {
     const std::size_t first = output_.size();
     either();
     if (name.text == "pow") mark_base(first);
     std::uint32_t count = 1;
     for (; accept(","); ++count) either();
-    expect(close);
+    expect(")");
     return count;
   }
 

@@ -35,6 +35,7 @@ struct Postfix {
   Op op = Op::constant;
   bool is_bracketed = false;  ///< A name that stands alone in brackets.
   bool is_base = false;       ///< A name that stands alone as the base of a power.
+  bool is_index = false;      ///< A name that stands alone between the square brackets of another.
   std::uint32_t count = 0;
   std::uint32_t offset = 0;  ///< In the formula.
   double number = 0;

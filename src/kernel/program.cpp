@@ -17,6 +17,14 @@ void interpret(std::span<const Instruction> steps, std::span<T> registers) {
   }
 }
 
+std::vector<NodeId> with_gathered(Graph& graph, std::span<const NodeId> roots) {
+  return graph.rewrite(roots, [&](NodeId /*id*/, const Node& node) -> std::optional<NodeId> {
+    const auto column = graph.gathered.find(node.index);
+    if (node.op != Op::parameter || column == graph.gathered.end()) return std::nullopt;
+    return graph.column(column->second);
+  });
+}
+
 class Assembler {
  public:
   Assembler(const Graph& graph, std::vector<NodeId> order)
@@ -116,7 +124,9 @@ class Assembler {
 
 Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form) {
   const NodeId one = graph.constant(1);
-  const std::vector<NodeId> expanded = expand_functions(graph, roots);
+  const std::vector<NodeId> expanded = graph.gathered.empty()
+                                           ? expand_functions(graph, roots)
+                                           : expand_functions(graph, with_gathered(graph, roots));
   std::vector<Factored> results;
   if (form == Program::Form::fast) {
     results = hoist_factors(graph, expanded);

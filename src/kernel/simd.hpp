@@ -35,4 +35,23 @@ void add_gram(std::span<const double* const> columns, std::size_t rows, double* 
 /// and is overwritten.
 void fold_into_factor(double* block, std::size_t padded_rows, std::size_t columns, double* factor);
 
+/// result = left * right', all column-major. The columns of the result are
+/// padded(rows, kWidestVector) apart, and those of `left` are read that far.
+struct PanelProduct {
+  const double* left;
+  std::size_t left_stride;
+  const double* right;
+  std::size_t right_stride;
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t depth;
+  double* result;
+};
+
+void multiply_panels(const PanelProduct& product);
+
+/// Replaces the first columns of a symmetric matrix, from the diagonal down, by those of its
+/// Cholesky factor. Says whether every pivot was positive.
+bool factor_panel(double* panel, std::size_t height, std::size_t width);
+
 }  // namespace talweg::simd

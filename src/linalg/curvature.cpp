@@ -14,6 +14,31 @@ void for_each_block(Index count, const std::function<void(Index)>& visit) {
   });
 }
 
+Curvature::Curvature(Form form, SparseMatrix matrix)
+    : form_(form), sparse_(std::make_shared<Sparse>()) {
+  sparse_->matrix = std::make_shared<SparseMatrix>(std::move(matrix));
+}
+
+std::shared_ptr<const SparseSystem> Curvature::undamped(const std::vector<Index>& live) const {
+  // J'J is never indefinite, so only the rounding of very long sums can call for more of a shift.
+  constexpr int kMostDecades = 6;
+  {
+    const std::scoped_lock lock(sparse_->mutex);
+    if (sparse_->live == live) return sparse_->undamped;
+  }
+  std::shared_ptr<const SparseSystem> system;
+  for (int decade = 0; !system && decade <= (is_factor() ? kMostDecades : 0); ++decade)
+    system = SparseSystem::of(sparse_->matrix, live, kLeastShift * std::pow(10, decade));
+  const std::scoped_lock lock(sparse_->mutex);
+  sparse_->live = live;
+  return sparse_->undamped = system;
+}
+
+std::shared_ptr<const SparseSystem> Curvature::damped(const std::vector<Index>& live,
+                                                      const Vector& damping) const {
+  return SparseSystem::of(sparse_->matrix, live, kLeastShift, damping);
+}
+
 Curvature Curvature::to_dense() const {
   if (is_dense()) return *this;
   const Index border = border_size();
@@ -28,6 +53,7 @@ Curvature Curvature::to_dense() const {
 }
 
 Vector Curvature::root_diagonal() const {
+  if (is_sparse()) return sparse().diagonal().cwiseAbs().cwiseSqrt();
   Vector roots(size());
   for (Index i = 0; i < border_size(); ++i) {
     roots(i) = is_factor() ? length_of(border_.col(i)) : std::sqrt(std::abs(border_(i, i)));
@@ -46,6 +72,8 @@ Vector Curvature::root_diagonal() const {
 }
 
 bool Curvature::responds_to(Index variable) const {
+  // Only a Hessian can couple a variable that has no curvature of its own.
+  if (is_sparse()) return !is_factor() || sparse().diagonal()(variable) > kUnderflow;
   const auto any = [](const auto& entries) { return (entries.array().abs() > kUnderflow).any(); };
   if (variable < border_size())
     return any(border_.col(variable)) || (!is_dense() && any(all_couplings().col(variable)));
@@ -54,6 +82,7 @@ bool Curvature::responds_to(Index variable) const {
 }
 
 double Curvature::quadratic_form(const Vector& step) const {
+  if (is_sparse()) return step.dot(sparse().times(step));
   if (is_dense())
     return is_factor() ? border_.lazyProduct(step).squaredNorm() : step.dot(border_ * step);
   const Vector shared = step.head(border_size());
@@ -93,6 +122,15 @@ void Curvature::add_to_diagonal(const Vector& values) {
 }
 
 void Curvature::clear_column(Index variable) {
+  if (is_sparse()) {
+    const SparseLayout& layout = sparse().layout();
+    std::vector<bool> held(size());
+    held[layout.positions()[variable]] = true;
+    Vector values = sparse().values();
+    for (const Supernode& panel : layout.supernodes()) clear_held(layout, panel, held, values);
+    *this = {form_, sparse().with_values(std::move(values))};
+    return;
+  }
   if (variable < border_size()) {
     border_.col(variable).setZero();
     if (!is_dense()) blocks_.col(block_size() + variable).setZero();
@@ -103,11 +141,15 @@ void Curvature::clear_column(Index variable) {
 }
 
 void Curvature::zero_what_is_not_finite() {
+  if (is_sparse() && !is_finite()) {
+    const Vector& values = sparse().values();
+    *this = {form_, sparse().with_values(values.array().isFinite().select(values, 0))};
+  }
   for (Matrix* part : {&border_, &blocks_}) *part = part->array().isFinite().select(*part, 0);
 }
 
 Vector Curvature::pivots() const {
-  if (!is_factor() || (border_size() > 0 && !is_triangle(border_))) return {};
+  if (!is_factor() || is_sparse() || (border_size() > 0 && !is_triangle(border_))) return {};
   Vector diagonal(size());
   diagonal.head(border_size()) = border_.diagonal();
   for (Index row = 0; row < blocks_.rows(); ++row)

@@ -1,12 +1,15 @@
-// A Hessian H, or a factor R of a Gauss-Newton one (H = R'R), in block-arrow form. The first
-// variables are the border, and may be coupled with all the others. The rest fall into equal blocks
-// that are not coupled with each other, so time and memory are linear in the number of blocks. A
-// dense matrix is a border without blocks.
+// A Hessian H, or a factor R of a Gauss-Newton one (H = R'R), in block-arrow or sparse form.
+//
+// In the first, the first variables are the border, and may be coupled with all the others. The
+// rest fall into equal blocks that are not coupled with each other, so time and memory are linear
+// in the number of blocks. A dense matrix is a border without blocks.
+//
+// A sparse one has no blocks, and keeps H itself even if it is of Gauss-Newton.
 #pragma once
 
 #include <functional>
 
-#include "support/linear_algebra.hpp"
+#include "linalg/sparse_system.hpp"
 
 namespace talweg {
 
@@ -19,14 +22,23 @@ class Curvature {
   /// border's. The rows of a factor are those of `border` and of `blocks` together.
   Curvature(Form form, Matrix border, Matrix blocks = {})
       : form_(form), border_(std::move(border)), blocks_(std::move(blocks)) {}
+  Curvature(Form form, SparseMatrix matrix);
 
   [[nodiscard]] bool is_factor() const { return form_ == Form::factor; }
   [[nodiscard]] Index size() const { return border_size() + blocks_.rows(); }
   [[nodiscard]] bool empty() const { return size() == 0; }
-  [[nodiscard]] bool is_dense() const { return blocks_.rows() == 0; }
-  [[nodiscard]] Index border_size() const { return border_.cols(); }
-  [[nodiscard]] Index block_size() const { return is_dense() ? 0 : blocks_.cols() - border_size(); }
-  [[nodiscard]] Index block_count() const { return is_dense() ? 0 : blocks_.rows() / block_size(); }
+  [[nodiscard]] bool is_sparse() const { return sparse_ != nullptr; }
+  [[nodiscard]] bool has_blocks() const { return blocks_.rows() > 0; }
+  [[nodiscard]] bool is_dense() const { return !has_blocks() && !is_sparse(); }
+  [[nodiscard]] Index border_size() const {
+    return is_sparse() ? sparse().layout().size() : border_.cols();
+  }
+  [[nodiscard]] Index block_size() const {
+    return has_blocks() ? blocks_.cols() - border_size() : 0;
+  }
+  [[nodiscard]] Index block_count() const {
+    return has_blocks() ? blocks_.rows() / block_size() : 0;
+  }
 
   /// All of a dense matrix.
   [[nodiscard]] const Matrix& border() const { return border_; }
@@ -39,7 +51,16 @@ class Curvature {
   }
   [[nodiscard]] Curvature to_dense() const;
 
-  [[nodiscard]] bool is_finite() const { return all_finite(border_) && all_finite(blocks_); }
+  [[nodiscard]] const SparseMatrix& sparse() const { return *sparse_->matrix; }
+  /// Of a sparse one: the system on the `live` variables, or null if that is not positive definite.
+  /// The last that was undamped is kept, since a step, the verdict and the covariance all need it.
+  [[nodiscard]] std::shared_ptr<const SparseSystem> undamped(const std::vector<Index>& live) const;
+  [[nodiscard]] std::shared_ptr<const SparseSystem> damped(const std::vector<Index>& live,
+                                                           const Vector& damping) const;
+
+  [[nodiscard]] bool is_finite() const {
+    return is_sparse() ? sparse().is_finite() : all_finite(border_) && all_finite(blocks_);
+  }
   /// The root of |H(i, i)| for each variable, which for a factor is the length of its column.
   [[nodiscard]] Vector root_diagonal() const;
   /// Whether the variable's column has an entry that has not underflowed.
@@ -47,7 +68,7 @@ class Curvature {
   /// step' H step
   [[nodiscard]] double quadratic_form(const Vector& step) const;
 
-  /// Adds to the diagonal of H values that are not negative.
+  /// Adds to the diagonal of H values that are not negative. Not for a sparse one.
   void add_to_diagonal(const Vector& values);
   /// Of a factor.
   void clear_column(Index variable);
@@ -60,6 +81,13 @@ class Curvature {
   void substitute(const Vector& gradient, Vector& step) const;
 
  private:
+  struct Sparse {
+    std::shared_ptr<const SparseMatrix> matrix;
+    std::mutex mutex;
+    std::optional<std::vector<Index>> live;
+    std::shared_ptr<const SparseSystem> undamped;
+  };
+
   [[nodiscard]] auto all_couplings() const { return blocks_.rightCols(border_size()); }
   [[nodiscard]] auto own_column(Index variable) const {
     const Index row = variable - border_size();
@@ -69,6 +97,7 @@ class Curvature {
   Form form_ = Form::factor;
   Matrix border_;
   Matrix blocks_;
+  std::shared_ptr<Sparse> sparse_;
 };
 
 /// Calls `visit(block)` for each block below `count`, in parallel if they are many.

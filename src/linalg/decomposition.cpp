@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "linalg/lowest_spectrum.hpp"
 #include "linalg/triangle.hpp"
 
 namespace talweg {
@@ -57,8 +58,24 @@ Matrix Decomposition::eliminate_blocks(const Curvature& curvature, const Vector&
   return triangular_factor(unexplained);
 }
 
+void Decomposition::find_lowest(const Curvature& sparse, const Vector& units,
+                                const std::vector<Index>& live) {
+  auto [lowest, system] = lowest_spectrum(sparse, units, live);
+  directions = units.asDiagonal() * lowest.vectors;
+  duals_ = units.cwiseInverse().asDiagonal() * lowest.vectors;
+  curvatures = std::move(lowest.values);
+  // Those of J'J are positive, and are all alike where they are only rounding.
+  if (sparse.is_factor()) curvatures = curvatures.cwiseMax(kLeastShift / 10);
+  resolution = kLeastShift;
+  rest_ = std::move(system);
+}
+
 Decomposition::Decomposition(const Curvature& curvature, const Vector& units,
                              const std::vector<Index>& live, Resolution limit) {
+  if (curvature.is_sparse()) {
+    find_lowest(curvature, units, live);
+    return;
+  }
   const std::vector<Index> in_border(
       live.begin(), std::lower_bound(live.begin(), live.end(), curvature.border_size()));
   const Vector border_units = units(in_border);
@@ -86,6 +103,11 @@ Decomposition::Decomposition(const Curvature& curvature, const Vector& units,
     add_own_moves(-responses.col(k), directions.col(k));
   curvatures = std::move(spectrum.values);
   resolution = resolution_of(curvatures, limit);
+}
+
+Index Decomposition::rank() const {
+  if (rest_) return rest_->rank();
+  return curvatures.size() - first_positive() + (own_curvatures.array() > 0).count();
 }
 
 Vector Decomposition::own_slopes(const Vector& gradient) const {
@@ -116,6 +138,10 @@ Vector Decomposition::newton_step(const Vector& gradient, Index first) const {
     add_own_moves((own_curvatures.array() != 0)
                       .select(-own_slopes(gradient).cwiseQuotient(own_curvatures.cwiseAbs()), 0),
                   step);
+  }
+  if (rest_) {
+    const Vector move = rest_->solve(duals_ * (directions.transpose() * gradient) - gradient);
+    step += move - directions * (duals_.transpose() * move);
   }
   return step;
 }

@@ -1,5 +1,6 @@
 // A curvature as independent parabolas along conjugate directions: the eigenvectors of each block,
 // and those of the border's Schur complement, along which the blocks follow at their least cost.
+// Of a sparse one only the lowest few are found, and its factor solves for the rest.
 #pragma once
 
 #include <vector>
@@ -33,12 +34,12 @@ struct Decomposition {
   Matrix responses;       ///< How far each of `directions` moves back along a block's eigenvector.
 
   [[nodiscard]] bool has_blocks() const { return own_curvatures.size() > 0; }
+  /// Whether Newton's step also goes along others than `directions`.
+  [[nodiscard]] bool has_other_directions() const { return has_blocks() || rest_ != nullptr; }
   [[nodiscard]] bool is_empty() const { return curvatures.size() == 0 && own_curvatures.isZero(0); }
   /// From this index on, `curvatures` are clearly positive.
   [[nodiscard]] Index first_positive() const { return (curvatures.array() <= resolution).count(); }
-  [[nodiscard]] Index rank() const {
-    return curvatures.size() - first_positive() + (own_curvatures.array() > 0).count();
-  }
+  [[nodiscard]] Index rank() const;
 
   /// The step to the minimum along the blocks, and along the `directions` from `first` on.
   [[nodiscard]] Vector newton_step(const Vector& gradient, Index first) const;
@@ -58,6 +59,10 @@ struct Decomposition {
  private:
   /// Returns the Schur complement in `units`, in the form of the curvature.
   Matrix eliminate_blocks(const Curvature& curvature, const Vector& units, Resolution limit);
+  void find_lowest(const Curvature& sparse, const Vector& units, const std::vector<Index>& live);
+
+  std::shared_ptr<const SparseSystem> rest_;
+  Matrix duals_;  ///< A move's share of each of `directions` is its product with this column.
 };
 
 }  // namespace talweg

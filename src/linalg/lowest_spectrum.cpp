@@ -1,5 +1,6 @@
 #include "linalg/lowest_spectrum.hpp"
 
+#include "support/parallel.hpp"
 #include "support/random.hpp"
 
 namespace talweg {
@@ -10,17 +11,18 @@ std::optional<Matrix> factor_with_shift(Matrix symmetric, double shift) {
   return cholesky_factor(std::move(symmetric), kEpsilon);
 }
 
-/// The Cholesky factor of the matrix plus a shift that is about the least that will do, found by
-/// bisection. So the lowest eigenvalues stand far apart in the inverse, however faint they are.
-std::optional<Matrix> shifted_factor(const Matrix& symmetric, double resolution) {
+/// `factor_with(shift)` for about the least shift that will do, found by bisection. So the lowest
+/// eigenvalues stand far apart in the inverse, however faint they are.
+template <class FactorWith>
+auto least_shifted(const FactorWith& factor_with, double resolution) {
   constexpr int kBisections = 6;  // They narrow sixteen decades to a factor of two.
-  std::optional<Matrix> factor = factor_with_shift(symmetric, resolution);
+  auto factor = factor_with(resolution);
   if (factor) return factor;
   double too_little = resolution;
   double enough = resolution / kEpsilon;
   for (int i = 0; i < kBisections; ++i) {
     const double shift = std::sqrt(too_little) * std::sqrt(enough);
-    std::optional<Matrix> trial = factor_with_shift(symmetric, shift);
+    auto trial = factor_with(shift);
     (trial ? enough : too_little) = shift;
     if (trial) factor = std::move(trial);
   }
@@ -50,8 +52,9 @@ Spectrum lowest_spectrum(const Matrix& symmetric, const Vector& right_side, doub
   constexpr int kIterations = 8;
   const Index size = symmetric.rows();
   if (size == 0) return {};
+  const auto factor_with = [&](double shift) { return factor_with_shift(symmetric, shift); };
   const std::optional<Matrix> factor =
-      size > 2 * kVectors ? shifted_factor(symmetric, resolution) : std::nullopt;
+      size > 2 * kVectors ? least_shifted(factor_with, resolution) : std::nullopt;
   if (!factor) return symmetric_spectrum(symmetric);
   const auto solve = [&](Matrix columns) {
     factor->transpose().triangularView<Eigen::Lower>().solveInPlace(columns);
@@ -72,6 +75,50 @@ Spectrum lowest_spectrum(const Matrix& symmetric, const Vector& right_side, doub
   Spectrum spectrum = symmetric_spectrum(basis.transpose() * (symmetric * basis));
   spectrum.vectors = basis * spectrum.vectors;
   return spectrum;
+}
+
+SparseSpectrum lowest_spectrum(const Curvature& sparse, const Vector& units,
+                               const std::vector<Index>& live) {
+  constexpr Index kVectors = 12;  // More than the seven ways to move, turn and scale a scene.
+  constexpr int kIterations = 6;
+  const Vector weights = units.cwiseAbs2().cwiseInverse();
+  const Vector own_units = units(live);
+  const auto on_all = [&](const Vector& part) {
+    Vector all = Vector::Zero(units.size());
+    all(live) = part;
+    return all;
+  };
+  const auto factor_with = [&](double shift) {
+    auto system =
+        shift <= kLeastShift ? sparse.undamped(live) : sparse.damped(live, shift * weights);
+    // Conjugate gradients show only by a solution whether the matrix is positive.
+    const bool is_positive = system && (system->is_direct() || all_finite(system->null_samples(1)));
+    return is_positive ? system : nullptr;
+  };
+  const auto system = least_shifted(factor_with, kLeastShift);
+  if (!system || live.empty()) return {{Vector(), Matrix(units.size(), 0)}, system};
+
+  Random random(live.size());
+  Matrix basis = Matrix::Zero(std::ssize(live), std::min(kVectors, std::ssize(live)));
+  orthonormalize(basis, random);
+  for (int iteration = 0; iteration < kIterations; ++iteration) {
+    parallel_for(basis.cols(), [&](std::size_t k) {
+      auto column = basis.col(static_cast<Index>(k));
+      column =
+          system->solve(on_all(column.cwiseQuotient(own_units)))(live).cwiseQuotient(own_units);
+    });
+    orthonormalize(basis, random);
+  }
+  Matrix images(basis.rows(), basis.cols());
+  for (Index k = 0; k < basis.cols(); ++k) {
+    const Vector image = sparse.sparse().times(on_all(basis.col(k).cwiseProduct(own_units)));
+    images.col(k) = image(live).cwiseProduct(own_units);
+  }
+  Spectrum spectrum = symmetric_spectrum(basis.transpose() * images);
+  Matrix vectors = Matrix::Zero(units.size(), basis.cols());
+  vectors(live, Eigen::all) = basis * spectrum.vectors;
+  spectrum.vectors = std::move(vectors);
+  return {std::move(spectrum), system};
 }
 
 }  // namespace talweg

@@ -74,18 +74,16 @@ void refuse_limits_on_calls(const Options& options) {
             Option::tol, Option::calls, Option::steps);
 }
 
-void check_minimize_options(const Options& options, Index variables, bool has_rows) {
+void check_minimize_options(const Options& options, Index variables, bool has_rows,
+                            bool is_sparse) {
   check_solver_options(options);
   refuse_if(uses(options, Method::lm),
             "{} is for fits; to minimise a function, use newton or lbfgs",
             set_to(Option::method, "lm"));
   refuse_if(options.batch && !has_rows,
             "{} is for a fit or a function of rows, which has some to sample", Option::batch);
-  for (const Method method : {Method::newton, Method::simplex}) {
-    refuse_if(uses(options, method) && variables > kMostDenseUnknowns,
-              "{} is limited to {} unknowns, and there are {}; use lbfgs", to_string(method),
-              kMostDenseUnknowns, variables);
-  }
+  if (uses(options, Method::simplex) || (uses(options, Method::newton) && !is_sparse))
+    require_dense_memory(variables);
   refuse_if(!is_positive(options.tol.value_or(1)), "{} must be a positive number", Option::tol);
   refuse_if(options.calls.value_or(1) < 1, "{} must be 1 or more", Option::calls);
 }

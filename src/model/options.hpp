@@ -26,7 +26,7 @@ inline bool is_automatic(const Options& options) {
 }
 
 /// Each throws an InputError for options that are invalid or do not suit the task.
-void check_minimize_options(const Options& options, Index variables, bool has_rows);
+void check_minimize_options(const Options& options, Index variables, bool has_rows, bool is_sparse);
 void check_fit_options(const FitOptions& options);
 void refuse_unnamed_bounds(const Options& options);
 void refuse_limits_on_calls(const Options& options);

@@ -1,6 +1,10 @@
 #include "model/policy.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "support/memory.hpp"
 
 namespace talweg {
 namespace {
@@ -27,6 +31,14 @@ std::size_t early_rows(const PolicyInputs& problem) {
 }
 
 }  // namespace
+
+void require_dense_memory(Index unknowns) {
+  // Two points' curvatures, a decomposition, the covariance, the correlations, and their copies.
+  constexpr double kMatrices = 16;
+  const auto size = static_cast<double>(unknowns);
+  require_memory(kMatrices * sizeof(double) * size * size,
+                 fmt::format("a dense matrix of {} unknowns", unknowns));
+}
 
 Policy choose_policy(const PolicyInputs& problem) {
   constexpr std::size_t kSearchRowsPerParameter = 30;

@@ -14,7 +14,8 @@ namespace talweg {
 /// be had at every step. Beyond it, steps and verdicts do without a Hessian.
 inline constexpr Index kFewUnknowns = 150;
 
-/// The most coupled unknowns for which a matrix is built at all: 32 MB, and seconds for a step.
+/// The most coupled unknowns for which a dense matrix is built unasked: 32 MB, and seconds for a
+/// step.
 inline constexpr Index kMostDenseUnknowns = 2000;
 
 /// From here on, a pass takes longer than the rest of a step, so the verdict spares probes.
@@ -30,6 +31,9 @@ inline constexpr std::size_t kManyRows = 50'000;
 
 /// Up to this many operations in a pass, one in long double takes only milliseconds.
 inline constexpr std::size_t kMostPreciseOperations = 1'000'000;
+
+/// Throws an InputError unless the dense matrices of so many unknowns fit in memory.
+void require_dense_memory(Index unknowns);
 
 struct PolicyInputs {
   std::size_t rows;

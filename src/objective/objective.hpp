@@ -78,6 +78,7 @@ class Objective {
     bool is_callable = false;            ///< A user's function of one value, which may be slow.
     double kink_width = kInfinity;    ///< Of a smoothed callable, which differences must not span.
     double tolerance = kEightDigits;  ///< Of a callable: the share of each variable to leave.
+    bool is_sparse = false;           ///< Its curvature is.
     /// The last variables are this many blocks of this size, as in Curvature.
     Index block_count = 0;
     Index block_size = 0;
@@ -86,11 +87,11 @@ class Objective {
     [[nodiscard]] bool has_few_variables() const { return size <= kFewUnknowns; }
     /// Whether its curvature can be decomposed at every step.
     [[nodiscard]] bool has_few_coupled() const {
-      return border_size() + block_size <= kFewUnknowns;
+      return !is_sparse && border_size() + block_size <= kFewUnknowns;
     }
     /// One that is estimated is dense, and takes an evaluation for each variable.
     [[nodiscard]] bool can_afford_hessian() const {
-      return has_hessian ? has_few_coupled() : has_few_variables();
+      return has_hessian ? is_sparse || has_few_coupled() : !is_sparse && has_few_variables();
     }
   };
 

@@ -54,6 +54,14 @@ std::size_t control_group_limit(const std::string& root) {
 
 }  // namespace
 
+void require_memory(double bytes, std::string_view what) {
+  constexpr double kAlwaysThere = 64e6;  // Not worth the reading of several files.
+  if (bytes < kAlwaysThere) return;
+  const auto usable = static_cast<double>(usable_memory());
+  refuse_if(bytes > usable, "{} needs about {:.3g} GB of memory, and {:.3g} GB are free", what,
+            bytes / 1e9, usable / 1e9);
+}
+
 void prefer_huge_pages(const void* begin, std::size_t bytes) {
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   void* aligned = const_cast<void*>(begin);

@@ -1,6 +1,7 @@
 #include "support/names.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +12,7 @@
 namespace talweg {
 
 NameIndex::NameIndex(std::span<const std::string> names) : names_(names) {
+  positions_.reserve(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) positions_.try_emplace(names[i], i);
 }
 
@@ -58,6 +60,10 @@ std::vector<std::optional<double>> NameIndex::arrange(const Values& values, Opti
     arranged[at(name, option)] = value;
   }
   return arranged;
+}
+
+std::string element_name(std::string_view base, std::span<const std::string> indices) {
+  return fmt::format("{}[{}]", base, fmt::join(indices, ","));
 }
 
 std::string describe_point(std::span<const std::string> names, std::span<const double> values) {

@@ -49,6 +49,9 @@ class NameIndex {
   std::unordered_map<std::string_view, std::size_t> positions_;
 };
 
+/// As a[treated,2].
+std::string element_name(std::string_view base, std::span<const std::string> indices);
+
 /// "a = 1, b = 2", shortened when there are many.
 std::string describe_point(std::span<const std::string> names, std::span<const double> values);
 

@@ -114,7 +114,7 @@ std::size_t thread_count() {
 void pipeline(std::size_t slots, const std::function<bool(std::size_t)>& fetch,
               const std::function<void(std::size_t)>& work,
               const std::function<void(std::size_t)>& finish) {
-  if (thread_count() == 1) {
+  if (slots == 1 || thread_count() == 1) {
     while (fetch(0)) {
       work(0);
       finish(0);

@@ -113,7 +113,7 @@ Ending Explainer::out_of_steps(const Point& point, const Verdict& verdict, Pace 
     advice += ", or try " + set_to(method, "auto");
   const Objective::Traits& traits = evaluator_.traits();
   if (plan_.method == Method::automatic && traits.has_hessian && !traits.has_factor &&
-      !traits.has_few_variables() && traits.size <= kMostDenseUnknowns)
+      !traits.can_afford_hessian() && traits.size <= kMostDenseUnknowns)
     advice = fmt::format("try {}, or {}", set_to(method, "newton"), advice);
   return {Reason::out_of_steps,
           fmt::format("after {} {} {}; {}", step_budget(plan_), plan_.batch ? "epochs" : "steps",

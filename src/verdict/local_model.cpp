@@ -54,7 +54,7 @@ void LocalModel::measure_singular_directions() {
   constexpr double kConfirmingShare = 1e-3;  // Of the variables' sizes: the cubic term is slight.
   const Index weak = (model.curvatures.array() < kNearlySingular).count();
   const Index strong = model.curvatures.size() - weak;
-  if (weak == 0 || weak > kMostMeasured || model.has_blocks()) return;
+  if (weak == 0 || weak > kMostMeasured || model.has_other_directions()) return;
 
   const Vector lengths = evaluator.path().positive_lengths(point.x);
   Matrix bends(model.curvatures.size(), weak);

@@ -36,7 +36,8 @@ bool Prober::predicts_fall(const Vector& x) const {
 
 Point Prober::valley_floor(const Vector& x, Index first_minimized) {
   constexpr int kMostCorrections = 5;  // Where they help at all, they converge fast.
-  const bool correctable = first_minimized < model_.curvatures.size() || model_.has_blocks();
+  const bool correctable =
+      first_minimized < model_.curvatures.size() || model_.has_other_directions();
   if (!correctable) return evaluator_.evaluate_unless_higher(origin_, x, Need::gradient);
   Point point = evaluator_.evaluate(x, Need::gradient);
   for (int i = 0; i < kMostCorrections && point.usable() && is_raised(point); ++i) {

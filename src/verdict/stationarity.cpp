@@ -80,7 +80,7 @@ Verdict test_nearby_gradients(const LocalModel& local, Strictness strictness) {
   const bool may_have_kinks = evaluator.traits().may_have_kinks;
   // Exactly on a kink, a variable that acts only through it has neither slope nor curvature.
   const bool is_all_positive = model.first_positive() == 0 && model.insensitive.empty() &&
-                               !model.has_blocks() && model.curvatures.size() > 0;
+                               !model.has_other_directions() && model.curvatures.size() > 0;
   if (may_have_kinks && is_all_positive) {
     KinkTest test = test_kink_with_curvature(evaluator, point, model);
     if (test.lower) return {.lower = std::move(test.lower)};

@@ -11,6 +11,8 @@ bool Turns::is_crawling() const {
   // would lose all that they have learnt.
   constexpr std::int64_t kForEachVariable = 200;
   const Objective::Traits& traits = descent_.evaluator().traits();
+  // Along a chain, Newton's method may need a step for each link, and any other needs more.
+  if (traits.is_sparse && !traits.may_have_kinks && descent_.is_first_turn()) return false;
   const bool has_other =
       descent_.methods().front() != descent_.methods().back() ||
       (is_thrifty() && descent_.methods().size() > 1 && traits.has_few_variables());

@@ -39,7 +39,7 @@ Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double v
 
 Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shares) {
   constexpr Index kMostMoved = 30;  // Their steps then cost little beside an evaluation.
-  if (evaluator.traits().has_few_coupled()) return evaluator.box();
+  if (evaluator.traits().has_few_coupled() || shares.size() <= kMostMoved) return evaluator.box();
   Box box = evaluator.box().written_out(point.x.size());
   Vector sorted = shares;
   std::nth_element(sorted.begin(), sorted.begin() + kMostMoved, sorted.end(), std::greater());

@@ -5,6 +5,7 @@
 #include "verdict/evident.hpp"
 #include "verdict/second_order.hpp"
 #include "verdict/singular_fit.hpp"
+#include "verdict/sparse_minimum.hpp"
 #include "verdict/stationarity.hpp"
 #include "verdict/thrifty.hpp"
 
@@ -47,6 +48,9 @@ Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
     if (auto verdict = judge_thriftily(evaluator, *function, point, strictness)) return *verdict;
   }
   evaluator.path().size_variables_held_at_zero(point);
+  if (evaluator.traits().is_sparse) {
+    if (auto verdict = judge_by_factors(evaluator, point, strictness)) return *verdict;
+  }
   if (const auto remaining = evident_minimum(evaluator, point))
     return {.kind = Kind::minimum, .remaining = *remaining};
 

@@ -98,7 +98,7 @@ TEST(Language, NamesTheCauseOfAFault) {
       {"y ~ a\n b*x", "needs a response"},
       {"f(u) = u; y ~ f*x", "needs its arguments"},
       {"y ~ gaussian(x, 1, 2)", "takes 4 arguments (x, area, center, sigma), not 3"},
-      {"y ~ a[x]", "index must be a whole number"},
+      {"y ~ a[x + 1]", "index must be a column of labels, or a whole number"},
       {"y ~ sum(i = 1:n, x)", "limits of a sum"},
       {"y ~ 2*normal(a, s)", "normal is a distribution"},
       {"y ~ mixture(w, a, b)", "two distributions"},

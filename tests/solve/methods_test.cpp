@@ -54,13 +54,13 @@ TEST(Methods, NeverEvaluateOutsideTheBounds) {
   }
 }
 
-TEST(Methods, SolveThousandsOfVariablesWithoutAHessian) {
+TEST(Methods, SolveThousandsOfVariablesByLbfgs) {
   std::string formula = "0";
   for (int i = 0; i < 1500; ++i)
     formula += fmt::format(" + 100*(y{0} - x{0}^2)^2 + (1 - x{0})^2", i);
-  const Result result = minimize(formula);
+  const Result result = minimize(formula, {}, {.method = Method::lbfgs});
   EXPECT_TRUE(result.converged()) << result.message;
-  EXPECT_EQ(result.work.hessians, 0);
+  EXPECT_LE(result.work.hessians, 2) << "only the verdict needs one";
   EXPECT_THAT(result.parameters, testing::Each(testing::DoubleNear(1, 1e-7)));
 }
 

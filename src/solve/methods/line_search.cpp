@@ -103,7 +103,7 @@ std::optional<LineStep> line_search(Evaluator& evaluator, const Point& from,
 
 Vector diagonal_preconditioner(Evaluator& evaluator, const Point& point) {
   const Objective::Traits& traits = evaluator.traits();
-  if (traits.has_few_coupled()) {
+  if (traits.has_few_coupled() || traits.is_sparse) {
     const Point curved =
         evaluator.evaluate(point.x, traits.has_factor ? Need::factor : Need::hessian);
     if (curved.usable()) {

@@ -41,13 +41,13 @@ class ShiftedNewton final : public Stepper {
   /// The constants are the paper's.
   double shift_above(double least) {
     constexpr double kFirstShift = 1e-4;
-    constexpr double kLeastShift = 1e-20;
+    constexpr double kSmallestShift = 1e-20;
     constexpr double kShrinking = 3;
     constexpr double kFirstGrowth = 100;
     constexpr double kGrowth = 8;
     if (!(least >= 0 && std::isfinite(least))) return 0;
     const bool is_first = last_shift_ == 0;
-    double shift = is_first ? kFirstShift : std::max(kLeastShift, last_shift_ / kShrinking);
+    double shift = is_first ? kFirstShift : std::max(kSmallestShift, last_shift_ / kShrinking);
     while (shift <= least) shift *= is_first ? kFirstGrowth : kGrowth;
     return last_shift_ = shift;
   }

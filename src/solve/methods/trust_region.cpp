@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "linalg/damped_step.hpp"
+#include "linalg/sparse_step.hpp"
 #include "solve/quadratic_model.hpp"
 #include "solve/stepper.hpp"
 
@@ -37,7 +38,11 @@ class TrustRegion final : public Stepper {
     update_scale(point);
     if (free_.empty() || evaluator_.box().bounded()) free_ = evaluator_.free_variables(point);
     model_.reset();
-    if (is_plain_triangle(point)) {
+    if (is_sparse()) {
+      if (radius_ == 0) radius_ = first_sparse_radius(point);
+      newton_ = step_on(free_, point);
+      is_undamped_ = last_sparse_.damping == 0;
+    } else if (is_plain_triangle(point)) {
       point.factor.substitute(point.gradient, newton_);
     } else {
       newton_ = model(point).newton_step(point.gradient);
@@ -74,6 +79,11 @@ class TrustRegion final : public Stepper {
   }
 
  private:
+  [[nodiscard]] bool is_sparse() const { return evaluator_.traits().is_sparse; }
+  [[nodiscard]] const Curvature& curvature_of(const Point& point) const {
+    return need_ == Need::hessian ? point.hessian : point.factor;
+  }
+
   /// Once values differ only by rounding, the trapezoid rule on the slopes takes their place.
   static Trial assess(const Point& from, const Vector& step, double length, Point end) {
     const double predicted = -predicted_change(from, step);
@@ -105,7 +115,7 @@ class TrustRegion final : public Stepper {
 
   /// Unguided means that some direction has no positive curvature.
   [[nodiscard]] bool is_tiny_and_unguided(const Point& point, const Vector& step) const {
-    return model_ && model_->first_positive() > 0 &&
+    return (model_ ? model_->first_positive() > 0 : !is_undamped_) &&
            (step.array().abs() <= kNoMove * evaluator_.path().lengths(point.x).array()).all();
   }
 
@@ -150,9 +160,10 @@ class TrustRegion final : public Stepper {
         last_step_within_rounding_ ? std::min(least_decrement_, decrement) : decrement;
     if (std::max(idle_steps_, tiny_steps_) >= kRepeats) return true;
 
-    const bool convex = need_ == Need::factor || model(point).first_positive() == 0;
-    return convex && (decrement <= evaluator_.objective().negligible_decrease(point) ||
-                      evaluator_.is_rounding(newton_, point.x));
+    const bool is_newtons_step =
+        is_sparse() ? is_undamped_ : need_ == Need::factor || model(point).first_positive() == 0;
+    return is_newtons_step && (decrement <= evaluator_.objective().negligible_decrease(point) ||
+                               evaluator_.is_rounding(newton_, point.x));
   }
 
   [[nodiscard]] double scaled_length(const Vector& step) const {
@@ -167,6 +178,26 @@ class TrustRegion final : public Stepper {
                                 : length_of(point.gradient.cwiseQuotient(scale_));
     if (evaluator_.traits().quadratic) return 2 * newton;
     return std::max({size, gradient, size + gradient > 0 ? 0.0 : 1.0});
+  }
+
+  /// In a long chain, Newton's step is many decades longer than the gradient suggests, and each
+  /// doubling of the radius would cost a factorisation.
+  double first_sparse_radius(const Point& point) {
+    constexpr double kLongest = 1e11;  // Beyond this, the step is along what is not resolved.
+    const auto system = curvature_of(point).undamped(free_);
+    newton_ = system ? system->solve(-point.gradient) : Vector::Zero(point.x.size());
+    const double usual = first_radius(point);
+    const double newton = scaled_length(newton_);
+    return newton > usual && newton < kLongest * usual ? newton : std::max(usual, kUnderflow);
+  }
+
+  /// The step of these variables within the radius, whatever the bounds.
+  Vector step_on(const std::vector<Index>& moving, const Point& point) {
+    if (!is_sparse())
+      return unbounded_step(decomposed_model(evaluator_, point, scale_, moving), point);
+    last_sparse_ =
+        sparse_step(curvature_of(point), scale_, moving, point.gradient, radius_, last_sparse_);
+    return std::move(last_sparse_.step);
   }
 
   [[nodiscard]] Vector unbounded_step(const QuadraticModel& model, const Point& point) const {
@@ -192,10 +223,11 @@ class TrustRegion final : public Stepper {
 
   /// The step as it will be taken: inside the box, and rounded.
   const Vector& propose(const Point& point) {
-    if (!model_ && scaled_length(newton_) <= radius_) {
+    const bool is_for_radius = is_sparse() && last_sparse_.radius == radius_;
+    if (!model_ && (is_for_radius || scaled_length(newton_) <= radius_)) {
       step_ = newton_;
     } else {
-      step_ = unbounded_step(model(point), point);
+      step_ = is_sparse() ? step_on(free_, point) : unbounded_step(model(point), point);
     }
     // Differences leave eight digits of a step, so a root at zero would take twenty to reach.
     constexpr double kLandsOnZero = 1e-6;
@@ -211,19 +243,34 @@ class TrustRegion final : public Stepper {
     return step_;
   }
 
-  [[nodiscard]] Vector kept_in_box(const Point& point, Vector step) const {
+  Vector kept_in_box(const Point& point, Vector step) {
     const Box& box = evaluator_.box();
     std::vector<Index> moving = free_;
-    while (std::erase_if(moving, [&](Index i) { return box.blocks(point.x, i, step(i)); }) > 0) {
-      step = unbounded_step(decomposed_model(evaluator_, point, scale_, moving), point);
-    }
-    Vector projected = box.project(point.x + step) - point.x;
+    while (std::erase_if(moving, [&](Index i) { return box.blocks(point.x, i, step(i)); }) > 0)
+      step = step_on(moving, point);
+    const auto projected = [&](double share) -> Vector {
+      return box.project(point.x + share * step) - point.x;
+    };
     const double room = box.room(point.x, step);
-    if (room >= 1) return projected;
+    if (room >= 1) return projected(1);
     // Slightly too far, so that the variable lands exactly on its bound.
-    Vector shortened = box.project(point.x + room * (1 + kNoMove) * step) - point.x;
-    const bool shorten = predicted_change(point, shortened) < predicted_change(point, projected);
-    return shorten ? shortened : projected;
+    Vector best = projected(room * (1 + kNoMove));
+    double least = predicted_change(point, best);
+    // Of many variables, one always meets its bound very soon, so the model is searched along the
+    // projected path (Moré and Toraldo, 1991).
+    constexpr double kShortestShare = 1e-3;
+    const double shortest = is_sparse() ? std::max(room, kShortestShare) : 1;
+    bool has_gained = false;
+    for (double share = 1; share >= shortest; share /= 2) {
+      Vector other = projected(share);
+      const double change = predicted_change(point, other);
+      if (least < change && has_gained) break;
+      if (least < change) continue;
+      best = std::move(other);
+      least = change;
+      has_gained = true;
+    }
+    return best;
   }
 
   Evaluator& evaluator_;
@@ -231,7 +278,9 @@ class TrustRegion final : public Stepper {
   Vector scale_;
   std::vector<Index> free_;
   std::optional<QuadraticModel> model_;  ///< Built only when the step needs it.
-  Vector newton_;
+  Vector newton_;  ///< On a sparse curvature, the step within the first radius that is tried.
+  bool is_undamped_ = true;
+  SparseStep last_sparse_;
   Vector step_;
   double radius_ = 0;
   int short_steps_ = 0;

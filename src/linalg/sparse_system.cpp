@@ -1,0 +1,119 @@
+#include "linalg/sparse_system.hpp"
+
+#include "support/parallel.hpp"
+#include "support/random.hpp"
+
+namespace talweg {
+namespace {
+
+/// Of each variable's own curvature, with 1 where it has none.
+Vector sizes_on_diagonal(const SparseMatrix& matrix) {
+  const auto sizes = matrix.diagonal().array().abs();
+  return (sizes > kUnderflow).select(sizes, 1);
+}
+
+}  // namespace
+
+std::shared_ptr<const SparseSystem> SparseSystem::of(std::shared_ptr<const SparseMatrix> matrix,
+                                                     const std::vector<Index>& live,
+                                                     double least_shift, const Vector& damping) {
+  const Vector sizes = sizes_on_diagonal(*matrix);
+  Vector shifts = Vector::Constant(sizes.size(), kInfinity);
+  for (const Index i : live)
+    shifts(i) = least_shift * sizes(i) + (damping.size() > 0 ? damping(i) : 0);
+  std::optional<SparseCholesky> factor = SparseCholesky::of(*matrix, shifts);
+  if (!factor) return nullptr;
+  return std::make_shared<SparseSystem>(std::move(matrix), std::move(shifts), std::move(*factor));
+}
+
+Vector SparseSystem::on_live(const Vector& all) const {
+  return (shifts_.array() < kInfinity).select(all, 0);
+}
+
+Vector SparseSystem::solve(const Vector& right_side) const {
+  return is_direct() ? factor_.solve(on_live(right_side))
+                     : conjugate_gradients(on_live(right_side));
+}
+
+Vector SparseSystem::conjugate_gradients(Vector residual) const {
+  constexpr double kTolerance = 1e-10;  // Of the residual; rounding allows little less.
+  constexpr int kMostSteps = 2000;      // A graph that fills in is well connected, and needs few.
+  const Vector shifts = on_live(shifts_);
+  Vector x = Vector::Zero(residual.size());
+  Vector direction = factor_.solve(residual);
+  double square = residual.dot(direction);
+  const double enough = kTolerance * kTolerance * square;
+  for (int step = 0; step < kMostSteps && square > enough; ++step) {
+    const Vector image = on_live(matrix_->times(direction)) + shifts.cwiseProduct(direction);
+    const double curvature = direction.dot(image);
+    if (!(curvature > 0)) return Vector::Constant(x.size(), kNaN);
+    x += square / curvature * direction;
+    residual -= square / curvature * image;
+    const Vector preconditioned = factor_.solve(residual);
+    const double last = std::exchange(square, residual.dot(preconditioned));
+    direction = preconditioned + square / last * direction;
+  }
+  return x;
+}
+
+Vector SparseSystem::null_part(const Vector& move) const {
+  const Vector live = on_live(move);
+  return live - solve(matrix_->times(live));
+}
+
+Matrix SparseSystem::null_samples(Index count) const {
+  const Vector units = sizes_on_diagonal(*matrix_).cwiseSqrt().cwiseInverse();
+  Matrix samples(units.size(), count);
+  parallel_for(count, [&](std::size_t k) {
+    Random random(k);
+    Vector move = units;
+    for (double& entry : move) entry *= random.uniform(-1, 1) * std::sqrt(3);
+    // Each pass leaves of a resolved direction the shift over its curvature.
+    samples.col(static_cast<Index>(k)) = null_part(null_part(move));
+  });
+  return samples;
+}
+
+const std::vector<Index>& SparseSystem::dependent_variables() const {
+  return dependent_.get(mutex_, [this] {
+    std::vector<Index> found;
+    run_isolated([&] { found = is_direct() ? dependent_by_pivots() : dependent_by_samples(); });
+    return found;
+  });
+}
+
+// A pivot is its true value plus the shift times a sum of squares, which may be large. So a small
+// one alone proves nothing, but one that is made of the shift grows with it.
+std::vector<Index> SparseSystem::dependent_by_pivots() const {
+  constexpr double kSurelyRegular = 1e9;  // Times the shift: beyond any such sum.
+  constexpr double kLarger = 3;
+  constexpr double kHalfway = 2;
+  const Eigen::ArrayXd pivots = factor_.pivots();
+  const auto is_live = shifts_.array() < kInfinity;
+  std::vector<Index> found;
+  if (!(is_live && pivots < kSurelyRegular * shifts_.array()).any()) return found;
+  const std::optional<SparseCholesky> other = SparseCholesky::of(*matrix_, kLarger * shifts_);
+  const Eigen::ArrayXd larger =
+      other ? other->pivots() : Vector::Constant(pivots.size(), kInfinity);
+  for (Index i = 0; i < pivots.size(); ++i) {
+    if (is_live(i) && larger(i) > kHalfway * pivots(i)) found.push_back(i);
+  }
+  return found;
+}
+
+// Gaussian elimination on the samples. It finds no more dimensions than there are of those.
+std::vector<Index> SparseSystem::dependent_by_samples() const {
+  constexpr Index kSamples = 8;
+  constexpr double kLeastShare = 1e-5;  // Far above what conjugate gradients leave.
+  Matrix samples = sizes_on_diagonal(*matrix_).cwiseSqrt().asDiagonal() * null_samples(kSamples);
+  std::vector<Index> found;
+  Index variable = 0;
+  Index sample = 0;
+  while (samples.allFinite() && samples.cwiseAbs().maxCoeff(&variable, &sample) > kLeastShare) {
+    found.push_back(variable);
+    samples -= (samples.col(sample) * samples.row(variable) / samples(variable, sample)).eval();
+  }
+  return found;
+}
+
+}  // namespace talweg

@@ -1,0 +1,133 @@
+#include "verdict/sparse_minimum.hpp"
+
+#include <algorithm>
+
+#include "solve/quadratic_model.hpp"
+#include "support/random.hpp"
+#include "verdict/evident.hpp"
+
+namespace talweg {
+namespace {
+
+class FactorTest {
+ public:
+  FactorTest(Evaluator& evaluator, Point point)
+      : evaluator_(evaluator),
+        traits_(evaluator.traits()),
+        need_(traits_.has_factor ? Need::factor : Need::hessian),
+        point_(std::move(point)) {}
+
+  std::optional<Verdict> run(Strictness strictness) {
+    evaluator_.complete(point_, need_);
+    if (!point_.has(need_)) return std::nullopt;
+    free_ = evaluator_.free_variables(point_);
+    const auto system = curvature_at(point_).undamped(free_);
+    if (!system) return std::nullopt;
+    Vector step = system->solve(-point_.gradient);
+    const double decrement = -point_.gradient.dot(step) / 2;
+    if (!std::isfinite(decrement)) return std::nullopt;
+    const bool gains_nothing =
+        decrement <= std::max(evaluator_.objective().negligible_decrease(point_),
+                              least_measurable(point_)) ||
+        evaluator_.is_rounding(step, point_.x);
+    if (!gains_nothing && strictness == Strictness::brief) return std::nullopt;
+
+    const std::vector<Index>& dependent = system->dependent_variables();
+    // Along a null space, the step is the gradient's rounding over the shift.
+    if (!dependent.empty() && !is_short(step)) step -= system->null_part(step);
+    if (!gains_nothing || !is_short(step)) return go_on(*system, step, decrement);
+    if (may_be_saddle()) return std::nullopt;
+    if (dependent.empty()) return Verdict{.kind = Verdict::Kind::minimum, .remaining = decrement};
+    if (!is_as_singular_elsewhere(dependent.size())) return std::nullopt;
+    return Verdict{
+        .kind = Verdict::Kind::not_unique, .variable = dependent.front(), .remaining = decrement};
+  }
+
+ private:
+  [[nodiscard]] const Curvature& curvature_at(const Point& point) const {
+    return traits_.has_factor ? point.factor : point.hessian;
+  }
+
+  /// In each variable, since among thousands one that runs away would not show in a length.
+  [[nodiscard]] bool is_short(const Vector& step) const {
+    constexpr double kNoEffect =
+        1e-10;  // Of the largest: a variable that is zero but for rounding.
+    if (traits_.quadratic) return true;
+    const Eigen::ArrayXd scale = curvature_at(point_).root_diagonal();
+    const Eigen::ArrayXd lengths = evaluator_.path().lengths(point_.x);
+    const Eigen::ArrayXd moves = step.array().abs();
+    const double least_effect = kNoEffect * (scale * lengths).maxCoeff();
+    return (moves <= kShortNewtonStep * lengths ||
+            (lengths * scale <= least_effect && lengths <= kNoEffect * lengths.maxCoeff() &&
+             moves * scale <= least_effect))
+        .all();
+  }
+
+  /// Takes Newton's step, if that is lower or leaves much less of a slope.
+  std::optional<Verdict> go_on(const SparseSystem& system, const Vector& step, double decrement) {
+    Point trial = evaluator_.evaluate(point_.x + step, need_);
+    if (!trial.usable() || clearly_lower(point_, trial)) return std::nullopt;
+    const bool gains = clearly_lower(trial, point_) ||
+                       trial.gradient.dot(system.solve(trial.gradient)) / 2 < decrement / 4;
+    if (!gains) return std::nullopt;
+    return Verdict{
+        .kind = Verdict::Kind::saddle, .lower = std::move(trial), .remaining = decrement};
+  }
+
+  /// A Hessian has shown that it is not, unless a kink hides something. Of J'J, the argument is
+  /// that of rules_out_saddle: only variables that symmetry has held at their start are in doubt.
+  bool may_be_saddle() {
+    constexpr Index kMostDirections = 20;  // Each takes a gradient.
+    if (traits_.quadratic || (!traits_.has_factor && !traits_.may_have_kinks)) return false;
+    const Path& path = evaluator_.path();
+    const Vector lengths = path.positive_lengths(point_.x);
+    Vector unmoved = Vector::Zero(lengths.size());
+    for (const Index i : free_) {
+      if (path.travel()(i) <= kNoMove * std::abs(point_.x(i))) unmoved(i) = lengths(i);
+    }
+    const Index count = (unmoved.array() > 0).count();
+    if (count == 0) return false;
+    if (!traits_.has_factor) return true;
+    if (point_.value <= least_measurable(point_)) return false;  // No loss is under zero.
+    const QuadraticModel model =
+        krylov_model(evaluator_, point_, unmoved, std::min(count, kMostDirections));
+    return model.curvatures.size() > 0 && model.curvatures(0) < -model.resolution;
+  }
+
+  /// A null space that is there at any point comes from a symmetry, such as a free shift of a whole
+  /// scene. One that has appeared only here may be a way to infinity.
+  bool is_as_singular_elsewhere(std::size_t nullity) {
+    constexpr double kShare = 0.1;  // Enough to break any tie between the values of a start.
+    if (traits_.quadratic) return true;
+    Random random(nullity);
+    Vector x(point_.x.size());
+    for (double& entry : x) entry = random.uniform(0.5, 1.5);
+    const std::optional<std::size_t> near_one = nullity_at(x);
+    if (near_one && *near_one <= nullity) return *near_one == nullity;
+    // The model may saturate there, but not near the start.
+    const Path& path = evaluator_.path();
+    for (Index i = 0; i < x.size(); ++i)
+      x(i) = path.start()(i) + kShare * random.uniform(-1, 1) * path.first_size(i);
+    return nullity_at(x) >= nullity;
+  }
+
+  std::optional<std::size_t> nullity_at(const Vector& x) {
+    const Point there = evaluator_.evaluate(x, need_);
+    const auto system = there.usable() ? curvature_at(there).undamped(free_) : nullptr;
+    return system ? std::optional(system->dependent_variables().size()) : std::nullopt;
+  }
+
+  Evaluator& evaluator_;
+  const Objective::Traits& traits_;
+  Need need_;
+  Point point_;
+  std::vector<Index> free_;
+};
+
+}  // namespace
+
+std::optional<Verdict> judge_by_factors(Evaluator& evaluator, Point point, Strictness strictness) {
+  return FactorTest(evaluator, std::move(point)).run(strictness);
+}
+
+}  // namespace talweg

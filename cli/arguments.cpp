@@ -107,13 +107,13 @@ void apply_operands(const CommandSpec& command, std::vector<std::string> operand
   if (predicts) {
     arguments.model_path = operands.front();
     arguments.data.paths.assign(operands.begin() + 1, operands.end());
-    arguments.input_paths = operands;
+    std::ranges::copy(operands, std::back_inserter(arguments.input_paths));
     return;
   }
   arguments.formula = operands.back();
   operands.pop_back();
   arguments.data.paths = operands;
-  arguments.input_paths = operands;
+  std::ranges::copy(operands, std::back_inserter(arguments.input_paths));
   if (arguments.formula.starts_with('@')) {
     constexpr std::size_t kMostBytes = std::size_t{16} << 20;
     arguments.input_paths.push_back(arguments.formula.substr(1));

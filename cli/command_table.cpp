@@ -1,5 +1,7 @@
 #include "command_table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "option_values.hpp"
@@ -34,6 +36,33 @@ void set_rates(Arguments& arguments, Text text) {
     solver.compare.rates.push_back(parse_number(rate, "--rate"));
 }
 
+Values read_start(const std::string& path) {
+  constexpr std::size_t kMostBytes = std::size_t{512} << 20;
+  const std::string json = read_file(path, kMostBytes);
+  try {
+    return parse_start(json);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--start @{}: {}", path, error.coded()));
+  }
+}
+
+/// Values that are typed win over those of a file, in either order.
+void set_start(Arguments& arguments, Text text) {
+  Values from_files;
+  for (const std::string& item : split_list(text)) {
+    if (item.starts_with('@')) {
+      from_files.merge(read_start(arguments.input_paths.emplace_back(item.substr(1))));
+    } else {
+      add_values(arguments.fit.start, item, "--start");
+    }
+  }
+  const Values typed = arguments.fit.start;
+  std::erase_if(from_files, [&](const auto& entry) {
+    return typed.contains(entry.first.substr(0, entry.first.find('[')));
+  });
+  arguments.fit.start.merge(from_files);
+}
+
 OptionSpec list_option(OptionSpec option) {
   option.takes_list = true;
   return option;
@@ -48,6 +77,8 @@ OptionList fit_options() {
       {"--sigma", "EXPRESSION",
        "Each row's standard deviation: a column, or an expression of columns",
        [](Arguments& a, Text text) { a.fit.sigma = text; }},
+      {"--sigma-x", "EXPRESSION", "The same for the predictor; among several, write it as t=0.1",
+       [](Arguments& a, Text text) { a.fit.sigma_x = text; }},
       {"--absolute-sigma", "", "Trust sigma as it is, and do not rescale the errors by the scatter",
        [](Arguments& a, Text) { a.fit.absolute_sigma = true; }},
       {"--loss", "NAME", "squared (the default); huber, soft_l1, cauchy, arctan; logistic, poisson",
@@ -59,8 +90,11 @@ OptionList fit_options() {
        [](Arguments& a, Text text) { a.fit.l1 = parse_number(text, "--l1"); }},
       {"--l2", "A", "Add A/2 * sum(p^2)",
        [](Arguments& a, Text text) { a.fit.l2 = parse_number(text, "--l2"); }},
-      {"--by", "COLUMN", "Fit each group of rows",
-       [](Arguments& a, Text text) { a.fit.by = unquoted(text); }},
+      {"--by", "COLUMN,...", "Fit each group of rows",
+       [](Arguments& a, Text text) {
+         a.fit.by = text;
+         std::erase(a.fit.by, '`');
+       }},
       list_option({"--shared", "a,b", "Parameters common to all groups",
                    [](Arguments& a, Text text) {
                      for (const std::string& name : split_list(text))
@@ -80,9 +114,9 @@ OptionList fit_options() {
 
 OptionList solver_options() {
   return {
-      list_option({"--start", "a=1,b=2",
-                   "Starting values; any that are left out are chosen for you",
-                   [](Arguments& a, Text text) { add_values(a.fit.start, text, "--start"); }}),
+      list_option({"--start", "a=1,b=2|@FILE",
+                   "Starting values, or a JSON file of them; any left out are chosen for you",
+                   set_start}),
       list_option(
           {"--bounds", "a=0:10,b=0:", "Limits that are never crossed; either side may be left open",
            [](Arguments& a, Text text) { add_intervals(a.fit.solver.bounds, text, "--bounds"); }}),

@@ -29,6 +29,7 @@ enum class Option {
   fix,
   where,
   sigma,
+  sigma_x,
   absolute_sigma,
   loss,
   loss_scale,

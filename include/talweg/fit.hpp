@@ -24,8 +24,8 @@ struct FitOptions {
   std::optional<double> loss_scale;  ///< For a robust loss; by default from the residuals.
   double l1 = 0;                     ///< Adds l1 * sum(|p|), leaving out an intercept.
   double l2 = 0;                     ///< Adds l2/2 * sum(p^2), leaving out an intercept.
-  std::string by;                    ///< The column whose groups are each fitted.
-  std::vector<std::string> shared;   ///< Parameters common to all groups.
+  std::string by;  ///< The column whose groups are each fitted, or several, as "a,b".
+  std::vector<std::string> shared;  ///< Parameters common to all groups.
   bool profile = false;
   Options solver;
   /// Files whose columns need over half this many bytes are streamed from a temporary file. By
@@ -35,10 +35,15 @@ struct FitOptions {
   /// As in SciPy, a parameter on its bound gets an error as if the bound were not there.
   bool errors_on_bounds = false;
   std::string where;  ///< The condition on the rows to use, such as `x < 5 and state == "treated"`.
+  /// As `sigma`, for the predictor. Among several it may name one, as in "Time = 0.05".
+  std::string sigma_x;
 };
 
 /// For `FitOptions::memory`: bytes, as 4096, 256M or 1.5GiB. K, M, G and T are powers of 1024.
 TALWEG_API std::size_t parse_size(std::string_view text);
+
+/// For `FitOptions::start`: from a JSON object of numbers, or the JSON of a result or a model.
+TALWEG_API Values parse_start(std::string_view json);
 
 /// What a fit does differently because of its size. docs/methods.md has the thresholds.
 struct Policy {
@@ -80,6 +85,7 @@ struct TALWEG_API FitResult : Result {
   std::vector<double> standard_errors;
   std::vector<Interval> intervals;          ///< 95%, from the standard errors.
   std::vector<Interval> profile_intervals;  ///< 95%, under `FitOptions::profile`.
+  /// These two are empty for a sparse fit of over 500 parameters.
   std::vector<std::vector<double>> covariance;
   std::vector<std::vector<double>> correlations;
   std::vector<DerivedQuantity> derived;
@@ -100,7 +106,9 @@ struct TALWEG_API FitResult : Result {
   double bic = kNone;
   double loss_scale = kNone;
   std::int64_t degrees_of_freedom = 0;
-  std::int64_t rows_used = 0;  ///< A row counts once for each response that uses it.
+  std::int64_t rows_used = 0;
+  /// A row counts once for each response that uses it, and so does a line without columns.
+  std::int64_t observations = 0;
   std::int64_t rows_skipped = 0;
   /// How many lines of the files were not rows, by kind, as docs/files.md lists them.
   std::map<std::string, std::int64_t> other_lines;

@@ -43,6 +43,8 @@ struct FittedModel {
   std::string by;
   std::vector<Curve> curves;
   std::map<std::string, DateOrigin> origins;  ///< Of the predictors that are dates.
+  /// Those of each column that indexes parameters, or is one of several in `by`.
+  std::map<std::string, std::vector<std::string>> labels;
 };
 
 /// One entry per input row; NaN where a value does not exist. The bands hold 95%.

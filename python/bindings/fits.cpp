@@ -8,16 +8,35 @@ namespace talweg::python {
 namespace {
 
 /// The fields of the Curve in _problem.py.
-using CurveArgument = std::tuple<Names, Names, std::string, bool, nb::handle>;
+using CurveArgument = std::tuple<Names, Names, std::string, bool, nb::handle, bool>;
 /// The fields of the Problem there: a formula or a Curve, columns or else paths, and keywords.
 using ProblemArgument = std::tuple<nb::handle, ColumnArguments, Names, nb::dict>;
 
-detail::VectorFunction function_on_rows(nb::handle on_rows, std::span<const std::size_t> rows) {
+using Integers = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig>;
+/// Gives the values, and the Jacobian's three arrays in compressed rows.
+using Linearise = std::function<std::tuple<Array, Integers, Integers, Array>(nb::handle)>;
+
+Numbers sparse_jacobian_of(const Linearise& linearise, detail::Input x,
+                           detail::SparseJacobian& jacobian) {
+  const nb::gil_scoped_acquire held;
+  const auto [values, starts, columns, slopes] = linearise(to_numpy(x));
+  jacobian.starts.assign(starts.data(), starts.data() + starts.size());
+  jacobian.columns.assign(columns.data(), columns.data() + columns.size());
+  jacobian.slopes.assign(slopes.data(), slopes.data() + slopes.size());
+  return {values.data(), values.data() + values.size()};
+}
+
+detail::VectorFunction function_on_rows(nb::handle on_rows, bool is_sparse,
+                                        std::span<const std::size_t> rows) {
   const nb::gil_scoped_acquire held;
   const nb::object pair = on_rows(to_numpy(rows));
   detail::VectorFunction function{
       [values = nb::cast<Function>(pair[0])](detail::Input x) { return call(values, x); }};
   if (pair[1].is_none()) return function;
+  if (is_sparse) {
+    function.sparse_jacobian = std::bind_front(sparse_jacobian_of, nb::cast<Linearise>(pair[1]));
+    return function;
+  }
   function.jacobian = [slopes = nb::cast<Function>(pair[1]), values_at = function.values](
                           detail::Input x, Numbers& jacobian) {
     Numbers values = values_at(x);
@@ -38,10 +57,10 @@ struct Problem {
       formula = nb::cast<std::string>(model);
       return;
     }
-    const auto [names, predictors, response, gives_residuals, on_rows] =
+    const auto [names, predictors, response, gives_residuals, on_rows, is_sparse] =
         nb::cast<CurveArgument>(model);
-    function = {names, predictors, response, gives_residuals,
-                std::bind_front(function_on_rows, on_rows)};
+    function = {names,           predictors, response,
+                gives_residuals, is_sparse,  std::bind_front(function_on_rows, on_rows, is_sparse)};
   }
 
   template <class Work>
@@ -194,6 +213,7 @@ void bind_fits(nb::module_& module) {
   module.def("predict", predict_with);
   module.def("evaluate", evaluate_model);
   module.def("load", [](const std::string& path) { return to_json(load(path)); });
+  module.def("parse_start", parse_start);
   module.def("write_file", write_file);
 }
 

@@ -109,6 +109,7 @@ FitOptions fit_options_from(const nb::dict& keywords) {
   read(keywords, "start", options.start);
   read(keywords, "fix", options.fix);
   read(keywords, "sigma", options.sigma);
+  read(keywords, "sigma_x", options.sigma_x);
   read(keywords, "where", options.where);
   read(keywords, "absolute_sigma", options.absolute_sigma);
   read_word(keywords, "loss", options.loss, parse_loss);

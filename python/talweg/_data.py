@@ -25,6 +25,8 @@ SECONDS_PER_DAY = 86400
 LARGEST_EXACT_INTEGER = 2**53
 # The column that holds a sigma given as numbers. No parameter can have this name.
 GIVEN_SIGMA = "(sigma)"
+GIVEN_SIGMA_X = "(sigma_x)"
+QUOTED_OR_INDEX = re.compile(r"(`[^`]*`)|(?<=\w)\[([^\[\]]*)\]")
 
 
 class Column(NamedTuple):
@@ -364,12 +366,18 @@ def _only_column(values: Any) -> Any:
 
 
 def group_name(by: Any) -> str:
-    """The column that the option names; empty for none."""
+    """The columns that the option names, with commas between them; empty for none."""
     if isinstance(by, bool | np.bool_ | None):
         return ""
-    if np.size(by) > 1:
-        raise ValueError("by must be the name of one column")
-    return "".join(map(str, np.ravel(by)))
+    if np.size(by) > 1 and not all(isinstance(name, str) for name in by):
+        raise ValueError("by must be the name of one column, or a list of names")
+    return ",".join(str(name).strip("`") for name in np.ravel(by))
+
+
+def by_columns(by: str, names: Collection[str]) -> list[str]:
+    """As the core reads the option."""
+    is_one = _folded(by) in map(_folded, names)
+    return [by] if is_one else [name.strip() for name in by.split(",") if name]
 
 
 def quoted(names: Iterable[str]) -> str:
@@ -413,8 +421,9 @@ def columns_of(
     formula: str,
     sigma: Any = None,
     by: Any = None,
-    groups: Collection[str] = (),
+    labels: Mapping[str, Collection[str]] | None = None,
     where: str | None = None,
+    sigma_x: Any = None,
 ) -> list[Column]:
     """The table's columns. Those that are not used keep only their names, and may hold anything.
 
@@ -422,16 +431,22 @@ def columns_of(
         data: A table.
         formula: The model, or any text that has the names of its columns.
         sigma: An expression of columns, or values, which become the column GIVEN_SIGMA.
-        by: The name of the column of labels.
-        groups: The labels of a fitted model, to which those of `by` are matched.
+        by: The names of the columns of groups.
+        labels: Those of a fitted model in each column, to which the table's are matched.
         where: The condition on the rows.
+        sigma_x: As `sigma`, for the column GIVEN_SIGMA_X.
     """
-    by = group_name(by).strip("`")
     keys, names = _table_keys(data), column_names(data)
-    in_formula = _mentions(
-        f"{formula} {where or ''} {sigma if isinstance(sigma, str) else ''}", names
-    )
-    mentions = f"{in_formula} {_mentions(by, names)}"
+    sigmas = {GIVEN_SIGMA: sigma, GIVEN_SIGMA_X: sigma_x}
+    given = {name: values for name, values in sigmas.items() if is_given(values)}
+    expressions = [text for text in (where, sigma, sigma_x) if isinstance(text, str)]
+    label_names = by_columns(group_name(by), names) + list(labels or {})
+    for _, index in QUOTED_OR_INDEX.findall(formula):
+        label_names += [name.strip(" `") for name in index.split(",") if index]
+    label_names = list(dict.fromkeys(label_names))
+    known = {_folded(name): (labels or {}).get(name, ()) for name in label_names}
+    as_data = _mentions(" ".join([QUOTED_OR_INDEX.sub(r"\1", formula), *expressions]), names)
+    mentions = f"{as_data} {_mentions(' '.join([formula, *label_names]), names)}"
     counts = Counter(names)
     takes_all = re.search(r"[~=]\s*\.(?!\d)", formula)
 
@@ -445,28 +460,31 @@ def columns_of(
         if _occurs(str(key), mentions):
             used[str(key)] = data.index.get_level_values(key)
             keys.append(key)
-    _check_row_order(used | {"sigma": sigma} if is_given(sigma) else used)
+    _check_row_order(used | {name.strip("()"): values for name, values in given.items()})
 
     def column(name: str) -> Column:
         if name not in used:
             return Column(name)
-        is_label = name == by or (by and by not in counts and _folded(name) == _folded(by))
+        is_label = name in label_names or any(
+            other not in counts and _folded(other) == _folded(name) for other in label_names
+        )
         # The core has one form of a column, so dates or booleans that are also data stay numbers.
-        if is_label and not (_occurs(name, in_formula) and _plain(used[name]).dtype.kind in "bMm"):
-            return _label_column(name, used[name], groups)
+        if is_label and not (_occurs(name, as_data) and _plain(used[name]).dtype.kind in "bMm"):
+            return _label_column(name, used[name], known[_folded(name)])
         return _value_column(name, used[name], _occurs(name, mentions))
 
     columns = [column(str(key)) for key in keys]
     if columns and not used:
         # The core counts the rows of a constant model in the first column.
         columns[0] = Column(names[0], np.zeros(len(data[keys[0]])))
-    if is_given(sigma):
-        if isinstance(sigma, int) and str(sigma) in counts:
+    for name, values in given.items():
+        key = name.strip("()")
+        if isinstance(values, int) and str(values) in counts:
             raise ValueError(
-                f"sigma={sigma} may be a value or a column; give '{sigma}' or an array"
+                f"{key}={values} may be a value or a column; give '{values}' or an array"
             )
         rows = max((len(c.texts if c.numbers is None else c.numbers) for c in columns), default=0)
-        columns.append(Column(GIVEN_SIGMA, floats_in_shape(sigma, (rows,), "sigma")))
+        columns.append(Column(name, floats_in_shape(values, (rows,), key)))
     return columns
 
 

@@ -1,11 +1,13 @@
 """Fits of formulas and of Python functions."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from talweg import _core
-from talweg._data import column_names, columns_of, is_given, paths_of, quoted
+from talweg._data import by_columns, column_names, columns_of, is_given, paths_of, quoted
+from talweg._model import Model
 from talweg._options import FIT, Callback, checked
 from talweg._problem import ModelFunction, Problem
 from talweg._results import FitResult
@@ -14,7 +16,7 @@ from talweg._results import FitResult
 def fit(
     model: str | Callable[..., Any],
     data: Any,
-    start: Mapping[str, float] | None = None,
+    start: Mapping[str, float] | FitResult | Model | str | os.PathLike[str] | None = None,
     *,
     response: str = "y",
     callback: Callback | None = None,
@@ -26,32 +28,34 @@ def fit(
         model: A formula such as "y ~ a*exp(-b*x)", or a function such as
             `lambda x, a, b: a * np.exp(-b * x)`. Names that are not columns are parameters.
         data: A path or a list of them, a dict of arrays, or a pandas, polars or Arrow table.
-        start: Values for some or all of the parameters.
+        start: Values for some or all of the parameters, an earlier result or model, or the path
+            of a JSON file with any of those.
         response: The column that a function is fitted to.
         callback: Called as `callback(iteration, objective, parameters)`; return False to stop.
         **options: The command's, such as `sigma="error"`, `bounds={"a": (0, None)}`,
-            `where="x < 5"`, `by="site"` or `global_=True`. `sigma` may also be the values.
+            `where="x < 5"`, `by="site"` or `global_=True`. `sigma` and `sigma_x` may also be the
+            values.
 
     Raises:
         ValueError: For bad input. A fit that reaches no minimum says so in its `status` instead.
     """
-    paths, sigma, by = paths_of(data), options.get("sigma"), options.get("by")
+    paths, sigma, sigma_x = paths_of(data), options.get("sigma"), options.get("sigma_x")
     options = checked(FIT, options | {"start": start, "callback": callback})
-    where = options.get("where")
+    by, where = options.get("by", ""), options.get("where")
     if isinstance(model, str):
-        if paths and is_given(sigma):
+        if paths and (is_given(sigma) or is_given(sigma_x)):
             raise ValueError("with a file, sigma must be a column, or an expression of columns")
-        columns = [] if paths else columns_of(data, model, sigma, by, where=where)
+        columns = [] if paths else columns_of(data, model, sigma, by, where=where, sigma_x=sigma_x)
         return _solve(Problem(model, columns, paths, options), "exact")
 
     if paths:
         raise ValueError("a function needs its data in memory; a formula can read a file")
     available = column_names(data)
     function = ModelFunction(model, [name for name in available if name != response], response)
-    for name in (response, by):
-        if isinstance(name, str) and name and name not in available:
+    for name in (response, *by_columns(by, available)):
+        if name not in available:
             raise ValueError(f"'{name}' is not a column; the data has {available}")
-    columns = columns_of(data, quoted([*function.predictors, response]), sigma, by, where=where)
+    columns = columns_of(data, quoted([*function.predictors, response]), sigma, by, where=where, sigma_x=sigma_x)
     solve = partial(_solve, order=function.parameters)
     return function.fit(columns, options, options.get("start", {}), solve, _ends)
 

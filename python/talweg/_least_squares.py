@@ -6,23 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from talweg import _core
-from talweg._autodiff import Recording
 from talweg._curve_fit import LOSSES, read_bounds, steps_for
-from talweg._data import Array, Column, floats
+from talweg._data import Array, floats
 from talweg._function import UserFunction
 from talweg._objective import dense
 from talweg._options import Options, number
-from talweg._problem import Curve, Problem, selecting_rows
+from talweg._residuals import Residuals, SparseResiduals
 from talweg._results import FitResult
 from talweg._scipy_arguments import DIFFERENCES, as_tuple, intermediate_result, our_callback
-from talweg._tracing import Tracing
 from talweg._variables import Variables
 
 ROOT_METHODS = {
     "hybr", "lm", "broyden1", "broyden2", "anderson", "linearmixing", "diagbroyden",
     "excitingmixing", "krylov", "df-sane",
 }  # fmt: skip
+FEW_VARIABLES = 150  # Up to this, a dense Jacobian is as fast, and keeps more digits.
 ROUNDING = 2e-14  # Of an equation's terms: a hundred roundings.
 SHORT_STEP = 1e-8  # Of the variables' sizes: the digits that differences keep.
 OVERSHOOT = 1000  # So many steps lead far past the rounding of a value near zero.
@@ -36,64 +34,6 @@ _RHO: dict[str, Callable[[Array], tuple[Any, Any]]] = {
     "cauchy": lambda z: (np.log1p(z), 1 / (1 + z)),
     "arctan": lambda z: (np.arctan(z), 1 / (1 + z * z)),
 }
-
-
-class _Residuals:
-    """`jac` gives a row for each residual. Without it the function is traced, if it can be."""
-
-    def __init__(self, function: UserFunction, jac: Callable[[Array], Array] | None) -> None:
-        self.function, self._jac = function, jac
-        self.tracing = Tracing(function, has_jac=jac is not None)
-        self.jacobian_calls = 0
-
-    def values(self, x: Array) -> Array:
-        return self.function.values(x).ravel()
-
-    def jacobian(self, x: Array, limits: Options | None = None) -> Array:
-        if not self.tracing.has_slopes:
-            options = {"scheme": "central", **(limits or {})}
-            cells = _core.differences(self.values, None, x.tolist(), False, options)
-            return cells.reshape(x.size, -1).T
-        self.jacobian_calls += 1
-        if self._jac:
-            rows = self._jac(x)
-            if rows.ndim > 2 or (rows.ndim == 2 and rows.shape[1] != x.size) or rows.size % x.size:
-                raise ValueError("the Jacobian must have a column for each variable")
-            return rows.reshape(-1, x.size)
-        return self.tracing.slopes(x, None, Recording.jacobian)
-
-    def solve(self, options: Options) -> FitResult:
-        start = self.function.variables.start
-        first = self.values(start)
-        if not np.isfinite(first).all():
-            raise ValueError("Residuals are not finite in the initial point.")
-        result = self.tracing.solve(
-            lambda: self.function.record_checked(start).jacobian(),
-            lambda: self._fit(first.size, options),
-        )
-        result._note_trace(self.tracing.stopped_by)
-        return result
-
-    def _fit(self, count: int, options: Options) -> FitResult:
-        variables = self.function.variables
-        names = variables.names()
-        has_slopes = self.tracing.has_slopes
-        on_rows = selecting_rows(
-            count, self.values, (lambda x: self.jacobian(x).T) if has_slopes else None
-        )
-        options = options | {"start": dict(zip(names, variables.start.tolist(), strict=True))}
-        curve = Curve(names, [], "y", True, on_rows)
-        problem = Problem(curve, [Column("y", np.zeros(count))], [], options)
-        return FitResult(_core.fit(problem), self.tracing.derivatives, problem, names)
-
-    def finish(self, result: FitResult, limits: Options) -> tuple[Array, Array]:
-        """Gives the result what both of SciPy's functions report, and returns the flat parts."""
-        x = result.x
-        values, rows = self.values(x), self.jacobian(x, limits)
-        result.x = self.function.variables.shaped(x)
-        result.fun, result.nfev, result.njev = values, self.function.calls, self.jacobian_calls
-        result._add_parts(jac=lambda: rows)
-        return x, rows
 
 
 def _variables_of(x0: Any) -> Variables:
@@ -127,8 +67,9 @@ def least_squares(
 ) -> FitResult:
     """Minimise the sum of the squares of `fun(x, *args, **kwargs)`, as SciPy's function does.
 
-    The result is that of a fit, with standard errors, and has SciPy's attributes too. The
-    arguments that tune SciPy's own methods are accepted and not used.
+    The result is that of a fit, with standard errors, and has SciPy's attributes too. Many
+    variables need `jac_sparsity`, or a `jac` that returns a sparse matrix. The arguments that tune
+    SciPy's own methods are accepted and not used.
     """
     if method not in ("trf", "dogbox", "lm"):
         raise ValueError("`method` must be 'trf', 'dogbox' or 'lm'.")
@@ -140,9 +81,15 @@ def least_squares(
     lower, upper = read_bounds(bounds, variables.start.size, variables.start)
     of_variables = partial(UserFunction, variables=variables, args=tuple(args), kwargs=kwargs)
     supplied = of_variables(jac) if callable(jac) else None
-    residuals = _Residuals(
-        of_variables(fun), (lambda x: dense(supplied(x), "the Jacobian")) if supplied else None
-    )
+    residuals: Residuals | SparseResiduals
+    if variables.start.size > FEW_VARIABLES and (
+        hasattr(supplied(variables.start), "tocsr") if supplied else jac_sparsity is not None
+    ):
+        residuals = SparseResiduals(of_variables(fun), supplied, jac_sparsity, (lower, upper))
+    else:
+        residuals = Residuals(
+            of_variables(fun), (lambda x: dense(supplied(x), "the Jacobian")) if supplied else None
+        )
     scale = number(f_scale, "f_scale") if loss != "linear" else 1.0
 
     def state_at(iteration: int, _: float, x: Array) -> Any:
@@ -167,7 +114,8 @@ def least_squares(
     result = residuals.solve(options)
     x, rows = residuals.finish(result, {"lower": lower.tolist(), "upper": upper.tolist()})
     rho, weights = _RHO[loss]((result.fun / scale) ** 2)
-    slopes = rows.T @ (weights * result.fun)
+    weighted = weights * result.fun
+    slopes = rows.T @ weighted if isinstance(rows, np.ndarray) else rows.transposed_times(weighted)
     active = (x >= upper).astype(int) - (x <= lower)
     result.__dict__.update(
         cost=scale**2 * rho.sum() / 2,
@@ -209,7 +157,7 @@ def root(
         rows = dense(supplied(x), "the Jacobian")
         return floats(rows.T) if options.get("col_deriv") else rows
 
-    residuals = _Residuals(function, jacobian if supplied else None)
+    residuals = Residuals(function, jacobian if supplied else None)
     ours: Options = {"scipy_names": "root"}
     ours |= steps_for(options.get("maxfev") or options.get("maxiter"), "maxfev")
     if callback:
@@ -225,7 +173,7 @@ def root(
     return result
 
 
-def _is_root(residuals: _Residuals, x: Array, values: Array, rows: Array, tol: float) -> bool:
+def _is_root(residuals: Residuals, x: Array, values: Array, rows: Array, tol: float) -> bool:
     """Either each value is rounding, or a short Newton step truly leads to zero."""
     if not values.any():
         return True

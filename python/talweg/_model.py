@@ -45,7 +45,9 @@ class Model:
             else fields["curves"][0]["parameters"]
         )
         self._sigma: str = fields["sigma"]
-        self._by: str = fields["by"]
+        self._labels: dict[str, list[str]] = fields.get("labels") or (
+            {fields["by"]: list(self.parameters)} if fields["by"] else {}
+        )
 
     def predict(self, data: Any, **options: Any) -> Prediction:
         """Apply the model to a file or a table; with one predictor, an array will do."""
@@ -55,8 +57,7 @@ class Model:
             # A label that is compared, and the response of a density, are no predictors.
             reads_more = re.search(r"[\"'“$]|mixture|density|loglik", self.formula)
             mentions = f"{quoted(self.predictors)} {self.formula if reads_more else ''}"
-            groups = list(self.parameters) if self._by else []
-            columns = columns_of(table, mentions, self._sigma, self._by, groups)
+            columns = columns_of(table, mentions, self._sigma, labels=self._labels)
         first, named = _core.predict(self._saved, columns, paths, checked(PREDICT, options))
         return replace(
             Prediction(*first),
@@ -66,6 +67,9 @@ class Model:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, whole or not at all, in the command's format."""
         _core.write_file(os.fspath(path), self._saved)
+
+    def _values_as_json(self) -> str:
+        return self._saved
 
     def __repr__(self) -> str:
         return f"Model({self.formula!r}, {self.parameters})"

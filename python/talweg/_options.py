@@ -1,13 +1,16 @@
 """Keywords, checked and in the types of the core's options."""
 
 import math
+import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from talweg._data import GIVEN_SIGMA, LARGEST_EXACT_INTEGER, Array, floats, group_name, is_given
+from talweg import _core
+from talweg._data import GIVEN_SIGMA, GIVEN_SIGMA_X, LARGEST_EXACT_INTEGER, Array, floats, group_name, is_given
 
 Callback = Callable[[int, float, Array], bool | None]
 Options = dict[str, Any]
@@ -86,6 +89,16 @@ def _function(value: Any, key: str) -> Any:
 
 values_by_name = partial(_by_name, number)
 
+
+def _start(value: Any, key: str) -> dict[str, float]:
+    """Values by name, an earlier result or model, or the path of the JSON of any of those."""
+    if isinstance(value, str | os.PathLike):
+        return _core.parse_start(Path(value).read_text(encoding="utf-8"))
+    if hasattr(value, "_values_as_json"):
+        return _core.parse_start(value._values_as_json())
+    return values_by_name(value, key)
+
+
 _COMMON: Keywords = {
     "threads": lambda value, key: min(count(value, key, 1), MOST_THREADS),
     "quiet": is_on,  # The package prints nothing in any case.
@@ -94,7 +107,7 @@ DIFF: Keywords = {"scheme": _word, "step": number}
 PREDICT: Keywords = {**_COMMON, "encoding": _word, "decimal": _word, "date_order": _word}
 MINIMIZE: Keywords = {
     **_COMMON,
-    "start": values_by_name,
+    "start": _start,
     "bounds": partial(_by_name, _interval),
     "global": is_on,
     "method": partial(_list, _word),
@@ -114,6 +127,7 @@ FIT: Keywords = {
     **PREDICT,
     "fix": values_by_name,
     "sigma": lambda value, key: GIVEN_SIGMA if is_given(value) else _text(value, key),
+    "sigma_x": lambda value, key: GIVEN_SIGMA_X if is_given(value) else _text(value, key),
     "where": _text,
     "absolute_sigma": is_on,
     "loss": _word,

@@ -12,7 +12,7 @@ from talweg._trace import CAPTURED
 from talweg._traced import trace_model
 
 OfParameters = Callable[[Array], Array]
-OnRows = Callable[[NDArray[Any]], tuple[OfParameters, OfParameters | None]]
+OnRows = Callable[[NDArray[Any]], tuple[OfParameters, Callable[[Array], Any] | None]]
 Answer = TypeVar("Answer")
 
 
@@ -20,6 +20,7 @@ class Curve(NamedTuple):
     """A function that the core calls, as talweg/detail/curve_function.hpp describes.
 
     `on_rows(rows)` gives the predictions for those rows, and their transposed Jacobian or None.
+    If it is sparse, the second gives the values and the arrays of the Jacobian's compressed rows.
     """
 
     parameters: list[str]
@@ -27,6 +28,7 @@ class Curve(NamedTuple):
     response: str
     gives_residuals: bool
     on_rows: OnRows
+    is_sparse: bool = False
 
 
 class Problem(NamedTuple):

@@ -27,6 +27,7 @@ MISSING = {
 }
 # These call the user's function or read the data, so pickling does not make them.
 COSTLY = {"figure", "rows", "jac", "hess_inv"}
+MOST_ROWS = 200  # Of a table in a notebook.
 SCIPY_NAMES = {
     "x", "fun", "success", "status", "message", "nit", "nfev", "njev", "nhev", "jac", "hess_inv",
     "cost", "grad", "optimality", "active_mask",
@@ -113,6 +114,9 @@ class Result:
         self._parts["report"] = self._part("report").replace(verdict, f"{status}: {message}")
         self.status, self.reason, self.message = status, reason, message
 
+    def _values_as_json(self) -> str:
+        return json.dumps({"parameters": self.parameters, "groups": getattr(self, "groups", [])})
+
     def _note_trace(self, stopped_by: str | None) -> None:
         if stopped_by:
             self.trace_stopped_by = stopped_by
@@ -181,7 +185,11 @@ class Result:
             )
             return f"<td>{html.escape(text)}</td>"
 
-        rows = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in self._table())
+        table = self._table()
+        if len(table) > MOST_ROWS:
+            shown = MOST_ROWS // 10
+            table = [*table[:shown], [f"({len(table) - shown - 1} more)"], table[-1]]
+        rows = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in table)
         remarks = html.escape(". ".join([self.message, *self.notes]))
         return f"<table>{rows}</table><p><b>{self.status}</b>: {remarks}</p>"
 
@@ -189,14 +197,15 @@ class Result:
 class FitResult(Result):
     """A fit. Where a value does not exist, such as the error of a fixed parameter, it is None.
 
-    In the arrays it is NaN. `covariance` is a matrix in the order of `parameters`.
+    In the arrays it is NaN. `covariance` is a matrix in the order of `parameters`, or None for a
+    sparse fit of over 500.
     """
 
     stderr: dict[str, float | None]
     intervals: dict[str, list[float] | None]
     profile_intervals: dict[str, list[float] | None]
-    covariance: Array
-    correlations: dict[str, dict[str, float | None]]
+    covariance: Array | None
+    correlations: dict[str, dict[str, float | None]] | None
     derived: dict[str, float | None]
     responses: list[dict[str, Any]]
     undetermined: list[str]
@@ -210,6 +219,7 @@ class FitResult(Result):
     bic: float | None
     degrees_of_freedom: int
     rows_used: int
+    observations: int
     rows_skipped: int
     groups: list[dict[str, Any]]
     policy: dict[str, Any]
@@ -227,8 +237,9 @@ class FitResult(Result):
         self.parameters = {name: self.parameters[name] for name in names}
         self.stderr = {name: self.stderr[name] for name in [*names, *self.derived]}
         self.x = np.array(list(self.parameters.values()), float)
-        cells = [[self.__dict__["covariance"][row][column] for column in names] for row in names]
-        self.covariance = np.array(cells, float).reshape(len(names), len(names))
+        if (by_name := self.__dict__["covariance"]) is not None:
+            cells = [[by_name[row][column] for column in names] for row in names]
+            self.covariance = np.array(cells, float).reshape(len(names), len(names))
 
     def __getitem__(self, name: str) -> Any:
         """A derived quantity, or as for any result."""

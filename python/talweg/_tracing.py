@@ -38,8 +38,8 @@ class Tracing:
         return solve()
 
     def slopes(
-        self, x: Array, args: tuple[Any, ...] | None, sweep: Callable[[Recording], Array]
-    ) -> Array:
+        self, x: Array, args: tuple[Any, ...] | None, sweep: Callable[[Recording], Solved]
+    ) -> Solved:
         try:
             return sweep(self._function.record(x, args))
         except Untraceable:

@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/policy.hpp"
 #include "objective/box.hpp"
 #include "support/diagnostics.hpp"
+#include "support/memory.hpp"
+#include "support/names.hpp"
 #include "talweg/detail/curve_function.hpp"
 
 namespace talweg::detail {
@@ -14,9 +17,8 @@ namespace {
 /// A result lists its fixed parameters last, but here a parameter is known by its place.
 void restore_places(FitResult& result, const std::vector<std::string>& parameters) {
   std::vector<std::size_t> sources;
-  for (const std::string& name : parameters) {
-    const auto found = std::find(result.names.begin(), result.names.end(), name);
-    if (found != result.names.end()) sources.push_back(found - result.names.begin());
+  for (const NameIndex index(result.names); const std::string& name : parameters) {
+    if (const std::optional<std::size_t> found = index.find(name)) sources.push_back(*found);
   }
   const auto permute = [&](auto& list) {
     if (list.size() != sources.size()) return;
@@ -41,6 +43,18 @@ void restore_places(FitResult& result, const std::vector<std::string>& parameter
   for (FitResult& group : result.groups) restore_places(group, parameters);
 }
 
+bool is_sparse_at(const VectorFunction& residuals, Input x, std::size_t rows) {
+  // A dense product runs in vectors, where a sparse one is added at a place that is looked up.
+  constexpr double kDenseSpeed = 30;
+  if (!residuals.sparse_jacobian || std::ssize(x) <= kFewUnknowns) return false;
+  const auto size = static_cast<double>(x.size());
+  SparseJacobian jacobian{.most_products =
+                              std::min(static_cast<double>(rows) * size * size / kDenseSpeed,
+                                       static_cast<double>(usable_memory()) / sizeof(double))};
+  residuals.sparse_jacobian(x, jacobian);
+  return jacobian.starts.size() > rows;
+}
+
 }  // namespace
 
 FitResult fit_by_position(CurveFunction function, std::span<double> x, const Columns& data,
@@ -61,9 +75,10 @@ FitResult fit_by_position(CurveFunction function, std::span<double> x, const Col
   FitResult result = fit_function(function, data, options);
   if (!options.fix.empty()) restore_places(result, function.parameters);
   // A parameter that differs from group to group has no one value.
+  const NameIndex index(result.names);
   for (std::size_t i = 0; i < x.size(); ++i) {
-    const auto found = std::find(result.names.begin(), result.names.end(), function.parameters[i]);
-    x[i] = found == result.names.end() ? kNaN : result.parameters[found - result.names.begin()];
+    const std::optional<std::size_t> found = index.find(function.parameters[i]);
+    x[i] = found ? result.parameters[*found] : kNaN;
   }
   return result;
 }
@@ -76,6 +91,7 @@ FitResult fit_residuals(const VectorFunction& residuals, std::span<double> x,
   refuse_if(zeros.empty(), "the function returns no residuals");
   const CurveFunction function{
       .gives_residuals = true,
+      .is_sparse = is_sparse_at(residuals, x, zeros.size()),
       .on_rows = [&](std::span<const std::size_t> /*rows*/) { return residuals; }};
   FitResult result =
       fit_by_position(function, x, {{"y", zeros}}, {.solver = options, .residuals = true});

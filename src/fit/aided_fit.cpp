@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "fit/searched_fit.hpp"
+#include "model/indexing.hpp"
 #include "solve/search/runs.hpp"
 #include "solve/short_descents.hpp"
+#include "start/label_search.hpp"
 #include "start/pattern.hpp"
 #include "start/routes.hpp"
 #include "start/term_by_term.hpp"
@@ -32,7 +34,8 @@ class AidedFit {
       }
     }
     Result aided = search_.finish(found, Effort::normal);
-    if (aided.status == Status::interrupted || (problem_.is_one_of_many && aided.converged()))
+    if (aided.status == Status::interrupted || (problem_.is_one_of_many && aided.converged()) ||
+        !may_search_again())
       return aided;
     return against_free_search(std::move(aided), Start::partial);
   }
@@ -89,14 +92,16 @@ class AidedFit {
     if (problem_.is_one_of_many) return false;
     // A breakpoint has a minimum between almost any two rows.
     // So may a mixture or a density have many, and no residuals show it.
+    // One label in a wrong minimum hardly shows among the rest.
     return result.reason != Reason::minimum || !problem_.model.has_curve() ||
-           problem_.compiled->may_have_kinks() ||
+           problem_.model.indexing || problem_.compiled->may_have_kinks() ||
            leaves_any_pattern(result, PatternEvidence::suspicion) ||
            (joint_.is_plain() && has_weak_term(problem_.model, result, joint_.row_count()));
   }
 
   [[nodiscard]] bool may_search_again() const {
-    return is_automatic(problem_.options.solver) && joint_.policy().search_rows > 0;
+    return is_automatic(problem_.options.solver) && joint_.policy().search_rows > 0 &&
+           !(problem_.model.is_gathered() && has_start_for_each_label(problem_));
   }
 
   /// Whether a parameter ended far from a start where it had no effect. Where it landed is chance.
@@ -121,6 +126,8 @@ class AidedFit {
 
   [[nodiscard]] bool leaves_any_pattern(const Vector& x, PatternEvidence evidence) const {
     constexpr std::size_t kMostGroups = 8;
+    // The test takes a sample of the rows, which lacks the gathered columns.
+    if (problem_.model.is_gathered()) return evidence == PatternEvidence::suspicion;
     const std::size_t groups = joint_.parts().size();
     for (std::size_t g = 0; g < groups; g += 1 + groups / kMostGroups) {
       if (leaves_pattern(problem_, joint_.parts()[g].rows, joint_.parameters_of(g, x), evidence))
@@ -185,9 +192,14 @@ class AidedFit {
     constexpr double kNear = 0.25;  // Half way to the next harmonic, and half again.
     const Model& model = problem_.model;
     std::vector<bool> is_frequency(problem_.size());
-    for (const ParameterRoutes& planned : plan_routes(model.graph, model.prediction, model.response,
-                                                      std::vector(problem_.size(), true)))
-      is_frequency[planned.parameter] = planned.routes.front().site == Route::Site::angle;
+    const Model& written = as_written(model);
+    for (const ParameterRoutes& planned :
+         plan_routes(written.graph, written.prediction, written.response,
+                     std::vector(written.parameters.size(), true))) {
+      const Indexing::Place place = place_of(model, planned.parameter);
+      std::fill_n(is_frequency.begin() + static_cast<Index>(place.first), place.count,
+                  planned.routes.front().site == Route::Site::angle);
+    }
     for (std::size_t g = 0; g < joint_.parts().size(); ++g) {
       const std::vector<Index> places = joint_.places(g);
       for (std::size_t i = 0; i < places.size(); ++i) {

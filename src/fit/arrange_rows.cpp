@@ -11,26 +11,38 @@
 #include "support/messages.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
+#include "table/label_tuples.hpp"
 #include "table/long_form.hpp"
 
 namespace talweg {
 namespace {
 
-/// One for each group, unless it is about shared parameters alone. The largest group then has it,
-/// since a small one may be left out.
+/// One for each label that it uses. There are as many for each group, unless it is about shared
+/// parameters alone. The largest group then has them, since a small one may be left out.
 std::vector<AddedRow> rows_for_single(const Dataset& data, std::size_t k,
                                       const FitOptions& options) {
-  if (!data.group_column) return {{k}};
   const Model& model = data.model;
-  const std::vector<bool> is_shared =
-      NameIndex(model.parameters).chosen(options.shared, Option::shared);
-  const std::vector<std::size_t> counts = count_labels(data.table, *data.group_column);
-  const auto used = leaves_of(model.graph, Model::nodes_of(model.responses[k]), Op::parameter);
-  if (!options.shared.empty() &&
-      std::ranges::all_of(used, [&](std::size_t i) { return is_shared[i]; }))
-    return {{k, static_cast<std::size_t>(std::ranges::max_element(counts) - counts.begin())}};
+  const std::vector<NodeId> nodes = Model::nodes_of(model.responses[k]);
+  std::vector<std::size_t> columns = data.columns_of_labels(data.labels_used_by(nodes));
+  AddedRow common{k};
+  if (data.group_column) {
+    const std::vector<bool> is_shared =
+        NameIndex(model.parameters).chosen(options.shared, Option::shared);
+    const auto is_common = [&](std::size_t i) { return is_shared[i]; };
+    if (!options.shared.empty() &&
+        std::ranges::all_of(leaves_of(model.graph, nodes, Op::parameter), is_common)) {
+      const std::vector<std::size_t> counts = count_labels(data.table, *data.group_column);
+      common.labels[*data.group_column] = std::ranges::max_element(counts) - counts.begin();
+    } else {
+      columns.push_back(*data.group_column);
+    }
+  }
+  if (columns.empty()) return {common};
   std::vector<AddedRow> rows;
-  for (std::size_t label = 0; label < counts.size(); ++label) rows.push_back({k, label});
+  for (const LabelTuple& tuple : distinct_tuples(data.table, columns)) {
+    rows.push_back(common);
+    for (std::size_t j = 0; j < columns.size(); ++j) rows.back().labels[columns[j]] = tuple[j];
+  }
   return rows;
 }
 
@@ -39,6 +51,8 @@ std::vector<std::size_t> columns_needed_by(const Dataset& data, const Response& 
   std::vector<NodeId> nodes = Model::nodes_of(response);
   if (sigma && response.distribution.family == Family::plain) nodes.push_back(*sigma);
   std::vector<std::size_t> columns = leaves_of(data.model.graph, nodes, Op::column);
+  std::ranges::copy(data.columns_of_labels(data.labels_used_by(nodes)),
+                    std::back_inserter(columns));
   for (const std::optional<std::size_t>& column : {data.group_column, data.condition_column}) {
     if (column) columns.push_back(*column);
   }
@@ -47,7 +61,7 @@ std::vector<std::size_t> columns_needed_by(const Dataset& data, const Response& 
 
 void lengthen(Dataset& data, const FitOptions& options, std::optional<NodeId> sigma) {
   Model& model = data.model;
-  LongForm form{.group_column = data.group_column};
+  LongForm form;
   for (std::size_t k = 0; k < model.responses.size(); ++k) {
     if (model.responses[k].is_single) continue;
     form.responses.push_back(k);
@@ -59,6 +73,7 @@ void lengthen(Dataset& data, const FitOptions& options, std::optional<NodeId> si
       std::ranges::copy(rows_for_single(data, k, options), std::back_inserter(form.added));
   }
   const std::vector<std::size_t> counts = to_long_form(data.table, form);
+  model.is_first_of_row = model.graph.column(data.table.columns.size() - 2);
   model.response_number = model.graph.column(data.table.columns.size() - 1);
   for (std::size_t k = 0; k < counts.size(); ++k) {
     if (counts[k] > 0) continue;

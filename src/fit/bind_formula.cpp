@@ -35,9 +35,32 @@ void refuse_hiding(const Formula& formula, std::string_view text, const Header& 
   }
 }
 
+/// An index that is no column is a label, as in a[W1] beside a[well].
+IndexedNames find_indexed(const Formula& formula, std::string_view text, const BoundNames& bound,
+                          const Header& header) {
+  IndexedNames indexed;
+  for (std::size_t i = 0; i < formula.names.size(); ++i) {
+    const Name& name = formula.names[i];
+    if (bound[i] || (i >= formula.observed_names && !has_indexed_base(indexed, name.text)))
+      continue;
+    if (auto found = as_indexed(name, header.has_column())) indexed[name.text] = std::move(*found);
+  }
+  for (std::size_t i = 0; i < formula.observed_names; ++i) {
+    const Name& name = formula.names[i];
+    if (bound[i] || name.indices.empty() || has_indexed_base(indexed, name.text)) continue;
+    const auto near = near_match(name.indices.front(), header.names());
+    fail_at(text, name.offset,
+            fmt::format("no index of {} is a column of {}; {}", quoted_text(name.text),
+                        header.description(),
+                        near ? fmt::format("did you mean {}?", quoted_text(*near))
+                             : "its columns are " + listed(header.names())));
+  }
+  return indexed;
+}
+
 /// One that no '~' line uses can only be meant as a derived quantity.
 void refuse_stray_definitions(const Formula& formula, std::string_view text,
-                              const BoundNames& bound) {
+                              const BoundNames& bound, const IndexedNames& indexed) {
   for (const Definition& definition : formula.definitions) {
     if (definition.is_observed) continue;
     const auto fail = [&](const std::string& problem) {
@@ -50,7 +73,8 @@ void refuse_stray_definitions(const Formula& formula, std::string_view text,
     for (const std::size_t i : leaves_of(formula.graph, definition.nodes, Op::parameter)) {
       const std::string name = quoted_text(formula.names[i].text);
       if (bound[i]) fail(name + " is a column");
-      if (i >= formula.observed_names) fail(name + " is none of them");
+      if (i >= formula.observed_names && !has_indexed_base(indexed, formula.names[i].text))
+        fail(name + " is none of them");
     }
   }
 }
@@ -68,8 +92,8 @@ std::vector<std::size_t> columns_that_predict(Graph& graph, const Response& resp
 
 }  // namespace
 
-void bind_formula(Formula parsed, const FitOptions& options, ColumnRequests& requests,
-                  Model& model) {
+IndexedNames bind_formula(Formula parsed, const FitOptions& options, ColumnRequests& requests,
+                          Model& model) {
   const Header& header = requests.header();
   const std::set<std::string> claimed = names_claimed_by(options);
   const IsDeclared is_named = declared_in(claimed, options.shared);
@@ -82,12 +106,13 @@ void bind_formula(Formula parsed, const FitOptions& options, ColumnRequests& req
   refuse_hiding(parsed, model.formula, header);
   const BoundNames bound = bind_names(parsed, header, claimed);
   refuse_slips(parsed, is_declared, header.names());
-  refuse_stray_definitions(parsed, model.formula, bound);
+  IndexedNames indexed = find_indexed(parsed, model.formula, bound, header);
+  refuse_stray_definitions(parsed, model.formula, bound, indexed);
 
   model.graph = std::move(parsed.graph);
   Leaves leaves;
   std::vector<std::string> column_names;
-  for (std::size_t i = 0; i < parsed.observed_names; ++i) {
+  for (std::size_t i = 0; i < parsed.names.size(); ++i) {
     (bound[i] ? column_names : model.parameters).push_back(parsed.names[i].text);
     leaves.names.push_back(bound[i] ? requests.add(*bound[i])
                                     : model.graph.parameter(model.parameters.size() - 1));
@@ -106,6 +131,7 @@ void bind_formula(Formula parsed, const FitOptions& options, ColumnRequests& req
     model.predictors.push_back(column_names[column]);
     model.predictor_columns.push_back(column);
   }
+  return indexed;
 }
 
 }  // namespace talweg

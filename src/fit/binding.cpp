@@ -127,7 +127,7 @@ void refuse_misspellings(const Formula& formula, const Header& header,
   for (const auto& column : columns) {
     if (column) unused[*column].clear();
   }
-  // A model with more parameters than this is refused for that reason.
+  // Each is compared with every column, and nobody types more than this many.
   constexpr std::size_t kMostChecked = 2000;
   for (std::size_t i = 0, checked = 0; i < columns.size() && checked < kMostChecked; ++i) {
     if (columns[i] || claimed.contains(formula.names[i].text)) continue;

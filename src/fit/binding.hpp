@@ -27,6 +27,11 @@ class Header {
   /// Throws an InputError if several columns match.
   [[nodiscard]] std::optional<Match> find(std::string_view name) const;
 
+  /// It must not outlive this.
+  [[nodiscard]] IsDeclared has_column() const {
+    return [this](const std::string& name) { return find(name).has_value(); };
+  }
+
   /// Throws an InputError, which begins with `role`, if no column matches.
   [[nodiscard]] std::size_t require(std::string_view name, std::string_view role) const;
 

@@ -89,7 +89,10 @@ void align_origins(std::span<NumberColumn> columns) {
 }  // namespace
 
 void add_wanted(Wanted& wanted, const Formula& formula) {
-  for (const Name& name : formula.names) wanted.others.push_back(name.text);
+  for (const Name& name : formula.names) {
+    wanted.others.push_back(name.text);
+    wanted.others.insert(wanted.others.end(), name.indices.begin(), name.indices.end());
+  }
   for (const TextComparison& comparison : formula.comparisons)
     wanted.others.push_back(comparison.column);
 }

@@ -9,8 +9,10 @@
 #include "fit/arrange_rows.hpp"
 #include "fit/bind_formula.hpp"
 #include "fit/classes.hpp"
+#include "fit/expand_indices.hpp"
 #include "fit/other_columns.hpp"
 #include "fit/pipeline.hpp"
+#include "fit/predictor_errors.hpp"
 #include "fit/prepare.hpp"
 #include "fit/responses.hpp"
 #include "formula/lexer.hpp"
@@ -19,6 +21,7 @@
 #include "support/diagnostics.hpp"
 #include "support/messages.hpp"
 #include "support/text.hpp"
+#include "table/label_tuples.hpp"
 
 namespace talweg {
 namespace {
@@ -32,8 +35,11 @@ class Loader {
 
   Dataset load(Formula parsed) {
     const bool takes_other_columns = parsed.takes_other_columns();
-    function_ != nullptr ? bind_function()
-                         : bind_formula(std::move(parsed), options_, requests_, model_);
+    if (function_ != nullptr) {
+      bind_function();
+    } else {
+      data_.indexed = bind_formula(std::move(parsed), options_, requests_, model_);
+    }
     refuse_options_without_use();
     allow_classes();
     request_for_options();
@@ -53,9 +59,15 @@ class Loader {
     if (condition_) keep_rows_where(data_, *condition_);
     describe_columns(first_other);
     note_responses_on_both_sides();
+    find_groups();
     arrange_rows(data_, options_, sigma_);
     check_row_count();
+    if (sigma_x_) add_predictor_errors(data_, options_, *sigma_x_);
     prepare_columns(data_, options_, sigma_);
+    if (!data_.indexed.empty()) {
+      expand_indices(data_, fixed_elements_);
+      check_row_count();
+    }
     if (function_ != nullptr) add_function_columns();
     data_.part_sizes = data_.group_column ? sort_by_label(data_.table, *data_.group_column)
                                           : std::vector{data_.table.row_count};
@@ -109,13 +121,27 @@ class Loader {
       model_.sigma_text =
           header_.find(options_.sigma) ? written_name(options_.sigma) : options_.sigma;
     }
-    if (!options_.by.empty()) {
-      data_.group_column = requests_.size();
-      requests_.add(header_.require(options_.by, set_to(Option::by, "")),
-                    ColumnRequest::Kind::labels);
-    }
+    if (!options_.sigma_x.empty()) sigma_x_ = request_sigma_x(options_.sigma_x, requests_);
+    by_ = by_columns(options_.by, header_.has_column());
+    for (const std::string& name : by_) request_labels(name, set_to(Option::by, ""));
+    for (const std::string& name : index_columns(data_.indexed, model_.parameters))
+      request_labels(name, "the index");
     first_of_condition_ = requests_.size();
     if (!options_.where.empty()) condition_ = requests_.add(options_.where, Option::where);
+  }
+
+  void request_labels(const std::string& name, std::string_view role) {
+    if (data_.label_columns.try_emplace(name, requests_.size()).second)
+      requests_.add(header_.require(name, role), ColumnRequest::Kind::labels);
+  }
+
+  void find_groups() {
+    const std::vector<std::size_t> columns = data_.columns_of_labels(by_);
+    if (columns.empty()) return;
+    data_.group_column =
+        columns.size() == 1
+            ? columns.front()
+            : add_tuple_column(data_.table, columns, distinct_tuples(data_.table, columns));
   }
 
   /// Once the model has all of them.
@@ -145,7 +171,7 @@ class Loader {
     Graph& graph = model_.graph;
     const std::size_t value_column = data_.table.columns.size();
     model_.function = {function_, value_column, graph[data_.row_number.value()].index,
-                       function_->on_rows({}).jacobian != nullptr};
+                       function_->is_sparse || function_->on_rows({}).jacobian != nullptr};
     model_.rewrite([&](NodeId id, const Node& node) -> std::optional<NodeId> {
       if (node.op != Op::parameter) return std::nullopt;
       return graph.apply(Op::add, graph.column(value_column), id);
@@ -160,7 +186,8 @@ class Loader {
             "{} counts days from {}", quoted_text(model_.columns[j]), to_string(*column.origin));
         if (std::ranges::count(data_.notes, note) == 0) data_.notes.push_back(note);
       }
-      if (!column.labels.empty() && j != data_.group_column)
+      const auto is_here = [j](const auto& entry) { return entry.second == j; };
+      if (!column.labels.empty() && std::ranges::none_of(data_.label_columns, is_here))
         data_.notes.push_back(code_classes(data_.table, j, model_.columns[j]));
     }
     for (std::size_t k = 0; k < model_.predictor_columns.size(); ++k) {
@@ -186,7 +213,11 @@ class Loader {
   void fix_parameters() {
     if (options_.fix.empty()) return;
     const std::vector<std::string> all = std::exchange(model_.parameters, {});
-    const auto values = NameIndex(all).arrange(options_.fix, Option::fix);
+    Values of_pooled;
+    for (const auto& entry : options_.fix)
+      (has_indexed_base(data_.indexed, normalized(entry.first)) ? fixed_elements_ : of_pooled)
+          .insert(entry);
+    const auto values = NameIndex(all).arrange(of_pooled, Option::fix);
     std::vector<NodeId> leaves;
     for (std::size_t i = 0; i < all.size(); ++i) {
       leaves.push_back(values[i] ? model_.graph.constant(*values[i]) : add_parameter(all[i]));
@@ -200,7 +231,7 @@ class Loader {
   /// A lone parameter is a mean, which is a fair model. More suggest a misspelt column.
   [[nodiscard]] bool lacks_predictor() const {
     const Distribution& first = model_.responses.front().distribution;
-    if (function_ != nullptr || model_.responses.size() > 1) return false;
+    if (function_ != nullptr || model_.responses.size() > 1 || !data_.indexed.empty()) return false;
     const bool has_mean = first.family == Family::plain || first.family == Family::normal ||
                           form_of(model_.graph, first) == LossForm::counts;
     const NodeId mean = first.arguments[first.family == Family::binomial ? 1 : 0];
@@ -217,10 +248,7 @@ class Loader {
           "the model uses no column: {} were all taken as parameters, and {} has the columns {}",
           listed(model_.parameters), header_.description(), listed(header_.names())));
     }
-    const bool gives_residuals = function_ != nullptr && function_->gives_residuals;
-    refuse_if(std::ssize(model_.parameters) > kMostDenseUnknowns && !gives_residuals,
-              "the model has {} parameters, and the limit is {}", model_.parameters.size(),
-              kMostDenseUnknowns);
+    if (!model_.is_sparse()) require_dense_memory(std::ssize(model_.parameters));
   }
 
   void check_row_count() const {
@@ -238,15 +266,20 @@ class Loader {
   ColumnRequests requests_;
   const Header& header_ = requests_.header();
   std::optional<NodeId> sigma_;
+  std::optional<SigmaX> sigma_x_;
   std::optional<NodeId> condition_;
+  std::vector<std::string> by_;
+  Values fixed_elements_;
   std::size_t first_of_condition_ = 0;  ///< Of the requests.
 };
 
 /// A response's key is its first name that is left of '~', or else any of its names.
 Wanted wanted_by(const Formula& formula, const FitOptions& options) {
-  Wanted wanted{.others = {options.by}};
+  Wanted wanted{.others = by_columns(options.by, [](const std::string&) { return false; })};
+  wanted.others.push_back(options.by);
   add_wanted(wanted, formula);
   add_wanted(wanted, options.sigma);
+  add_wanted(wanted, options.sigma_x);
   add_wanted(wanted, options.where);
   for (const Observation& line : formula.observations) {
     std::vector<std::size_t> names = leaves_of(formula.graph, {&line.response, 1}, Op::parameter);
@@ -290,6 +323,20 @@ Dataset read_dataset(const ModelInput& model, const Data& input, const FitOption
 }
 
 }  // namespace
+
+std::vector<std::string> Dataset::labels_used_by(std::span<const NodeId> nodes) const {
+  if (indexed.empty()) return {};
+  std::vector<std::string> parameters;
+  for (const std::size_t j : leaves_of(model.graph, nodes, Op::parameter))
+    parameters.push_back(model.parameters[j]);
+  return index_columns(indexed, parameters);
+}
+
+std::vector<std::size_t> Dataset::columns_of_labels(std::span<const std::string> names) const {
+  std::vector<std::size_t> columns;
+  for (const std::string& name : names) columns.push_back(label_columns.at(name));
+  return columns;
+}
 
 Rows rows_of(const Table& table) {
   Rows view{.count = table.row_count};

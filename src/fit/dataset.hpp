@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "fit/indexed_names.hpp"
 #include "kernel/rows.hpp"
 #include "model/model.hpp"
 #include "table/rearrange.hpp"
@@ -31,11 +32,19 @@ struct Dataset {
   std::size_t rows_read = 0;   ///< By this rank.
   std::size_t total_rows = 0;  ///< On all ranks, and one for each response that uses a row.
   std::optional<std::size_t> group_column;
+  IndexedNames indexed;  ///< The parameters that are, as the formula writes them.
+  /// The columns of their labels and of the groups', by the names that the user gave.
+  std::map<std::string, std::size_t> label_columns;
   std::optional<std::size_t> condition_column;  ///< NaN where FitOptions::where lacks a cell.
   std::vector<std::size_t> part_sizes;  ///< How many of the table's rows each group has, in order.
   /// The column of each row's place in the user's data. Only for a function, or for residuals.
   std::optional<NodeId> row_number;
   std::vector<std::string> notes;
+
+  /// The columns of the labels that these nodes of the pooled model depend on.
+  [[nodiscard]] std::vector<std::string> labels_used_by(std::span<const NodeId> nodes) const;
+  [[nodiscard]] std::vector<std::size_t> columns_of_labels(
+      std::span<const std::string> names) const;
 
   [[nodiscard]] std::string label(std::size_t group) const {
     return group_column ? table.columns[*group_column].labels[group] : "";

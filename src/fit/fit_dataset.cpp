@@ -7,7 +7,7 @@
 
 #include "fit/residuals.hpp"
 #include "model/families.hpp"
-#include "objective/function_rows.hpp"
+#include "objective/rows_for.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
 #include "support/text.hpp"
@@ -189,6 +189,10 @@ FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows
   add_notes(result, data, problem);
   note_noise(result, rows);
   describe_model(result, data.model, options);
+  for (const auto& [name, column] : data.label_columns) {
+    if (column != data.group_column || data.model.indexing)
+      result.model.labels[name] = data.table.columns[column].labels;
+  }
   name_options(result, options.solver.option_namer);
   for (FitResult& group : result.groups) name_options(group, options.solver.option_namer);
   return result;

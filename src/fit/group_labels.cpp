@@ -31,17 +31,17 @@ bool is_long_id(const std::string& label) {
 
 }  // namespace
 
-std::vector<std::optional<std::size_t>> curves_of(std::span<const std::string> labels,
-                                                  std::span<const Curve> curves) {
+std::vector<std::optional<std::size_t>> match_labels(std::span<const std::string> labels,
+                                                     std::span<const std::string> known) {
   DateParser dates;
   std::map<std::string, std::size_t> by_text;
   std::multimap<double, std::size_t> by_value;
-  for (std::size_t c = 0; c < curves.size(); ++c) {
-    by_text.emplace(normalized(curves[c].group), c);
-    const std::optional<double> value = label_value(curves[c].group, dates);
-    if (value && !is_long_id(curves[c].group)) by_value.emplace(*value, c);
+  for (std::size_t c = 0; c < known.size(); ++c) {
+    by_text.emplace(normalized(known[c]), c);
+    const std::optional<double> value = label_value(known[c], dates);
+    if (value && !is_long_id(known[c])) by_value.emplace(*value, c);
   }
-  const auto curve_of = [&](const std::string& label) -> std::optional<std::size_t> {
+  const auto place_of = [&](const std::string& label) -> std::optional<std::size_t> {
     if (const auto same = by_text.find(label); same != by_text.end()) return same->second;
     std::optional<double> value = label_value(label, dates);
     // A fraction may have been fitted in single precision.
@@ -51,7 +51,7 @@ std::vector<std::optional<std::size_t>> curves_of(std::span<const std::string> l
     return by_value.find(*value)->second;
   };
   std::vector<std::optional<std::size_t>> found(labels.size());
-  std::transform(labels.begin(), labels.end(), found.begin(), curve_of);
+  std::transform(labels.begin(), labels.end(), found.begin(), place_of);
   return found;
 }
 

@@ -1,16 +1,16 @@
-// Finds the fitted group that a label in new data means.
+// Finds the fitted label that one in new data means.
 #pragma once
 
 #include <optional>
 #include <span>
-
-#include "talweg/model.hpp"
+#include <string>
+#include <vector>
 
 namespace talweg {
 
-/// The curve of each label: that with the same text, or else the only one with the same value, as
-/// 1, 1.0 and True have.
-std::vector<std::optional<std::size_t>> curves_of(std::span<const std::string> labels,
-                                                  std::span<const Curve> curves);
+/// The place of each label among the `known` ones: that with the same text, or else the only one
+/// with the same value, as 1, 1.0 and True have.
+std::vector<std::optional<std::size_t>> match_labels(std::span<const std::string> labels,
+                                                     std::span<const std::string> known);
 
 }  // namespace talweg

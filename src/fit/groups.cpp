@@ -34,7 +34,7 @@ struct Summaries {
 FitResult without_estimates(const Problem& problem, const Summaries& summaries, const RowSet& rows,
                             Result why) {
   FitResult result{std::move(why)};
-  result.rows_used = static_cast<std::int64_t>(rows.count());
+  result.rows_used = result.observations = static_cast<std::int64_t>(rows.count());
   add_uncertainty(result, no_uncertainty(problem, std::ssize(result.names)),
                   first_places(problem.size()));
   result.derived = summaries.derived.unknown();
@@ -43,6 +43,25 @@ FitResult without_estimates(const Problem& problem, const Summaries& summaries, 
 
 /// A group that was never begun has an empty result.
 bool was_begun(const FitResult& group) { return !group.model.curves.empty(); }
+
+void note_limits(FitResult& result, const Problem& problem, const Joint& joint,
+                 const Uncertainty& uncertainty) {
+  const auto note = [&](Index limit, std::string_view consequence) {
+    result.notes.push_back(fmt::format("with over {} parameters in all, {}", limit, consequence));
+  };
+  if (!uncertainty.lists_covariance && !problem.model.function)
+    note(kMostListedUnknowns, "there is no covariance matrix, and predictions have no bands");
+  if (uncertainty.root.sparse && !uncertainty.root.sparse->has_entries()) {
+    result.notes.emplace_back(
+        "the parameters are so widely coupled that only those common to all rows get standard "
+        "errors");
+  }
+  if (!problem.options.profile) return;
+  if (joint.size() > most_profiled(problem) && (!joint.is_plain() || problem.model.is_sparse()))
+    note(most_profiled(problem), "only the shared ones get profile intervals");
+  if (!problem.model.derived.empty() && !DerivedQuantities::can_profile(joint))
+    note(kFewUnknowns, "derived quantities get no profile intervals");
+}
 
 FitResult fit_alone(const Problem& problem, const Summaries& summaries, const RowSet& rows) {
   if (rows.count() < least_rows(problem.model, problem.options, problem.size()))
@@ -57,6 +76,7 @@ FitResult fit_alone(const Problem& problem, const Summaries& summaries, const Ro
                  fit.uncertainty.rank);
   result.derived =
       summaries.derived.estimate(fit.problem, joint, 0, result, fit.uncertainty, result.work);
+  note_limits(result, problem, joint, fit.uncertainty);
   return result;
 }
 
@@ -81,11 +101,12 @@ FitResult fit_apart(const Problem& problem, const Summaries& summaries,
     total.derivatives = group.derivatives;
     total.rss += group.rss;
     total.log_likelihood += group.log_likelihood;
-    total.objective += group.objective * static_cast<double>(group.rows_used);
+    total.objective += group.objective * static_cast<double>(group.observations);
     total.rows_used += group.rows_used;
+    total.observations += group.observations;
     total.degrees_of_freedom += group.degrees_of_freedom;
   }
-  total.objective /= static_cast<double>(total.rows_used);
+  total.objective /= static_cast<double>(total.observations);
   return total;
 }
 
@@ -162,17 +183,7 @@ FitResult fit_members(const Problem& problem, const Summaries& summaries,
   }
   add_statistics(total, fit.problem, all, fit.uncertainty.rank);
   total.groups = std::move(results);
-  if (problem.options.profile && profiles_only_shared(joint)) {
-    total.notes.push_back(
-        fmt::format("with over {} parameters in all, only the shared ones get profile intervals",
-                    kMostDenseUnknowns));
-  }
-  if (problem.options.profile && !problem.model.derived.empty() &&
-      !DerivedQuantities::can_profile(joint)) {
-    total.notes.push_back(
-        fmt::format("with over {} parameters in all, derived quantities get no profile intervals",
-                    kFewUnknowns));
-  }
+  note_limits(total, problem, joint, fit.uncertainty);
   return total;
 }
 

@@ -106,10 +106,12 @@ Run LocalFit::descend_on_sample(const Vector& start) {
 }
 
 void LocalFit::restore_names(const Vector& start, Result& result) {
-  if (!result.converged() || !is_automatic(options_) || options_.global) return;
+  if (!result.converged() || !is_automatic(options_) || options_.global ||
+      problem_.model.is_sparse())
+    return;
   const Vector end = to_vector(result.parameters);
-  const bool may_reorder =
-      joint_.is_plain() && !problem_.model.function && !problem_.is_one_of_many;
+  const bool may_reorder = joint_.is_plain() && !problem_.model.function &&
+                           !problem_.model.indexing && !problem_.is_one_of_many;
   if (!any_sign_differs(start, end) && (!may_reorder || reordered(problem_, end) == end)) return;
   const auto objective = joint_.objective(*problem_.compiled);
   const Objective::Traits& traits = objective->traits();

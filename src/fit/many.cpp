@@ -10,7 +10,7 @@
 #include "infer/derived.hpp"
 #include "infer/statistics.hpp"
 #include "model/families.hpp"
-#include "objective/function_rows.hpp"
+#include "objective/rows_for.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
 #include "support/parallel.hpp"
@@ -41,6 +41,9 @@ Dataset load_predictors(const ModelInput& model, Columns columns, const ManySeri
   refuse_if(std::find(used.begin(), used.end(), series.name) != used.end(),
             "for many series, {} may stand only left of '~'", quoted_text(series.name));
   const Model& loaded = data.model;
+  refuse_if(loaded.indexing != nullptr,
+            "many series take no indexed parameter; fit them as one table, with the series as one "
+            "more index");
   refuse_if(loaded.is_general() || (loaded.responses[0].distribution.family == Family::binomial &&
                                     options.loss != Loss::logistic),
             "many series take least squares, poisson or the logistic loss; for another "

@@ -18,9 +18,7 @@ void request_other_columns(ColumnRequests& requests, std::size_t taken_count) {
     if (used.contains(name) || name.empty() || is_row_column(name)) continue;
     requests.add(header.require(name, "the name"), ColumnRequest::Kind::numbers_if_possible);
   }
-  refuse_if(requests.size() > first_other + 2 * kMostDenseUnknowns,
-            "'.' stands for {} columns, and the limit is {} parameters",
-            requests.size() - first_other, kMostDenseUnknowns);
+  require_dense_memory(static_cast<Index>(requests.size() - first_other));
 }
 
 void build_linear_model(Dataset& data, std::size_t first_other, Family family,

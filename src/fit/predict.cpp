@@ -6,7 +6,7 @@
 
 #include "fit/column_requests.hpp"
 #include "fit/dataset.hpp"
-#include "fit/group_labels.hpp"
+#include "fit/labelled_rows.hpp"
 #include "fit/response_predictor.hpp"
 #include "fit/saved_model.hpp"
 #include "formula/structure.hpp"
@@ -30,10 +30,9 @@ class Predictor {
     choose_responses(requests.header());
     // The predictions are held in memory, and are larger than the columns.
     source->settings.memory = std::numeric_limits<std::size_t>::max();
-    const Table table = read(requests);
-    const std::vector<std::vector<std::size_t>> members = rows_by_curve(table);
-    for (const std::size_t k : chosen_)
-      result_.responses.push_back(predict_response(k, table, members));
+    Table table = read(requests);
+    labelled_.read(table, result_);
+    for (const std::size_t k : chosen_) result_.responses.push_back(predict_response(k, table));
 
     static_cast<PredictedResponse&>(result_) = result_.responses.front();
     if (std::ranges::count(model_.responses, false, &Response::is_single) == 1)
@@ -51,12 +50,12 @@ class Predictor {
   [[nodiscard]] Wanted wanted() const {
     Wanted names{.keys = saved_.predictors, .others = model_.columns};
     if (model_.responses.size() == 1 && !names.keys.empty()) names.keys.resize(1);
-    if (names.keys.empty())
-      names.keys = saved_.by.empty() ? model_.columns : std::vector{saved_.by};
+    const std::vector<std::string> labels = labelled_.all_columns();
+    if (names.keys.empty()) names.keys = labels.empty() ? model_.columns : labels;
     for (const TextComparison& comparison : rebuilt_.comparisons)
       names.others.push_back(comparison.column);
     add_wanted(names, saved_.sigma);
-    names.others.push_back(saved_.by);
+    names.others.insert(names.others.end(), labels.begin(), labels.end());
     return names;
   }
 
@@ -67,14 +66,15 @@ class Predictor {
 
   /// Those for which the data have the columns.
   void choose_responses(const Header& header) {
-    std::optional<std::size_t> lacking;
+    std::optional<std::string> lacking;
     for (std::size_t k = 0; k < model_.responses.size(); ++k) {
       if (model_.responses[k].is_single) continue;
       const ResponsePredictor predictor(model_, k, std::nullopt);
       const std::vector<std::size_t>& needed = predictor.needed_columns();
-      const auto absent =
-          std::ranges::find_if(needed, [&](std::size_t j) { return !header.find(name_of(j)); });
-      if (absent != needed.end()) {
+      std::vector<std::string> names = labelled_.index_columns_of(k);
+      for (const std::size_t j : needed) names.push_back(name_of(j));
+      const auto absent = std::ranges::find_if_not(names, header.has_column());
+      if (absent != names.end()) {
         lacking = lacking.value_or(*absent);
         continue;
       }
@@ -84,7 +84,7 @@ class Predictor {
     }
     if (!chosen_.empty()) return;
     refuse_if(!lacking, "the model has no response to predict");
-    static_cast<void>(header.require(name_of(lacking.value()), "the model's predictor"));
+    static_cast<void>(header.require(lacking.value(), "the model's predictor"));
   }
 
   Table read(ColumnRequests& requests) {
@@ -102,8 +102,7 @@ class Predictor {
                                 : requests.add(rebuilt_.comparisons[j - model_.columns.size()]);
     }
     if (!saved_.sigma.empty()) sigma_ = requests.add_if_possible(saved_.sigma);
-    if (!saved_.by.empty())
-      requests.add(header.require(saved_.by, "the model's group"), ColumnRequest::Kind::labels);
+    labelled_.request(requests, chosen_);
     // A constant model reads one column only to count the rows.
     if (requests.size() == 0) requests.add(0, ColumnRequest::Kind::numbers_if_possible);
     Table table = requests.load(/*all_texts_occur=*/false);
@@ -127,32 +126,7 @@ class Predictor {
     result_.origins.insert(*saved);
   }
 
-  /// Rows with a missing group belong to no curve.
-  std::vector<std::vector<std::size_t>> rows_by_curve(const Table& table) {
-    const auto curve_of_label = curves_of(table.columns.back().labels, saved_.curves);
-    std::vector<std::vector<std::size_t>> members(saved_.curves.size());
-    result_.by = saved_.by;
-    for (std::size_t row = 0; row < table.row_count; ++row) {
-      std::size_t curve = 0;
-      if (!saved_.by.empty()) {
-        const double code = table.columns.back().values[row];
-        result_.groups.push_back(
-            std::isnan(code) ? "" : table.columns.back().labels[static_cast<std::size_t>(code)]);
-        if (std::isnan(code)) continue;
-        const std::optional<std::size_t> known = curve_of_label[static_cast<std::size_t>(code)];
-        if (!known) {
-          throw InputError(fmt::format("{}: the model has no group {}", table.place(row),
-                                       quoted_text(result_.groups.back())));
-        }
-        curve = *known;
-      }
-      members[curve].push_back(row);
-    }
-    return members;
-  }
-
-  PredictedResponse predict_response(std::size_t k, const Table& table,
-                                     std::vector<std::vector<std::size_t>> members) {
+  PredictedResponse predict_response(std::size_t k, const Table& table) {
     // The model's columns, with NaN for any that the data lack, and then sigma.
     const std::vector<double> missing(table.row_count, kNaN);
     const std::vector<double> sigmas =
@@ -171,21 +145,22 @@ class Predictor {
                                  [&](std::size_t j) { return std::isnan(rows.cell(row, j)); });
     };
     PredictedResponse predicted = empty_prediction(model_.responses[k].name, table.row_count);
-    for (std::size_t c = 0; c < members.size(); ++c) {
-      if (saved_.curves[c].parameters.empty()) continue;
-      std::erase_if(members[c], is_incomplete);
-      for (std::span<const std::size_t> rest = members[c]; !rest.empty();) {
+    labelled_.for_each_curve(table, k, [&](const Curve& curve, std::vector<std::size_t> members) {
+      if (curve.parameters.empty()) return;
+      std::erase_if(members, is_incomplete);
+      for (std::span<const std::size_t> rest = members; !rest.empty();) {
         const auto chunk = rest.first(std::min(rest.size(), kChunkRows));
-        predictor.predict(saved_.curves[c], RowSubset(rows, chunk).rows(), chunk, predicted);
+        predictor.predict(curve, RowSubset(rows, chunk).rows(), chunk, predicted);
         rest = rest.subspan(chunk.size());
       }
-    }
+    });
     return predicted;
   }
 
   const FittedModel& saved_;
   RebuiltModel rebuilt_;
   Model& model_ = rebuilt_.model;
+  LabelledRows labelled_{saved_, rebuilt_};
   std::vector<std::size_t> chosen_;            ///< The responses.
   std::set<std::size_t> inputs_;               ///< The model's columns of numbers that they need.
   std::map<std::size_t, std::size_t> places_;  ///< Of the model's columns in the table.

@@ -83,7 +83,8 @@ void prepare_columns(Dataset& data, const FitOptions& options, std::optional<Nod
     return location ? location->target : constant_like(one, 0);
   });
   model.response = as_column(data, target.id);
-  compute_data_terms(data);
+  // A predictor with errors moves during the fit.
+  if (!model.predictor_errors) compute_data_terms(data);
 }
 
 }  // namespace talweg

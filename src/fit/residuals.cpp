@@ -73,7 +73,7 @@ void refuse_other_data(const FitResult& result, const Dataset& data,
   const Program response = compile(graph, {&terms.magnitude, 1}, Program::Form::exact);
   const auto is_unchanged = [&](const auto& pair) {
     const auto& [fit, rows] = pair;
-    if (fit->rows_used != static_cast<std::int64_t>(rows->count()) ||
+    if (fit->observations != static_cast<std::int64_t>(rows->count()) ||
         fit->parameters.size() != model.parameters.size() + model.fixed.size())
       return false;
     if (!std::isfinite(fit->rss)) return true;

@@ -59,7 +59,8 @@ void add_responses(Model& model, const Formula& formula, const Leaves& leaves) {
     model.responses.push_back(
         {line.name, line.offset, line.part, line.response, line.distribution});
   for (const Definition& definition : formula.definitions) {
-    if (definition.is_real) model.derived.push_back({definition.name, definition.nodes[0]});
+    if (definition.is_real)
+      model.derived.push_back({definition.name, definition.nodes[0], definition.is_observed});
   }
   model.rewrite([&](NodeId /*id*/, const Node& node) -> std::optional<NodeId> {
     if (node.op == Op::parameter) return leaves.names[node.index];

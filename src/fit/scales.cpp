@@ -9,6 +9,7 @@
 #include "formula/structure.hpp"
 #include "infer/statistics.hpp"
 #include "model/families.hpp"
+#include "model/indexing.hpp"
 #include "rows/median.hpp"
 #include "support/diagnostics.hpp"
 #include "support/text.hpp"
@@ -78,9 +79,12 @@ class ScaleEstimator {
       const Response& response = model_.responses[k];
       if (!response.scatter || scales.of_responses[k] > least_scale(k)) continue;
       std::size_t unknowns = 0;
-      for (const std::size_t i :
-           leaves_of(model_.graph, response.distribution.arguments, Op::parameter))
-        unknowns += problem_.is_shared[i] ? 1 : joint_.parts().size();
+      const Model& written = as_written(model_);
+      for (const std::size_t j :
+           leaves_of(written.graph, written.responses[k].distribution.arguments, Op::parameter)) {
+        const Indexing::Place place = place_of(model_, j);
+        unknowns += place.count * (problem_.is_shared[place.first] ? 1 : joint_.parts().size());
+      }
       if (rows_with_scatter_of(k) <= unknowns) return k;
     }
     return std::nullopt;
@@ -134,8 +138,11 @@ class ScaleEstimator {
   [[nodiscard]] double robust_deviation(const Program& residual, const Vector& x,
                                         std::size_t rows) const {
     // Each further group's own parameters can make as many residuals zero, so those are left out.
-    const std::size_t absorbed =
-        joint_.own().size() * (joint_.parts().size() - 1) * rows / joint_.row_count();
+    // So can each further label's.
+    const std::size_t further =
+        static_cast<std::size_t>(joint_.size()) -
+        std::min<std::size_t>(joint_.size(), as_written(model_).parameters.size());
+    const std::size_t absorbed = further * rows / joint_.row_count();
     const auto tally = [&](const Bins& bins) {
       Tally all(bins.count);
       for (std::size_t g = 0; g < joint_.parts().size(); ++g)

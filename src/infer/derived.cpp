@@ -1,7 +1,6 @@
 #include "infer/derived.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "formula/differentiate.hpp"
 #include "formula/structure.hpp"
@@ -28,34 +27,35 @@ bool is_estimable(Vector gradient, const std::vector<Index>& places,
 }  // namespace
 
 DerivedQuantities::DerivedQuantities(const Model& model, bool hessians) {
-  if (model.derived.empty()) return;
-  Graph graph = model.graph;
-  const std::size_t count = model.parameters.size();
-  for (const auto& [name, value] : model.derived) {
-    const std::vector<std::size_t> parameters = leaves_of(graph, {&value, 1}, Op::parameter);
-    std::vector<NodeId> outputs{value};
-    const auto add_slopes_of = [&](NodeId node) {
-      const std::vector<NodeId> slopes = differentiate(graph, node, count);
-      for (const std::size_t i : parameters) outputs.push_back(slopes[i]);
-    };
-    add_slopes_of(value);
-    for (std::size_t k = 0; hessians && k < parameters.size(); ++k) add_slopes_of(outputs[1 + k]);
-    quantities_.push_back({name, parameters, compile(graph, outputs, Program::Form::exact)});
+  for (const Derived& quantity : model.derived) {
+    const std::vector<std::size_t> leaves =
+        leaves_of(model.graph, {&quantity.value, 1}, Op::parameter);
+    Graph graph;
+    std::vector<NodeId> outputs{graph.copy_from(model.graph, quantity.value, [&](const Node& leaf) {
+      return graph.parameter(std::ranges::lower_bound(leaves, leaf.index) - leaves.begin());
+    })};
+    for (std::size_t k = 0; k <= (hessians ? leaves.size() : 0); ++k)
+      std::ranges::copy(differentiate(graph, outputs[k], leaves.size()),
+                        std::back_inserter(outputs));
+    const auto program = std::make_shared<Program>(compile(graph, outputs, Program::Form::exact));
+    if (!model.indexing) quantities_.push_back({{quantity.name, leaves}, program});
+    for (const Derived::Instance& instance : quantity.instances)
+      quantities_.push_back({instance, program});
   }
 }
 
-Point DerivedQuantities::evaluate(const Compiled& quantity, const std::vector<Index>& places,
+Point DerivedQuantities::evaluate(const Compiled& quantity, const std::vector<Index>& used,
                                   const Vector& x, Need need) {
-  const Vector outputs = to_vector(evaluate_scalar(quantity.program, as_span(Vector(x(places)))));
-  std::vector<Index> used;
-  for (const std::size_t i : quantity.parameters) used.push_back(places[i]);
+  const Vector outputs = to_vector(evaluate_scalar(*quantity.program, as_span(Vector(x(used)))));
   const Index count = std::ssize(used);
-  Point point{.x = x, .value = outputs(0), .gradient = Vector::Zero(x.size())};
-  point.gradient(used) = outputs.segment(1, count);
+  // In a[well] - a[W1], one variable may come twice.
+  Matrix spread = Matrix::Zero(x.size(), count);
+  for (Index k = 0; k < count; ++k) spread(used[k], k) = 1;
+  Point point{.x = x, .value = outputs(0), .gradient = spread * outputs.segment(1, count)};
   if (need != Need::hessian) return point;
-  Matrix hessian = Matrix::Zero(x.size(), x.size());
-  hessian(used, used) = outputs.tail(count * count).reshaped(count, count);
-  point.hessian = {Curvature::Form::hessian, std::move(hessian)};
+  point.hessian = {
+      Curvature::Form::hessian,
+      spread * outputs.tail(count * count).reshaped(count, count) * spread.transpose()};
   return point;
 }
 
@@ -73,26 +73,28 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
   std::vector<DerivedQuantity> all = unknown();
   if (all.empty() || !std::isfinite(run.objective)) return all;
   const std::vector<Index> places = joint.places(group);
-  // One group's own are enough for the value and the error, whose time must not grow with the
-  // groups.
-  std::vector<Index> in_order(places.size());
-  std::iota(in_order.begin(), in_order.end(), 0);
-  Vector parameters(places.size());
-  for (Index i = 0; i < parameters.size(); ++i) parameters(i) = run.parameters[places[i]];
-
+  std::optional<IntervalWidth> width;
   for (std::size_t k = 0; k < all.size(); ++k) {
-    const Point own = evaluate(quantities_[k], in_order, parameters, Need::gradient);
+    std::vector<Index> used;
+    std::vector<double> inputs;
+    for (const std::size_t i : quantities_[k].parameters) {
+      used.push_back(places[i]);
+      inputs.push_back(run.parameters[places[i]]);
+    }
+    const Vector outputs = to_vector(evaluate_scalar(*quantities_[k].program, inputs));
+    const Point own{.value = outputs(0), .gradient = outputs.segment(1, std::ssize(used))};
     DerivedQuantity& found = all[k];
     found.value = own.value;
-    if (uncertainty.root.empty() || !is_estimable(own.gradient, places, uncertainty)) continue;
-    const Matrix root = uncertainty.root.rows(places);
-    const double error = length_of(root.transpose() * own.gradient);
+    if (uncertainty.root.empty() || !is_estimable(own.gradient, used, uncertainty)) continue;
     // A parameter on a bound has no error, and so gives none to what is made of it alone.
-    const bool has_errors = std::ranges::any_of(quantities_[k].parameters, [&](std::size_t i) {
-      return uncertainty.undetermined[places[i]] ||
-             !std::isnan(uncertainty.standard_errors(places[i]));
+    const bool has_errors = std::ranges::any_of(used, [&](Index i) {
+      return uncertainty.undetermined[i] || !std::isnan(uncertainty.standard_errors(i));
     });
-    if (!std::isfinite(error) || !has_errors) continue;
+    const bool takes_solve_each =
+        uncertainty.root.sparse && !uncertainty.root.sparse->has_entries();
+    if (!has_errors || (takes_solve_each && std::ssize(all) > kFewUnknowns)) continue;
+    const double error = uncertainty.root.length_of_sum(used, own.gradient);
+    if (!std::isfinite(error)) continue;
     found.standard_error = error;
     found.interval = {own.value, own.value};
     if (error == 0) continue;
@@ -102,10 +104,12 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
     Vector covariances;
     if (is_profiled || uncertainty.widths.depend_on_quantity()) {
       covariances = Vector::Zero(joint.size());
-      for (const std::size_t i : quantities_[k].parameters)
-        covariances += own.gradient(static_cast<Index>(i)) * uncertainty.root.column(places[i]);
+      for (Index i = 0; i < own.gradient.size(); ++i)
+        covariances += own.gradient(i) * uncertainty.root.column(used[i]);
     }
-    const auto [critical, rise] = uncertainty.widths.of(covariances);
+    if (!width || uncertainty.widths.depend_on_quantity())
+      width = uncertainty.widths.of(covariances);
+    const auto [critical, rise] = *width;
     found.interval = {own.value - critical * error, own.value + critical * error};
     if (!is_profiled) continue;
 
@@ -113,8 +117,8 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
     const Vector reach = critical / error * covariances;
     const Profile profile{problem, joint, best, run.objective, rise};
     found.profile_interval = profile.interval(
-        [&](const Vector& x, Need need) { return evaluate(quantities_[k], places, x, need); },
-        reach, work);
+        [&](const Vector& x, Need need) { return evaluate(quantities_[k], used, x, need); }, reach,
+        work);
   }
   return all;
 }

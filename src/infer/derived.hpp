@@ -28,14 +28,13 @@ class DerivedQuantities {
   static bool can_profile(const Joint& joint) { return joint.size() <= kFewUnknowns; }
 
  private:
-  struct Compiled {
-    std::string name;
-    std::vector<std::size_t> parameters;  ///< That it uses.
-    Program program;  ///< The value, the gradient by those, and perhaps their Hessian.
+  struct Compiled : Derived::Instance {
+    /// Of its own parameters alone. It gives the value, the gradient, and perhaps the Hessian.
+    std::shared_ptr<const Program> program;
   };
 
-  /// As a function of a joint's variables, among which the model's parameters have `places`.
-  static Point evaluate(const Compiled& quantity, const std::vector<Index>& places, const Vector& x,
+  /// As a function of a joint's variables, of which it has those in `used`.
+  static Point evaluate(const Compiled& quantity, const std::vector<Index>& used, const Vector& x,
                         Need need);
 
   std::vector<Compiled> quantities_;

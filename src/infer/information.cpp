@@ -79,6 +79,10 @@ Curvature factor_of_likelihood(const Problem& problem, const Joint& joint, const
     std::iota(all.begin(), all.end(), 0);
     point.hessian = information_in(all, problem, joint, x, work);
   }
+  if (point.hessian.is_sparse()) {
+    work += loss->work();
+    return {Curvature::Form::factor, point.hessian.sparse()};
+  }
   const Vector roots = point.hessian.root_diagonal();
   std::erase_if(free, [&](Index i) { return cancels_from_loss(*loss, point, i, roots(i)); });
   work += loss->work();
@@ -140,7 +144,7 @@ std::shared_ptr<const Curvature> information_factor(const Problem& problem, cons
   std::shared_ptr<const Curvature> factor = run.factor;
   if (!factor || problem.discounts_outliers())
     factor = std::make_shared<const Curvature>(point_with_factor(problem, joint, x, work).factor);
-  if (problem.compiled->is_linear()) return factor;
+  if (problem.compiled->is_linear() || factor->is_sparse()) return factor;
   if (!problem.model.function) {
     if (auto sound = factor_beside_meeting(problem, joint, x, *factor, work)) factor = sound;
   }

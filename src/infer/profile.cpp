@@ -109,7 +109,7 @@ class QuadraticPenalty final : public Objective {
  private:
   static Traits dense(Traits traits) {
     traits.block_count = traits.block_size = 0;
-    traits.quadratic = false;
+    traits.quadratic = traits.is_sparse = false;
     return traits;
   }
 

@@ -13,7 +13,8 @@ constexpr Index kShiftedSquare = 3;
 constexpr Index kResidualSquare = 4;
 constexpr Index kSaturated = 5;
 constexpr Index kOmitted = 6;
-constexpr Index kTermCount = 7;
+constexpr Index kFirstRows = 7;
+constexpr Index kTermCount = 8;
 
 /// One more parameter, after the model's, is subtracted from the response.
 Program compile_response_terms(const Model& model, Graph& graph, std::size_t k) {
@@ -28,6 +29,7 @@ Program compile_response_terms(const Model& model, Graph& graph, std::size_t k) 
     terms[place] = choose(is_row_of(model, graph, k), term, zero).id;
   };
   set(kRows, zero + 1);
+  set(kFirstRows, {&graph, model.is_first_of_row.value_or(graph.constant(1))});
   set(kWeight, weight);
   set(kShifted, weight * shifted);
   set(kShiftedSquare, weight * shifted * shifted);
@@ -75,6 +77,7 @@ void ResponseSums::merge(const ResponseSums& other) {
   mean += gap * share;
   weight += other.weight;
   rows += other.rows;
+  first_rows += other.first_rows;
   rss += other.rss;
   saturated_loss += other.saturated_loss;
   omitted_terms += other.omitted_terms;
@@ -110,6 +113,7 @@ ResponseSums ResponseProgram::sum_about(double shift, std::size_t response, cons
   const Vector sums = rows.sum(programs_[response], inputs, {kTermCount}).plain;
   if (sums(kRows) == 0) return {};
   return {.rows = static_cast<std::size_t>(sums(kRows)),
+          .first_rows = static_cast<std::size_t>(sums(kFirstRows)),
           .weight = sums(kWeight),
           .mean = shift + sums(kShifted) / sums(kWeight),
           .squares = sums(kShiftedSquare) - sums(kShifted) * sums(kShifted) / sums(kWeight),
@@ -135,23 +139,25 @@ void add_statistics(FitResult& result, const Problem& problem,
   double squares = 0;
   double saturated = 0;
   for (const ResponseSums& response : sums) {
-    result.rows_used += static_cast<std::int64_t>(response.rows);
+    result.observations += static_cast<std::int64_t>(response.rows);
+    result.rows_used += static_cast<std::int64_t>(response.first_rows);
     squares += response.squares;
     saturated += response.saturated_loss;
   }
-  result.degrees_of_freedom = result.rows_used - rank;
+  result.degrees_of_freedom = result.observations - rank;
   if (problem.discounts_outliers()) result.loss_scale = problem.loss_scale;
   if (!std::isfinite(result.objective)) return;
 
   if (model.form == LossForm::squares) {
     if (result.degrees_of_freedom > 0)
       result.reduced_chi_square = result.rss / static_cast<double>(result.degrees_of_freedom);
-    if (squares > 0) result.r_squared = 1 - result.rss / squares;
+    if (squares > 0 && !model.predictor_errors) result.r_squared = 1 - result.rss / squares;
   }
   if (sums.size() > 1) add_responses_of(result, model, sums);
-  if (problem.robust() || problem.is_penalised()) return;
+  // With an unknown for each row, the likelihood compares with no other model's.
+  if (problem.robust() || problem.is_penalised() || model.predictor_errors) return;
 
-  const auto rows = static_cast<double>(result.rows_used);
+  const auto rows = static_cast<double>(result.observations);
   const double summed_loss = rows * result.objective;
   if (model.form == LossForm::counts && model.scatter_count() == 0)
     result.deviance = 2 * (summed_loss - saturated);

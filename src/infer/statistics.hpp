@@ -8,7 +8,8 @@ namespace talweg {
 /// What the statistics need to know of one response.
 struct ResponseSums {
   std::size_t rows = 0;
-  double weight = 0;  ///< The sum of 1/sigma^2, by which the next three are weighted.
+  std::size_t first_rows = 0;  ///< Those that no earlier response uses.
+  double weight = 0;           ///< The sum of 1/sigma^2, by which the next three are weighted.
   double mean = 0;
   double squares = 0;         ///< About the mean.
   double rss = 0;             ///< Only of one among several.

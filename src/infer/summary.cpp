@@ -1,5 +1,8 @@
 #include "infer/summary.hpp"
 
+#include "model/indexing.hpp"
+#include "support/names.hpp"
+
 namespace talweg {
 namespace {
 
@@ -26,6 +29,7 @@ Matrix square_root_like(const Matrix& root) {
 }
 
 void append_unknown(std::vector<std::vector<double>>& matrix) {
+  if (matrix.empty()) return;
   for (std::vector<double>& row : matrix) row.push_back(kNaN);
   matrix.emplace_back(matrix.size() + 1, kNaN);
 }
@@ -43,20 +47,24 @@ void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
                      const std::vector<Index>& places) {
   const Vector errors = uncertainty.standard_errors(places);
   result.standard_errors = to_std(errors);
+  double critical = kNaN;
   for (Index i = 0; i < errors.size(); ++i) {
     const double value = result.parameters[i];
-    const double reach = errors(i) > 0 ? uncertainty.critical(places[i]) * errors(i) : errors(i);
+    if (errors(i) > 0 && (std::isnan(critical) || uncertainty.widths.depend_on_quantity()))
+      critical = uncertainty.critical(places[i]);
+    const double reach = errors(i) > 0 ? critical * errors(i) : errors(i);
     result.intervals.push_back({value - reach, value + reach});
     if (!uncertainty.profile.empty())
       result.profile_intervals.push_back(uncertainty.profile[places[i]]);
     if (uncertainty.undetermined[places[i]]) result.undetermined.push_back(result.names[i]);
   }
-  result.correlations = result.covariance = nested(uncertainty.covariance(places));
 
   Curve& curve = result.model.curves.emplace_back(Curve{.degrees_of_freedom = uncertainty.t_degrees,
                                                         .scatter = uncertainty.scatter,
                                                         .responses = uncertainty.responses});
   if (std::isfinite(result.objective)) curve.parameters = result.parameters;
+  if (!uncertainty.lists_covariance) return;
+  result.correlations = result.covariance = nested(uncertainty.covariance(places));
   if (uncertainty.root.empty()) return;
   const Matrix root = uncertainty.root.rows(places);
   result.correlations = nested(correlations_from(root, errors));
@@ -64,6 +72,13 @@ void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
 }
 
 void add_fixed_parameters(FitResult& result, const Model& model) {
+  if (model.indexing) {
+    for (const auto& entry : model.indexing->held)
+      result.fixed.push_back(model.parameters[entry.first]);
+    const NameIndex held(result.fixed);
+    std::erase_if(result.at_bound,
+                  [&](const std::string& name) { return held.find(name).has_value(); });
+  }
   for (const auto& [name, value] : model.fixed) {
     append_value(result, value);
     for (Run& run : result.runs) append_value(run, value);

@@ -1,7 +1,11 @@
 #include "infer/uncertainty.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "infer/information.hpp"
 #include "infer/profile.hpp"
+#include "model/indexing.hpp"
 #include "support/parallel.hpp"
 
 namespace talweg {
@@ -15,17 +19,33 @@ bool is_in_merged_terms(double value, double error, double inflation) {
   return inflation > kLeastInflation && error > kLeastRelativeError * std::abs(value);
 }
 
+/// The variables that no group and no label has to itself.
+std::vector<Index> common_variables(const Problem& problem, const Joint& joint) {
+  std::vector<Index> common;
+  if (!problem.model.is_sparse()) {
+    common.resize(joint.shared().size());
+    std::iota(common.begin(), common.end(), 0);
+  } else if (problem.model.indexing) {
+    for (const Indexing::Place& place : problem.model.indexing->places) {
+      if (!place.column) common.push_back(static_cast<Index>(place.first));
+    }
+  }
+  return common;
+}
+
 void add_profiles(Uncertainty& result, const Problem& problem, const Joint& joint, const Run& run) {
   const Vector best = to_vector(run.parameters);
-  std::vector<Work> spent(profiles_only_shared(joint) ? joint.shared().size()
-                                                      : result.profile.size());
+  std::vector<Index> profiled(joint.size());
+  std::iota(profiled.begin(), profiled.end(), 0);
+  if (joint.size() > most_profiled(problem)) profiled = common_variables(problem, joint);
+  std::vector<Work> spent(profiled.size());
   parallel_for(spent.size(), [&](std::size_t k) {
-    const auto i = static_cast<Index>(k);
+    const Index i = profiled[k];
     const double error = result.standard_errors(i);
     if (!(error > 0) || problem.monitor.stopped()) return;
     const Vector covariances = result.root.column(i);
     const IntervalWidth width = result.widths.of(covariances);
-    result.profile[k] = Profile{problem, joint, best, run.objective, width.profile_rise}.interval(
+    result.profile[i] = Profile{problem, joint, best, run.objective, width.profile_rise}.interval(
         i, width.critical / error * covariances, spent[k]);
   });
   for (const Work& work : spent) result.work += work;
@@ -62,7 +82,8 @@ Uncertainty no_uncertainty(const Problem& problem, Index size) {
   return {.standard_errors = Vector::Constant(size, kNaN),
           .undetermined = std::vector<bool>(size),
           .profile = std::vector<Interval>(problem.options.profile ? size : 0, {kNaN, kNaN}),
-          .rank = size};
+          .rank = size,
+          .lists_covariance = !problem.model.is_sparse() || size <= kMostListedUnknowns};
 }
 
 Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const Run& run) {
@@ -74,9 +95,11 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
 
   const std::vector<Index> free =
       (problem.options.errors_on_bounds ? Box{} : joint.box()).untouched(x);
-  const auto factor = information_factor(problem, joint, run, free, result.work);
+  auto factor = information_factor(problem, joint, run, free, result.work);
   if (!factor->is_finite() && !factor->root_diagonal()(free).allFinite()) return result;
   const bool is_estimated = problem.model.slope_source() == SlopeSource::differences;
+  if (factor->is_sparse() && result.lists_covariance)
+    factor = std::make_shared<Curvature>(factor->to_dense());
   Inverse inverse = invert(*factor, free, is_estimated ? kEstimatedResolution : kExactResolution);
   result.rank = inverse.rank;
   result.undetermined = std::move(inverse.undetermined);
@@ -84,7 +107,7 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
 
   const std::optional<Dispersion> dispersion = common_dispersion(problem, joint, run, result.rank);
   const double variance = dispersion ? dispersion->variance : 1;
-  if (std::isnan(variance)) return result;
+  if (std::isnan(variance) || (inverse.root.empty() && !result.lists_covariance)) return result;
   const auto rows = static_cast<double>(joint.row_count());
   result.root = std::move(inverse.root *= std::sqrt(variance / rows));
   if (dispersion) {
@@ -97,8 +120,11 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
     if (model.needs_scales() || model.is_general())
       result.responses = noise_of_responses(model, result.widths);
   }
+  const std::vector<Index> common = common_variables(problem, joint);
   for (const Index i : free) {
-    const double error = result.root.row_length(i);
+    double error = result.root.row_length(i);
+    if (std::isnan(error) && std::ranges::count(common, i) > 0)
+      error = result.root.length_of_sum({i}, Vector::Ones(1));
     if (!problem.compiled->is_linear() && is_in_merged_terms(x(i), error, inverse.inflation(i)))
       result.undetermined[i] = true;
     if (!result.undetermined[i]) result.standard_errors(i) = error;

@@ -17,6 +17,8 @@ struct Uncertainty {
   double t_degrees = 0;  ///< These three are as in Curve.
   double scatter = kNaN;
   std::vector<ResponseNoise> responses;
+  bool lists_covariance =
+      true;  ///< If not, `covariance` and the rows of the root are not to be had.
   Work work;
 
   /// Of the variables at `places`, which are those of one group. NaN where there is no error.
@@ -31,8 +33,10 @@ Uncertainty no_uncertainty(const Problem& problem, Index size);
 /// At the end of a run on the joint's variables.
 Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const Run& run);
 
-/// Each profile refits all the groups, so the time for all of them grows with the square of their
-/// number. Past a limit, only the shared parameters get one.
-inline bool profiles_only_shared(const Joint& joint) { return joint.size() > kMostDenseUnknowns; }
+/// Each profile refits all the groups or labels, so the time for all of them grows with the square
+/// of their number. Past this limit, only the parameters that they share get one.
+inline Index most_profiled(const Problem& problem) {
+  return problem.model.is_sparse() ? kMostListedUnknowns : kMostDenseUnknowns;
+}
 
 }  // namespace talweg

@@ -1,5 +1,8 @@
 #include "linalg/curvature.hpp"
 
+#include <numeric>
+
+#include "linalg/hessian_factor.hpp"
 #include "linalg/triangle.hpp"
 #include "support/parallel.hpp"
 
@@ -41,6 +44,13 @@ std::shared_ptr<const SparseSystem> Curvature::damped(const std::vector<Index>& 
 
 Curvature Curvature::to_dense() const {
   if (is_dense()) return *this;
+  if (is_sparse()) {
+    Curvature hessian{Form::hessian, sparse().dense()};
+    if (!is_factor()) return hessian;
+    std::vector<Index> all(size());
+    std::iota(all.begin(), all.end(), 0);
+    return factor_of_hessian(hessian, all);
+  }
   const Index border = border_size();
   const Index each = block_size();
   Matrix all = Matrix::Zero(size(), size());
@@ -96,6 +106,13 @@ double Curvature::quadratic_form(const Vector& step) const {
 }
 
 void Curvature::add_to_diagonal(const Vector& values) {
+  if (is_sparse()) {
+    Vector entries = sparse().values();
+    for (SparseIndex i = 0; i < size(); ++i)
+      entries.data()[sparse().layout().place_of(i, i)] += values(i);
+    *this = {form_, sparse().with_values(std::move(entries))};
+    return;
+  }
   const Index border = border_size();
   const Index each = block_size();
   if (!is_factor()) {

@@ -68,7 +68,7 @@ class Curvature {
   /// step' H step
   [[nodiscard]] double quadratic_form(const Vector& step) const;
 
-  /// Adds to the diagonal of H values that are not negative. Not for a sparse one.
+  /// Adds to the diagonal of H values that are not negative.
   void add_to_diagonal(const Vector& values);
   /// Of a factor.
   void clear_column(Index variable);

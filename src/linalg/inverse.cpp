@@ -29,21 +29,59 @@ bool is_in_null_space(double share, double inflation, double resolution) {
   return share > std::min(kMargin * resolution * std::max(inflation, 1.0), kSureShare);
 }
 
+/// A generalised inverse: one variable is held for each dimension of the null space. What the data
+/// determine has the same variance whichever those are.
+Inverse invert_sparse(const Curvature& factor, const std::vector<Index>& free) {
+  constexpr Index kSamples = 4;  // One alone may leave some variable all but unmoved, by chance.
+  constexpr double kLeastShare = 1e-6;  // Rounding leaves under 1e-8 of a resolved direction.
+  Inverse inverse{.rank = std::ssize(free),
+                  .inflation = Vector::Zero(factor.size()),
+                  .undetermined = std::vector<bool>(factor.size())};
+  std::shared_ptr<const SparseSystem> system = factor.undamped(free);
+  if (!system) return inverse;
+  const Vector lengths = factor.root_diagonal();
+  if (std::vector<Index> dependent = system->dependent_variables(); !dependent.empty()) {
+    inverse.rank = system->rank();
+    inverse.null_directions = system->null_samples(kSamples);
+    for (const Index i : free) {
+      const double share = inverse.null_directions.row(i).norm() * lengths(i);
+      inverse.undetermined[i] = share > kLeastShare || !(lengths(i) > kUnderflow);
+    }
+    std::ranges::sort(dependent);
+    std::vector<Index> rest;
+    std::ranges::set_difference(free, dependent, std::back_inserter(rest));
+    system = factor.undamped(rest);
+    if (!system) return inverse;
+  }
+  inverse.root.sparse = std::make_shared<SparseInverse>(system);
+  for (const Index i : free) inverse.inflation(i) = inverse.root.row_length(i) * lengths(i);
+  return inverse;
+}
+
 }  // namespace
 
 InverseRoot& InverseRoot::operator*=(double factor) {
   common *= factor;
   own *= factor;
+  scale *= factor;
   return *this;
 }
 
 double InverseRoot::row_length(Index variable) const {
+  if (sparse) return scale * std::sqrt(sparse->entry(variable, variable).value_or(kNaN));
   const Index own_row = variable - (common.rows() - own.rows());
   const double length = length_of(common.row(variable));
   return own_row < 0 ? length : std::hypot(length, length_of(own.row(own_row)));
 }
 
+double InverseRoot::length_of_sum(const std::vector<Index>& variables,
+                                  const Vector& weights) const {
+  if (!sparse) return length_of(rows(variables).transpose() * weights);
+  return scale * std::sqrt(std::max(sparse->quadratic_form(variables, weights), 0.0));
+}
+
 Vector InverseRoot::column(Index variable) const {
+  if (sparse) return scale * scale * sparse->column(variable);
   Vector entries = common * common.row(variable).transpose();
   const Index border = common.rows() - own.rows();
   if (variable < border) return entries;
@@ -73,6 +111,7 @@ Matrix InverseRoot::rows(const std::vector<Index>& variables) const {
 }
 
 Inverse invert(const Curvature& factor, const std::vector<Index>& free, double resolution) {
+  if (factor.is_sparse()) return invert_sparse(factor, free);
   const Vector lengths = factor.root_diagonal();
   if (factor.is_dense() && std::ssize(free) == factor.size()) {
     if (std::optional<Inverse> inverse = invert_triangle(factor.border(), lengths)) return *inverse;

@@ -224,7 +224,7 @@ Vector SparseCholesky::solve(const Vector& right_side) const {
   return layout_->unpermuted(x);
 }
 
-Vector SparseCholesky::inverse_diagonal() const {
+Vector SparseCholesky::inverse_entries() const {
   const SparseLayout::Schedule& schedule = layout_->schedule();
   Vector inverse(values_.size());
   for (auto s = schedule.top.rbegin(); s != schedule.top.rend(); ++s)
@@ -233,7 +233,7 @@ Vector SparseCholesky::inverse_diagonal() const {
     const auto [first, end] = schedule.subtrees[k];
     for (SparseIndex s = end - 1; s >= first; --s) invert_panel(*layout_, s, values_, inverse);
   });
-  return diagonal_of(*layout_, inverse);
+  return inverse;
 }
 
 }  // namespace talweg

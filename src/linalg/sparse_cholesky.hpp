@@ -16,9 +16,9 @@ class SparseCholesky {
   [[nodiscard]] Vector solve(const Vector& right_side) const;
   /// The square of each variable's entry on the diagonal of L.
   [[nodiscard]] Vector pivots() const { return diagonal_of(*layout_, values_).cwiseAbs2(); }
-  /// From the entries of the inverse on the pattern of L (Takahashi, Fagan and Chin, 1973), which
-  /// take about twice the work of the factor.
-  [[nodiscard]] Vector inverse_diagonal() const;
+  /// The entries of the inverse on the pattern of L, in its layout (Takahashi, Fagan and Chin,
+  /// 1973). They take about twice the work of the factor.
+  [[nodiscard]] Vector inverse_entries() const;
 
  private:
   SparseCholesky(const SparseLayout& layout, Vector values)

@@ -249,6 +249,12 @@ std::size_t SparseLayout::place_of(SparseIndex a, SparseIndex b) const {
   return panel.first_value + static_cast<std::size_t>(column - panel.first) * panel.height + place;
 }
 
+std::optional<std::size_t> SparseLayout::find_place(SparseIndex a, SparseIndex b) const {
+  const auto [column, row] = std::minmax(positions_[a], positions_[b]);
+  const bool is_there = std::ranges::binary_search(rows_of(supernodes_[owners_[column]]), row);
+  return is_there ? std::optional(place_of(a, b)) : std::nullopt;
+}
+
 Vector SparseLayout::permuted(const Vector& by_variable) const {
   Vector by_position(size());
   for (Index i = 0; i < size(); ++i) by_position(positions_[i]) = by_variable(i);

@@ -50,6 +50,8 @@ class SparseLayout {
 
   /// The place among the values of the entry of two variables, which the pattern must have.
   [[nodiscard]] std::size_t place_of(SparseIndex a, SparseIndex b) const;
+  /// The same, or nothing if it has not.
+  [[nodiscard]] std::optional<std::size_t> find_place(SparseIndex a, SparseIndex b) const;
 
   /// From the order of the variables to that of the positions, and back.
   [[nodiscard]] Vector permuted(const Vector& by_variable) const;

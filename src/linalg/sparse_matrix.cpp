@@ -8,6 +8,16 @@ SparseMatrix::SparseMatrix(std::shared_ptr<const SparseLayout> layout, Vector va
       diagonal_(diagonal_of(*layout_, values_)),
       is_finite_(all_finite(values_)) {}
 
+Matrix SparseMatrix::dense() const {
+  Matrix by_position = Matrix::Zero(layout_->size(), layout_->size());
+  for (const Supernode& panel : layout_->supernodes()) {
+    by_position(layout_->rows_of(panel), Eigen::seqN(panel.first, panel.width)) =
+        Eigen::Map<const Matrix>(values_.data() + panel.first_value, panel.height, panel.width);
+  }
+  const Matrix symmetric = by_position.selfadjointView<Eigen::Lower>();
+  return symmetric(layout_->positions(), layout_->positions());
+}
+
 Vector SparseMatrix::times(const Vector& x) const {
   const Vector in = layout_->permuted(x);
   Vector out = Vector::Zero(x.size());

@@ -17,6 +17,7 @@ class SparseMatrix {
   [[nodiscard]] const Vector& diagonal() const { return diagonal_; }
   [[nodiscard]] bool is_finite() const { return is_finite_; }
 
+  [[nodiscard]] Matrix dense() const;
   [[nodiscard]] Vector times(const Vector& x) const;
   [[nodiscard]] SparseMatrix with_values(Vector values) const {
     return {layout_, std::move(values)};

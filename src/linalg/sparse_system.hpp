@@ -25,6 +25,7 @@ class SparseSystem {
   SparseSystem(std::shared_ptr<const SparseMatrix> matrix, Vector shifts, SparseCholesky factor)
       : matrix_(std::move(matrix)), shifts_(std::move(shifts)), factor_(std::move(factor)) {}
 
+  [[nodiscard]] const SparseLayout& layout() const { return matrix_->layout(); }
   [[nodiscard]] bool is_direct() const { return matrix_->layout().has_fill(); }
   /// Infinite for a variable that is not live.
   [[nodiscard]] const Vector& shifts() const { return shifts_; }
@@ -42,7 +43,7 @@ class SparseSystem {
     return (shifts_.array() < kInfinity).count() - std::ssize(dependent_variables());
   }
   /// Only of a direct one.
-  [[nodiscard]] Vector inverse_diagonal() const { return factor_.inverse_diagonal(); }
+  [[nodiscard]] Vector inverse_entries() const { return factor_.inverse_entries(); }
 
  private:
   [[nodiscard]] Vector on_live(const Vector& all) const;

@@ -1,6 +1,7 @@
 // What is fitted: a prediction and a response, over parameters and the columns of a table.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,12 @@ struct FunctionColumns {
   std::size_t value_column = 0;
   std::size_t number_column = 0;  ///< Of each row's place in the user's data.
   bool has_jacobian = false;
+};
+
+/// Errors in a predictor. ShiftedRows says how they enter a fit.
+struct PredictorErrors {
+  std::size_t column;
+  std::size_t sigma_column;
 };
 
 /// A '~' line, or one part of a complex one.
@@ -62,8 +69,16 @@ struct Integral {
 
 /// A definition that is made of parameters alone.
 struct Derived {
+  /// One that is reported.
+  struct Instance {
+    std::string name;
+    std::vector<std::size_t> parameters;  ///< The model's, for those of `value` in ascending order.
+  };
+
   std::string name;
-  NodeId value;
+  NodeId value;                     ///< In an indexed model, over the pooled model's parameters.
+  bool is_observed = false;         ///< A '~' line uses it.
+  std::vector<Instance> instances;  ///< Only in an indexed model.
 };
 
 /// How the loss depends on the parameters.
@@ -73,6 +88,8 @@ enum class LossForm {
   general,  ///< In any way. It has no Gauss-Newton factor, and may be negative.
 };
 
+struct Indexing;
+
 struct Model {
   std::string formula;  ///< As the user wrote it; empty for a function.
   Graph graph;
@@ -81,7 +98,8 @@ struct Model {
   /// With several responses, a row of the data comes once for each that it serves, and this column
   /// says for which.
   std::optional<NodeId> response_number;
-  bool has_proportions = false;  ///< Of unknown trials, under the logistic loss.
+  std::optional<NodeId> is_first_of_row;  ///< Beside that, a column that counts each such row once.
+  bool has_proportions = false;           ///< Of unknown trials, under the logistic loss.
 
   /// The model as least squares, which is how the search sees any: a column, what predicts it, and
   /// a column of known deviations. A response with no mean has 0 in the first two.
@@ -90,6 +108,9 @@ struct Model {
   std::optional<NodeId> sigma;
   std::string sigma_text;  ///< The user's, as an expression of columns.
 
+  std::optional<PredictorErrors> predictor_errors;
+
+  std::shared_ptr<const Indexing> indexing;  ///< If some parameters differ from label to label.
   std::vector<Integral> integrals;
   std::vector<Derived> derived;
   std::optional<FunctionColumns> function;  ///< In place of a formula.
@@ -106,6 +127,11 @@ struct Model {
     return function->has_jacobian ? SlopeSource::supplied : SlopeSource::differences;
   }
   [[nodiscard]] bool is_general() const { return form == LossForm::general; }
+  /// Whether its rows read their labels' parameters as columns, as Indexing describes.
+  [[nodiscard]] bool is_gathered() const { return !graph.gathered.empty(); }
+  [[nodiscard]] bool is_sparse() const {
+    return is_gathered() || (function && function->function->is_sparse);
+  }
   /// Whether least squares says anything of the parameters.
   [[nodiscard]] bool has_curve() const { return graph[prediction].uses_parameters; }
   [[nodiscard]] std::size_t scatter_count() const;
@@ -137,7 +163,8 @@ Expr precision_of(const Model& model, Graph& graph);
 /// The parameters that only a general likelihood has, and not the prediction.
 std::vector<bool> nuisance_parameters(const Model& model);
 
-/// The derivatives by each of the model's parameters, of a node in a copy of its graph.
+/// The derivatives by each of the model's parameters, of a node in a copy of its graph. Not for a
+/// sparse model.
 std::vector<NodeId> parameter_slopes(const Model& model, Graph& graph, NodeId node);
 
 /// What `y ~ .` means: coefficients[0] + coefficients[1] * columns[0] + ..., through the

@@ -18,6 +18,10 @@ inline constexpr Index kFewUnknowns = 150;
 /// step.
 inline constexpr Index kMostDenseUnknowns = 2000;
 
+/// Up to this many unknowns, a sparse fit gives its whole covariance, which takes 20 MB as JSON.
+/// An indexed model can then be fitted as a dense one too, where it has to be.
+inline constexpr Index kMostListedUnknowns = 500;
+
 /// From here on, a pass takes longer than the rest of a step, so the verdict spares probes.
 inline constexpr std::size_t kCostlyRows = 500;
 
@@ -32,6 +36,12 @@ inline constexpr std::size_t kManyRows = 50'000;
 /// Up to this many operations in a pass, one in long double takes only milliseconds.
 inline constexpr std::size_t kMostPreciseOperations = 1'000'000;
 
+/// Whether a fit with so many indexed parameters is faster with a sparse matrix.
+inline bool prefers_sparse(std::size_t parameters, std::size_t rows) {
+  constexpr Index kFewOnManyRows = 30;  // Their dense products cost a row what gathering does.
+  return static_cast<Index>(parameters) > (rows < kManyRows ? kFewUnknowns : kFewOnManyRows);
+}
+
 /// Throws an InputError unless the dense matrices of so many unknowns fit in memory.
 void require_dense_memory(Index unknowns);
 
@@ -41,7 +51,7 @@ struct PolicyInputs {
   SlopeSource slope_source = SlopeSource::formula;
   bool is_one_of_many = false;  ///< A series of `fit_many`.
   /// The method and the steps are left to us, one step will not do, and a sample has the same
-  /// minimum, which under a penalty or with groups it has not.
+  /// minimum, which under a penalty, with labels or with errors in a predictor it has not.
   bool sample_may_help = false;
 };
 

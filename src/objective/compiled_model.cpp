@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formula/differentiate.hpp"
+#include "model/indexing.hpp"
 
 namespace talweg {
 
@@ -24,6 +25,15 @@ bool loss_may_have_kinks(const Model& model, const Graph& graph, const LossTerms
   });
 }
 
+std::vector<std::size_t> inputs_of_row(const Model& model) {
+  if (model.function) return {model.parameters.size()};
+  std::vector<std::size_t> inputs;
+  for (const std::vector<std::size_t>& part : model.indexing->parts) {
+    for (const std::size_t j : part) inputs.push_back(model.indexing->places[j].in_graph);
+  }
+  return inputs;
+}
+
 }  // namespace
 
 CompiledModel::CompiledModel(const Model& model, Graph graph, const LossTerms& terms,
@@ -31,22 +41,35 @@ CompiledModel::CompiledModel(const Model& model, Graph graph, const LossTerms& t
     : graph_(std::move(graph)),
       terms_(terms),
       slope_source_(model.slope_source()),
+      has_hessian_(!model.function && !model.predictor_errors),
       kinks_(loss_may_have_kinks(model, graph_, terms)),
       magnitude_(compile(graph_, {&terms.magnitude, 1}, Program::Form::exact)) {
   if (is_general()) integrals_ = model.integrals;
-  const std::vector<NodeId> all = parameter_slopes(model, graph_, terms.predictor);
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (!varied.empty() && !varied[i]) continue;
-    variables_.push_back(i);
-    partials_.push_back(all[i]);
+  if (model.is_sparse()) {
+    variables_ = inputs_of_row(model);
+    partials_ = differentiate(graph_, terms.predictor, variables_);
+  } else {
+    const std::vector<NodeId> all = parameter_slopes(model, graph_, terms.predictor);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (!varied.empty() && !varied[i]) continue;
+      variables_.push_back(i);
+      partials_.push_back(all[i]);
+    }
   }
   const auto varies = [this](NodeId partial) { return graph_[partial].uses_parameters; };
-  linear_ = !kinks_ && !is_general() && std::none_of(partials_.begin(), partials_.end(), varies);
+  linear_ = has_hessian_ && !kinks_ && !is_general() &&
+            std::none_of(partials_.begin(), partials_.end(), varies);
 }
 
 const CompiledModel::Pass& CompiledModel::pass(Order order, Program::Form form) const {
   const auto& lazy = passes_.at(static_cast<std::size_t>(order)).at(static_cast<std::size_t>(form));
   return lazy.get(graph_mutex_, [&] { return build(order, form); });
+}
+
+const ElementProgram& CompiledModel::element(Need need, Program::Form form) const {
+  const auto& lazy =
+      elements_.at(static_cast<std::size_t>(need)).at(static_cast<std::size_t>(form));
+  return lazy.get(graph_mutex_, [&] { return build_element(need, form); });
 }
 
 const Program& CompiledModel::rounding() const {
@@ -81,6 +104,43 @@ RowSums CompiledModel::sum(const RowSet& rows, const Vector& x, Order order,
   return sums;
 }
 
+std::vector<NodeId> CompiledModel::beyond_gauss_newton(Index i) const {
+  const auto times = [this](NodeId a, NodeId b) { return graph_.apply(Op::chain, a, b); };
+  const NodeId slope = times(terms_.weight, terms_.residual);
+  std::vector<NodeId> row = differentiate(graph_, partials_[i], std::span(variables_).first(i + 1));
+  for (Index j = 0; j <= i; ++j)
+    row[j] = graph_.apply(Op::add, times(slope, row[j]),
+                          times(times(terms_.excess, partials_[i]), partials_[j]));
+  return row;
+}
+
+ElementProgram CompiledModel::build_element(Need need, Program::Form form) const {
+  const auto times = [this](NodeId a, NodeId b) { return graph_.apply(Op::chain, a, b); };
+  const Expr residual{&graph_, terms_.residual};
+  std::vector<NodeId> outputs{terms_.loss.value_or((residual * residual / 2).id)};
+  if (terms_.term_sizes) outputs.push_back(*terms_.term_sizes);
+  ElementProgram element{.sum_count = std::ssize(outputs)};
+
+  std::vector<NodeId> jacobian;
+  for (const NodeId partial : partials_) jacobian.push_back(times(terms_.weight, partial));
+  for (Index i = 0; need != Need::value && i < size(); ++i)
+    outputs.push_back(times(jacobian[i], residual.id));
+  for (SparseIndex i = 0; need >= Need::factor && i < size(); ++i) {
+    const std::vector<NodeId> beyond =
+        need == Need::hessian ? beyond_gauss_newton(i) : std::vector(i + 1, graph_.constant(0));
+    for (SparseIndex j = 0; j <= i; ++j) {
+      const NodeId entry = is_general()
+                               ? beyond[j]
+                               : graph_.apply(Op::add, times(jacobian[i], jacobian[j]), beyond[j]);
+      if (graph_.is_constant(entry, 0)) continue;
+      outputs.push_back(entry);
+      element.entries.emplace_back(i, j);
+    }
+  }
+  element.program = compile(graph_, outputs, form);
+  return element;
+}
+
 CompiledModel::Pass CompiledModel::build(Order order, Program::Form form) const {
   const auto times = [this](NodeId a, NodeId b) { return graph_.apply(Op::chain, a, b); };
   Pass pass;
@@ -89,13 +149,10 @@ CompiledModel::Pass CompiledModel::build(Order order, Program::Form form) const 
   if (terms_.term_sizes) outputs.push_back(*terms_.term_sizes);
 
   for (Index i = 0; order == Order::second && i < size(); ++i) {
-    const NodeId slope = times(terms_.weight, terms_.residual);
-    const std::vector<NodeId> second = differentiate(graph_, partials_[i], variables_[i] + 1);
+    const std::vector<NodeId> row = beyond_gauss_newton(i);
     for (Index j = 0; j <= i; ++j) {
-      const NodeId entry = graph_.apply(Op::add, times(slope, second[variables_[j]]),
-                                        times(times(terms_.excess, partials_[i]), partials_[j]));
-      if (graph_.is_constant(entry, 0)) continue;
-      outputs.push_back(entry);
+      if (graph_.is_constant(row[j], 0)) continue;
+      outputs.push_back(row[j]);
       pass.hessian_entries.emplace_back(i, j);
     }
   }

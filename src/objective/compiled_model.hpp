@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "model/loss.hpp"
+#include "objective/element_sum.hpp"
+#include "objective/objective.hpp"
 #include "objective/quadrature.hpp"
 #include "rows/row_set.hpp"
 #include "support/lazy.hpp"
@@ -15,7 +17,8 @@ namespace talweg {
 class CompiledModel {
  public:
   /// The terms are in a copy of the model's graph. The derivatives are by the parameters that are
-  /// `varied`, or by all if that is empty; the others are only inputs.
+  /// `varied`, or by all if that is empty; the others are only inputs. Those of a sparse model are
+  /// by the few inputs that a row has: its pooled parameters, part by part, or a function's value.
   CompiledModel(const Model& model, Graph graph, const LossTerms& terms,
                 const std::vector<bool>& varied = {});
 
@@ -31,6 +34,9 @@ class CompiledModel {
   };
 
   [[nodiscard]] const Pass& pass(Order order, Program::Form form) const;
+
+  /// For a gathered model. Its sums are the loss, and LossTerms::term_sizes if there are any.
+  [[nodiscard]] const ElementProgram& element(Need need, Program::Form form) const;
 
   /// What a program of this order takes: x, and the inputs for any integrals.
   [[nodiscard]] Vector inputs(const Vector& x, Order order) const;
@@ -67,9 +73,13 @@ class CompiledModel {
   [[nodiscard]] bool is_linear() const { return linear_; }  ///< Of the predictor.
   [[nodiscard]] bool may_have_kinks() const { return kinks_; }
   [[nodiscard]] SlopeSource slope_source() const { return slope_source_; }
+  [[nodiscard]] bool has_hessian() const { return has_hessian_; }
 
  private:
   [[nodiscard]] Pass build(Order order, Program::Form form) const;
+  [[nodiscard]] ElementProgram build_element(Need need, Program::Form form) const;
+  /// Row i of the Hessian's lower triangle, beyond J'J.
+  [[nodiscard]] std::vector<NodeId> beyond_gauss_newton(Index i) const;
 
   mutable std::mutex graph_mutex_;
   mutable Graph graph_;
@@ -77,6 +87,7 @@ class CompiledModel {
   std::vector<std::size_t> variables_;
   std::vector<NodeId> partials_;
   SlopeSource slope_source_;
+  bool has_hessian_;
   bool linear_;
   bool kinks_;
   Program magnitude_;
@@ -84,6 +95,7 @@ class CompiledModel {
   std::array<Lazy<Quadrature>, 3> quadratures_;
   Lazy<Program> rounding_;
   std::array<std::array<Lazy<Pass>, 2>, 3> passes_;
+  std::array<std::array<Lazy<ElementProgram>, 2>, 4> elements_;
 };
 
 }  // namespace talweg

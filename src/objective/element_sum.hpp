@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "kernel/program.hpp"
-#include "linalg/sparse_matrix.hpp"
+#include "objective/objective.hpp"
 #include "support/lazy.hpp"
 
 namespace talweg {
@@ -64,6 +64,10 @@ class ElementSum {
   [[nodiscard]] const std::vector<Elements>& forms() const { return forms_; }
 
   enum class Order { value, gradient, curvature };
+  static Order order_for(Need need) {
+    if (need == Need::value) return Order::value;
+    return need == Need::gradient ? Order::gradient : Order::curvature;
+  }
 
   /// With a program for each form, all with as many sums. Every result is multiplied by `factor`.
   [[nodiscard]] SparseSums sum(std::span<const ElementProgram* const> programs, Order order,

@@ -32,7 +32,7 @@ FitRows::FitRows(const CompiledModel& model, const RowSet& all, const Policy& ch
 Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, Index size) {
   return {.size = size,
           .may_have_kinks = model.may_have_kinks(),
-          .has_hessian = model.slope_source() == SlopeSource::formula,
+          .has_hessian = model.has_hessian(),
           .is_fit = true,
           .has_factor = !model.is_general(),
           .gradient_is_estimated = model.slope_source() == SlopeSource::differences,
@@ -51,6 +51,20 @@ double negligible_decrease_of_fit(const CompiledModel& model, const Point& point
                              blur.may_jump ? kWithJumps : 0});
   return std::pow(epsilon * point.terms, 2) +
          k * k * model.scale_of(point.value) / static_cast<double>(rows);
+}
+
+double noise_of_residuals(const Point& point, double epsilon) {
+  const double typical_residual = std::sqrt(2 * std::abs(point.value));
+  return 4 * kEpsilon * std::abs(point.value) + epsilon * point.terms * typical_residual +
+         std::pow(kEpsilon * point.terms, 2);
+}
+
+double term_size_by_rounding(const CompiledModel& model, const FitRows& data, const Vector& x) {
+  const double squares = data.rows.sum(model.rounding(), as_span(x), {}).squares;
+  const double size = std::sqrt(squares / static_cast<double>(data.rows.count())) / 2;
+  // A formula that keeps under four digits of the data shows no minimum, so its noise is no excuse.
+  constexpr double kLeastAccuracy = 1e-4;
+  return kEpsilon * size <= kLeastAccuracy * data.magnitude ? size : 0;
 }
 
 FitObjective::FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free)
@@ -136,10 +150,7 @@ void FitObjective::set_noise_of_residuals(Point& point) {
   if (bounds_noise_) point.terms = std::max(point.terms, bounded_term_size(point.x));
   // A noisy function counts as one with terms so large that their rounding is that noise.
   point.terms = std::max(point.terms, data_.rows.noise() / kEpsilon);
-  const double typical_residual = std::sqrt(2 * std::abs(point.value));
-  point.noise = 4 * kEpsilon * std::abs(point.value) +
-                working_epsilon() * point.terms * typical_residual +
-                std::pow(kEpsilon * point.terms, 2);
+  point.noise = noise_of_residuals(point, working_epsilon());
 }
 
 double FitObjective::term_size(const Point& point) const {
@@ -158,11 +169,7 @@ double FitObjective::term_size(const Point& point) const {
 
 double FitObjective::bounded_term_size(const Vector& x) {
   count({.evaluations = 1});
-  const double squares = data_.rows.sum(model_.rounding(), as_span(x), {}).squares;
-  const double size = std::sqrt(squares / static_cast<double>(row_count())) / 2;
-  // A formula that keeps under four digits of the data shows no minimum, so its noise is no excuse.
-  constexpr double kLeastAccuracy = 1e-4;
-  return kEpsilon * size <= kLeastAccuracy * data_.magnitude ? size : 0;
+  return term_size_by_rounding(model_, data_, x);
 }
 
 bool FitObjective::bound_noise(const Point& point) {

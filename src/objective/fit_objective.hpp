@@ -29,6 +29,12 @@ struct Blur {
 double negligible_decrease_of_fit(const CompiledModel& model, const Point& point, std::size_t rows,
                                   const Policy& policy, Blur blur, double epsilon);
 
+/// Point::noise from the point's value and terms, in arithmetic with this epsilon.
+double noise_of_residuals(const Point& point, double epsilon);
+
+/// Point::terms from every intermediate value of the formula. It takes a pass.
+double term_size_by_rounding(const CompiledModel& model, const FitRows& data, const Vector& x);
+
 class FitObjective final : public Residuals {
  public:
   FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free = false);
@@ -60,7 +66,6 @@ class FitObjective final : public Residuals {
   void set_noise_of_residuals(Point& point);
   void set_noise_of_likelihood(Point& point, double term_sizes);
   [[nodiscard]] double term_size(const Point& point) const;
-  /// As term_size, but from every intermediate value of the formula. It takes a pass.
   double bounded_term_size(const Vector& x);
   [[nodiscard]] double working_epsilon() const;
 

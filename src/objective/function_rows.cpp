@@ -20,13 +20,13 @@ Vector noise_scales(const DifferenceScheme& scheme, const Vector& x) {
 }  // namespace
 
 FunctionRows::FunctionRows(const Model& model, const Box& box, Rows rows)
-    : model_(model), rows_(std::move(rows)), box_(box) {
+    : ChangedRows(std::move(rows)), model_(model), box_(box) {
   const detail::CurveFunction& curve = *model.function->function;
-  const std::span<const double> numbers = rows_.column(model.function->number_column);
+  const std::span<const double> numbers = unchanged().column(model.function->number_column);
   function_ = curve.on_rows(std::vector<std::size_t>(numbers.begin(), numbers.end()));
   if (model.sigma && count() > 0)
-    weight_ =
-        root_mean_square(1 / to_vector(rows_.column(model.graph[*model.sigma].index)).array());
+    weight_ = root_mean_square(
+        1 / to_vector(unchanged().column(model.graph[*model.sigma].index)).array());
   const NameIndex index(curve.parameters);
   all_parameters_.resize(curve.parameters.size());
   for (const auto& [name, value] : model.fixed)
@@ -139,63 +139,35 @@ std::shared_ptr<const FunctionRows::Call> FunctionRows::call_at(std::span<const 
   return last_call_ = std::make_shared<const Call>(std::move(call));
 }
 
-template <class Action>
-auto FunctionRows::with_columns(const Program& program, std::span<const double> parameters,
-                                const Action& action) const {
+ChangedRows::Changed FunctionRows::with_columns_of(std::shared_ptr<const Call> call) const {
+  Changed now{unchanged(), call->parameters};
+  now.inputs.push_back(0);
+  now.rows.columns.push_back(call->values.data());
+  for (std::size_t first = 0; first < call->slopes.size(); first += count())
+    now.rows.columns.push_back(&call->slopes[first]);
+  now.cells = std::move(call);
+  return now;
+}
+
+ChangedRows::Changed FunctionRows::changed(const Program& program,
+                                           std::span<const double> parameters) const {
   std::size_t last_read = 0;
   for (const Program::Input& column : program.columns)
     last_read = std::max<std::size_t>(last_read, column.index);
   const std::size_t value_column = model_.function->value_column;
-  if (last_read < value_column) return action(rows_, parameters);
-
-  const auto call = call_at(parameters.first(places_.size()), last_read > value_column);
-  Rows rows = rows_;
-  rows.columns.push_back(call->values.data());
-  for (std::size_t first = 0; first < call->slopes.size(); first += count())
-    rows.columns.push_back(&call->slopes[first]);
-  std::vector<double> inputs = call->parameters;
-  inputs.push_back(0);
-  return action(rows, inputs);
+  if (last_read < value_column) return {unchanged(), {parameters.begin(), parameters.end()}};
+  return with_columns_of(call_at(parameters.first(places_.size()), last_read > value_column));
 }
 
-RowSums FunctionRows::sum(const Program& program, std::span<const double> parameters,
-                          const SumRequest& request) const {
-  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
-    return sum_rows(program, rows, inputs, request);
-  });
-}
-
-PreciseSums FunctionRows::sum_precisely(const Program& program, std::span<const double> parameters,
-                                        Index plain_count) const {
-  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
-    return sum_rows_in_long_double(program, rows, inputs, plain_count);
-  });
-}
-
-Extremes FunctionRows::extremes(const Program& program, std::span<const double> parameters,
-                                std::size_t begin, std::size_t end) const {
-  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
-    return find_extremes(program, rows, inputs, begin, end);
-  });
-}
-
-Tally FunctionRows::tally(const Program& program, std::span<const double> parameters,
-                          const Bins& bins) const {
-  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
-    return tally_sizes(program, rows, inputs, bins);
-  });
-}
-
-std::vector<double> FunctionRows::values(const Program& program,
-                                         std::span<const double> parameters) const {
-  return with_columns(program, parameters, [&](const Rows& rows, std::span<const double> inputs) {
-    return LocalRows(rows).values(program, inputs);
-  });
-}
-
-std::unique_ptr<RowSet> rows_for(const Model& model, const Box& box, Rows rows) {
-  if (model.function) return std::make_unique<FunctionRows>(model, box, std::move(rows));
-  return std::make_unique<LocalRows>(std::move(rows));
+FunctionRows::Linearised FunctionRows::linearised(std::span<const double> parameters) const {
+  ++calls_;
+  detail::SparseJacobian jacobian;
+  Call call{{parameters.begin(), parameters.end()},
+            function_.sparse_jacobian(parameters, jacobian)};
+  refuse_if(call.values.size() != count() || jacobian.starts.size() != count() + 1,
+            "the function must always return {} values, and its Jacobian must have a row for each",
+            count());
+  return {with_columns_of(std::make_shared<const Call>(std::move(call))), std::move(jacobian)};
 }
 
 }  // namespace talweg

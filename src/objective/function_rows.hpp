@@ -7,17 +7,15 @@
 
 #include "model/model.hpp"
 #include "objective/difference_scheme.hpp"
-#include "rows/row_set.hpp"
+#include "rows/changed_rows.hpp"
 
 namespace talweg {
 
-class FunctionRows final : public RowSet {
+class FunctionRows final : public ChangedRows {
  public:
   /// Differences stay within `box`.
   FunctionRows(const Model& model, const Box& box, Rows rows);
 
-  [[nodiscard]] std::size_t count() const override { return rows_.count; }
-  [[nodiscard]] const Rows* in_memory() const override { return &rows_; }
   [[nodiscard]] std::int64_t function_calls() const override { return calls_; }
 
   bool calibrate(std::span<const double> parameters, bool in_trouble) const override;
@@ -25,21 +23,12 @@ class FunctionRows final : public RowSet {
   [[nodiscard]] double noise() const override { return noise_ * weight_; }
   [[nodiscard]] double relative_noise() const override { return relative_noise_; }
 
-  [[nodiscard]] RowSums sum(const Program& program, std::span<const double> parameters,
-                            const SumRequest& request) const override;
-  [[nodiscard]] PreciseSums sum_precisely(const Program& program,
-                                          std::span<const double> parameters,
-                                          Index plain_count) const override;
-  [[nodiscard]] Extremes extremes(const Program& program, std::span<const double> parameters,
-                                  std::size_t begin, std::size_t end) const override;
-  [[nodiscard]] Tally tally(const Program& program, std::span<const double> parameters,
-                            const Bins& bins) const override;
-  [[nodiscard]] std::vector<double> values(const Program& program,
-                                           std::span<const double> parameters) const override;
-  /// Without the function's columns.
-  [[nodiscard]] RowSubset take(std::span<const std::size_t> chosen) const override {
-    return {rows_, chosen};
-  }
+  /// For a sparse function: the rows with its values, and its Jacobian.
+  struct Linearised {
+    Changed rows;
+    detail::SparseJacobian jacobian;
+  };
+  [[nodiscard]] Linearised linearised(std::span<const double> parameters) const;
 
  private:
   struct Call {
@@ -48,10 +37,9 @@ class FunctionRows final : public RowSet {
     std::vector<double> slopes;  ///< By each parameter that is not fixed; empty if not needed.
   };
 
-  /// Returns `action(rows, inputs)`, with the columns that the program reads filled in.
-  template <class Action>
-  auto with_columns(const Program& program, std::span<const double> parameters,
-                    const Action& action) const;
+  [[nodiscard]] Changed changed(const Program& program,
+                                std::span<const double> parameters) const override;
+  [[nodiscard]] Changed with_columns_of(std::shared_ptr<const Call> call) const;
   [[nodiscard]] std::shared_ptr<const Call> call_at(std::span<const double> parameters,
                                                     bool with_slopes) const;
   [[nodiscard]] std::vector<double> with_fixed(std::span<const double> parameters) const;
@@ -61,7 +49,6 @@ class FunctionRows final : public RowSet {
   [[nodiscard]] DifferenceScheme differences(const Vector& x) const;
 
   const Model& model_;
-  Rows rows_;
   Box box_;
   double weight_ = 1;  ///< The root mean square of 1 / sigma.
   detail::VectorFunction function_;
@@ -74,8 +61,5 @@ class FunctionRows final : public RowSet {
   mutable std::atomic<double> noise_ = 0;
   mutable std::atomic<double> relative_noise_ = 0;
 };
-
-/// Those of a formula or of a function, as the model needs.
-std::unique_ptr<RowSet> rows_for(const Model& model, const Box& box, Rows rows);
 
 }  // namespace talweg

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "objective/joint_objective.hpp"
+#include "objective/sparse_fit_objective.hpp"
 
 namespace talweg {
 
@@ -88,6 +89,8 @@ Vector Joint::sum_terms(Graph& graph, std::vector<NodeId> terms, const Vector& x
 }
 
 std::unique_ptr<Residuals> Joint::objective(const CompiledModel& model, bool saddle_free) const {
+  if (problem_.model.is_sparse())
+    return make_sparse_fit_objective(model, parts_[0], size(), saddle_free);
   if (is_plain()) return std::make_unique<FitObjective>(model, parts_[0], saddle_free);
   return make_joint_objective(*this, model, saddle_free);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/indexing.hpp"
 #include "model/options.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
@@ -44,6 +45,15 @@ void refuse_what_the_model_cannot_take(const Problem& problem) {
 
 /// An intercept is a parameter that is simply added, inside the link if there is one.
 Vector all_but_intercepts(const Model& model) {
+  if (model.indexing) {
+    const Vector of_pooled = all_but_intercepts(model.indexing->pooled);
+    Vector weights = Vector::Ones(std::ssize(model.parameters));
+    for (Index j = 0; j < of_pooled.size(); ++j) {
+      const Indexing::Place& place = model.indexing->places[j];
+      if (!place.column) weights(static_cast<Index>(place.first)) = of_pooled(j);
+    }
+    return weights;
+  }
   Graph graph = model.graph;
   const Family family = model.responses.front().distribution.family;
   const NodeId predictor =
@@ -68,17 +78,39 @@ Map for_free_parameters(const Map& map, const Model& model) {
 
 /// A parameter that is a mixture's weight lies between 0 and 1, and may end on either.
 Bounds with_weights_bounded(Bounds bounds, const Model& model) {
-  for (const Response& response : model.responses) {
+  const Model& written = as_written(model);
+  for (const Response& response : written.responses) {
     Distribution::for_each(response.distribution, [&](const Distribution& part) {
       if (part.family != Family::mixture || !model.is_general()) return;
-      const Node weight = model.graph[part.arguments[0]];
+      const Node weight = written.graph[part.arguments[0]];
       if (weight.op != Op::parameter) return;
       bounds = NameIndex(model.parameters).with_each_element(bounds);
-      Interval& interval = bounds[model.parameters[weight.index]];
-      interval = {std::max(interval.low, 0.0), std::min(interval.high, 1.0)};
+      const Indexing::Place place = place_of(model, weight.index);
+      for (const std::string& name : std::span(model.parameters).subspan(place.first, place.count))
+        bounds[name] = {std::max(bounds[name].low, 0.0), std::min(bounds[name].high, 1.0)};
     });
   }
   return bounds;
+}
+
+/// A start from an earlier fit may have labels that these rows lack.
+Values without_absent_labels(Values start, const Model& model, const NameIndex& index) {
+  if (!model.indexing) return start;
+  const NameIndex pooled(model.indexing->pooled.parameters);
+  std::erase_if(start, [&](const auto& entry) {
+    const std::string& name = entry.first;
+    return name.ends_with(']') && !index.find(name) && !pooled.find(name) &&
+           !pooled.elements_of(name.substr(0, name.find('['))).empty();
+  });
+  return start;
+}
+
+void hold_fixed_elements(Problem& problem) {
+  for (const auto& [i, value] : problem.model.indexing->held) {
+    if (!problem.box.bounded()) problem.box = Box::everywhere(std::ssize(problem.given));
+    const auto variable = static_cast<Index>(i);
+    problem.given[i] = problem.box.low(variable) = problem.box.high(variable) = value;
+  }
 }
 
 }  // namespace
@@ -88,10 +120,13 @@ Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_
   check_fit_options(options);
   refuse_what_the_model_cannot_take(*this);
   const NameIndex index(model.parameters);
-  given = index.arrange(for_free_parameters(options.start, model), Option::start);
+  given =
+      index.arrange(without_absent_labels(for_free_parameters(options.start, model), model, index),
+                    Option::start);
   is_shared = index.chosen(options.shared, Option::shared);
   box = make_box(with_weights_bounded(for_free_parameters(options.solver.bounds, model), model),
                  model.parameters, given);
+  if (model.indexing) hold_fixed_elements(*this);
   if (is_penalised()) penalised = all_but_intercepts(model);
   squares = compile_loss(model, least_squares_terms);
   loss_scale = options.loss_scale.value_or(0);
@@ -120,7 +155,8 @@ Policy Problem::policy_for(std::size_t rows) const {
                         .slope_source = model.slope_source(),
                         .is_one_of_many = is_one_of_many,
                         .sample_may_help = is_automatic(options.solver) && !takes_one_step &&
-                                           !is_penalised() && options.shared.empty()});
+                                           !is_penalised() && options.shared.empty() &&
+                                           !model.indexing && !model.predictor_errors});
 }
 
 const Program& Problem::residual() const {

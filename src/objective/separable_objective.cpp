@@ -77,9 +77,7 @@ std::unique_ptr<Objective> CompiledElements::objective() const {
 }
 
 void CompiledElements::evaluate(Point& point, Need need) const {
-  ElementSum::Order order =
-      need == Need::value ? ElementSum::Order::value : ElementSum::Order::gradient;
-  if (need == Need::hessian) order = ElementSum::Order::curvature;
+  const ElementSum::Order order = ElementSum::order_for(need);
   std::vector<const ElementProgram*> programs;
   for (const ElementProgram& program : programs_.at(static_cast<std::size_t>(order)))
     programs.push_back(&program);

@@ -20,24 +20,26 @@ using PanelMaker = std::function<Panel(const Panel::Place&)>;
 std::vector<PanelMaker> panels_of(const FitResult& result, const Model& model,
                                   const std::vector<ShownRows>& shown, const FitPainter& painter) {
   std::vector<PanelMaker> makers;
-  const auto add = [&](const FitResult& fit, const PanelMaker& make) {
+  const auto add = [&](const ShownRows& rows, const PanelMaker& make) {
     makers.emplace_back([&, make](const Panel::Place& place) {
       Panel panel = make(place);
-      if (result.groups.empty()) return panel;
-      panel.title = fmt::format("{} = {}", result.model.by, fit.group);
-      if (!fit.converged()) panel.title += fmt::format(" ({})", to_string(fit.status));
+      panel.title = rows.title;
+      if (!result.groups.empty() && !rows.fit->converged())
+        panel.title += fmt::format(" ({})", to_string(rows.fit->status));
       return panel;
     });
   };
-  for (std::size_t k = 0; k < shown.size(); ++k) {
-    const Part part = model.responses[shown[k].response].part;
-    if (part == Part::real && k + 1 < shown.size())
-      add(*shown[k].fit, [&, k](const Panel::Place& place) {
-        return painter.complex_panel(shown[k], shown[k + 1], place);
+  for (auto rows = shown.begin(); rows != shown.end(); ++rows) {
+    const Part part = model.responses[rows->response].part;
+    const auto imaginary = std::find_if(rows, shown.end(), [&](const ShownRows& other) {
+      return other.response == rows->response + 1 && other.title == rows->title;
+    });
+    if (part == Part::real && imaginary != shown.end())
+      add(*rows, [&, rows, imaginary](const Panel::Place& place) {
+        return painter.complex_panel(*rows, *imaginary, place);
       });
-    if (part == Part::whole || result.groups.empty())
-      add(*shown[k].fit,
-          [&, k](const Panel::Place& place) { return painter.data_panel(shown[k], place); });
+    if (part == Part::whole || rows->title.empty())
+      add(*rows, [&, rows](const Panel::Place& place) { return painter.data_panel(*rows, place); });
   }
   return makers;
 }
@@ -77,16 +79,13 @@ Figure with_residuals(const FitResult& result, const ShownRows& shown, const Fit
 
 Figure fit_figure(const FitResult& result, const Dataset& data, const std::vector<Group>& groups,
                   const Options& options) {
-  const std::vector<ShownRows> shown = rows_to_show(data.model, result, groups);
+  const auto [shown, omission] = rows_to_show(data, result, groups);
   const FitPainter painter(result, data, shown);
   Figure figure = data.group_column || shown.size() > 1
                       ? small_multiples(panels_of(result, data.model, shown, painter))
                       : with_residuals(result, shown.front(), painter, options);
   figure.title = title_from(result.model.formula);
-  if (!data.group_column) return figure;
-  const auto count = static_cast<std::size_t>(shown.back().fit - result.groups.data()) + 1;
-  if (count < result.groups.size())
-    figure.title += fmt::format("  (the first {} of {} groups)", count, result.groups.size());
+  if (!omission.empty()) figure.title += fmt::format("  ({})", omission);
   return figure;
 }
 

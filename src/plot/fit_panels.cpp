@@ -74,6 +74,10 @@ FitPainter::FitPainter(const FitResult& result, const Dataset& data,
   if (!model_.function) curves_.emplace(result.model);
   for (std::size_t k = 0; k < model_.responses.size(); ++k) {
     const std::vector<std::string> names = variables(k);
+    const auto has_no_curve = [k](const ShownRows& rows) {
+      return rows.response == k && rows.mixes_labels;
+    };
+    if (std::ranges::any_of(shown, has_no_curve)) continue;
     const auto place = std::ranges::find(model_.predictors, names.size() == 1 ? names[0] : "");
     if (place == model_.predictors.end() || !shown.front().predictors.contains(*place)) continue;
     const std::size_t column = model_.predictor_columns[place - model_.predictors.begin()];
@@ -101,7 +105,8 @@ std::span<const double> FitPainter::abscissa(const ShownRows& shown) const {
 
 bool FitPainter::is_implicit_curve(const ShownRows& shown) const {
   const std::vector<std::string> names = variables(shown.response);
-  return curves_ && !model_.graph[model_.responses[shown.response].observed].uses_columns &&
+  return curves_ && !shown.mixes_labels &&
+         !model_.graph[model_.responses[shown.response].observed].uses_columns &&
          names.size() == 2 && shown.predictors.contains(names[0]) && !shown.fitted.empty();
 }
 
@@ -167,9 +172,7 @@ Panel FitPainter::histogram_panel(const ShownRows& shown, const Panel::Place& pl
     add_parts(panel, shown, across);
     Series& line = panel.series.emplace_back(
         styled(is_whole ? Series::Kind::path : Series::Kind::line, 0, "fit"));
-    line.y = curves_.value()
-                 .whole(shown.response, {.parameters = shown.fit->parameters}, across)
-                 .predicted;
+    line.y = curves_.value().whole(shown.response, shown.curve_of(*shown.fit), across).predicted;
     line.x = std::move(across);
   }
   panel.y = linear_axis(is_whole ? "probability" : "density",
@@ -189,7 +192,7 @@ Panel FitPainter::implicit_panel(const ShownRows& shown, const Panel::Place& pla
   give_equal_scales(panel);
   panel.series.emplace_back(thinned_points(x, y, panel)).label = "data";
   const Series level = contour_at(panel, shown.observed.front(), [&](auto across, auto up) {
-    return curves_.value().at(shown.response, {.parameters = shown.fit->parameters},
+    return curves_.value().at(shown.response, shown.curve_of(*shown.fit),
                               {{across.data(), up.data()}, across.size()});
   });
   Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
@@ -233,7 +236,7 @@ Panel FitPainter::complex_panel(const ShownRows& real, const ShownRows& imaginar
     return panel;
   const Axis& axis = predictor->second.axis;
   const std::vector<double> across = values_at(axis, along(axis, kCurvePoints));
-  const Curve curve{.parameters = real.fit->parameters};
+  const Curve curve = real.curve_of(*real.fit);
   Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
   line.x = curves_.value().whole(real.response, curve, across).predicted;
   line.y = curves_.value().whole(imaginary.response, curve, across).predicted;
@@ -242,7 +245,7 @@ Panel FitPainter::complex_panel(const ShownRows& real, const ShownRows& imaginar
 
 void FitPainter::add_band(Panel& panel, const ShownRows& shown,
                           const std::vector<double>& x) const {
-  const Curve& curve = shown.fit->model.curves[0];
+  const Curve curve = shown.curve();
   if (!shown.fit->runs.empty() || curve.covariance_root.empty()) return;
   PredictedResponse prediction =
       curves_.value().whole(shown.response, curve, values_at(panel.x, x));
@@ -261,7 +264,7 @@ void FitPainter::add_band(Panel& panel, const ShownRows& shown,
 void FitPainter::add_parts(Panel& panel, const ShownRows& shown,
                            const std::vector<double>& x) const {
   if (!shown.fit->runs.empty()) return;
-  const Curve curve{.parameters = shown.fit->parameters};
+  const Curve curve = shown.curve_of(*shown.fit);
   for (std::vector<double>& part :
        curves_.value().parts(shown.response, curve, values_at(panel.x, x))) {
     Series& line = panel.series.emplace_back(styled(Series::Kind::line, 1, "terms"));
@@ -282,7 +285,7 @@ void FitPainter::add_curves(Panel& panel, const ShownRows& shown,
                          runs[i].history.empty() ? "fit" : run_label(*shown.fit, runs[i]));
     line.x = x;
     line.y = curves_.value()
-                 .whole(shown.response, {.parameters = runs[i].parameters}, values_at(panel.x, x))
+                 .whole(shown.response, shown.curve_of(runs[i]), values_at(panel.x, x))
                  .predicted;
     // Runs that are compared should show even where they miss the data.
     if (runs.size() > 1 && !panel.y.log) {

@@ -30,7 +30,7 @@ class FitPainter {
   [[nodiscard]] std::vector<std::string> variables(std::size_t response) const;
   [[nodiscard]] std::span<const double> abscissa(const ShownRows& shown) const;
   [[nodiscard]] bool is_density(const ShownRows& shown) const {
-    return curves_ && curves_->is_density(shown.response);
+    return curves_ && !shown.mixes_labels && curves_->is_density(shown.response);
   }
   [[nodiscard]] bool is_implicit_curve(const ShownRows& shown) const;
   [[nodiscard]] Panel histogram_panel(const ShownRows& shown, const Panel::Place& place) const;

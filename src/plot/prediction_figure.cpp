@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "plot/canvas.hpp"
 #include "talweg/model.hpp"
@@ -13,11 +14,15 @@ Panel response_panel(const Prediction& prediction, const PredictedResponse& resp
   constexpr std::size_t kMostPoints = 4000;
   const bool one_predictor = prediction.inputs.size() == 1;
   std::vector<double> x(response.predicted.size());
+  constexpr std::size_t kMostGroups = 36;  // Of more, no legend can be read.
+  const bool mixes_groups =
+      std::set(prediction.groups.begin(), prediction.groups.end()).size() > kMostGroups;
   std::map<std::string, std::vector<std::size_t>> rows_of_group;
   for (std::size_t row = 0; row < x.size(); ++row) {
     x[row] = one_predictor ? prediction.inputs[0][row] : static_cast<double>(row + 1);
     if (std::isfinite(response.predicted[row]))
-      rows_of_group[prediction.by.empty() ? "predicted" : prediction.groups[row]].push_back(row);
+      rows_of_group[prediction.by.empty() || mixes_groups ? "predicted" : prediction.groups[row]]
+          .push_back(row);
   }
 
   Panel panel{.x = fitting_axis(one_predictor ? prediction.input_names[0] : "row", x, false)};
@@ -25,7 +30,7 @@ Panel response_panel(const Prediction& prediction, const PredictedResponse& resp
   std::vector<Series> curves;
   for (auto& [group, rows] : rows_of_group) {
     std::sort(rows.begin(), rows.end(), [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
-    const bool joined = one_predictor && rows.size() >= 10;
+    const bool joined = one_predictor && !mixes_groups && rows.size() >= 10;
     Series band{.kind = joined ? Series::Kind::band : Series::Kind::error_bars,
                 .label = "95% confidence",
                 .colour = joined ? "#d9d9d9" : "#8c8c8c"};

@@ -1,16 +1,33 @@
 #include "plot/shown_rows.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
+#include "formula/structure.hpp"
 #include "model/families.hpp"
+#include "model/indexing.hpp"
 #include "rows/sample.hpp"
 
 namespace talweg {
 namespace {
 
-ShownRows rows_of_response(const Model& model, const FitResult& fit, const RowSet& rows,
+/// The columns that index the parameters of a response.
+std::vector<std::string> labels_of_response(const Dataset& data, std::size_t k) {
+  if (!data.model.indexing) return {};
+  const Model& pooled = data.model.indexing->pooled;
+  std::vector<std::string> names;
+  for (const std::size_t j :
+       leaves_of(pooled.graph, Model::nodes_of(pooled.responses[k]), Op::parameter))
+    names.push_back(pooled.parameters[j]);
+  return index_columns(data.indexed, names);
+}
+
+ShownRows rows_of_response(const Dataset& data, const FitResult& fit, const RowSet& rows,
                            std::size_t k) {
   constexpr std::size_t kMostPredictors = 8;  // Of more, as in y ~ ., no one is drawn against.
+  const Model& model = data.model;
   Graph graph = model.graph;
   const std::span<const double> parameters =
       std::span(fit.parameters).first(model.parameters.size());
@@ -40,32 +57,99 @@ ShownRows rows_of_response(const Model& model, const FitResult& fit, const RowSe
   for (std::size_t j = 0; j < model.predictors.size() && model.predictors.size() <= kMostPredictors;
        ++j)
     shown.predictors[model.predictors[j]] = on_own(graph.column(model.predictor_columns[j]));
+  for (const std::size_t j : data.columns_of_labels(labels_of_response(data, k)))
+    shown.codes.push_back(on_own(graph.column(j)));
+  shown.mixes_labels = model.indexing != nullptr;
+  if (data.group_column) shown.title = fmt::format("{} = {}", fit.model.by, fit.group);
   return shown;
+}
+
+ShownRows some_of(const ShownRows& all, const std::vector<std::size_t>& rows) {
+  const auto chosen = [&](const std::vector<double>& values) {
+    return values.empty() ? values : to_std(to_vector(values)(rows));
+  };
+  ShownRows some{all.fit, all.response, chosen(all.observed), chosen(all.fitted),
+                 chosen(all.sigma)};
+  for (const auto& [name, values] : all.predictors) some.predictors[name] = chosen(values);
+  return some;
+}
+
+/// Each label gets a panel if it has the rows to show a curve or a distribution. Otherwise all are
+/// drawn against their prediction.
+void split_by_labels(ShownFit& shown, const Dataset& data, const FittedModel& saved) {
+  constexpr std::size_t kLeastMeanRows = 3;
+  const RebuiltModel rebuilt = rebuild(saved);
+  const NameIndex names(saved.names);
+  const std::size_t most_each = std::max<std::size_t>(kMostPanels / shown.parts.size(), 1);
+  for (ShownRows& all : std::exchange(shown.parts, {})) {
+    std::map<std::vector<double>, std::vector<std::size_t>> members;
+    for (std::size_t row = 0; row < all.observed.size(); ++row) {
+      std::vector<double> codes;
+      for (const std::vector<double>& column : all.codes) codes.push_back(column[row]);
+      members[codes].push_back(row);
+    }
+    const Distribution& distribution = rebuilt.model.responses[all.response].distribution;
+    const bool has_shape = distribution.family != Family::plain ||
+                           rebuilt.model.graph[distribution.arguments[0]].uses_columns;
+    if (!has_shape || all.observed.size() < kLeastMeanRows * members.size()) {
+      shown.parts.push_back(std::move(all));
+      continue;
+    }
+    if (members.size() > most_each) {
+      shown.omission = fmt::format("the first {} of {} labels", most_each, members.size());
+      members.erase(std::next(members.begin(), static_cast<Index>(most_each)), members.end());
+    }
+    const std::vector<std::string> columns = labels_of_response(data, all.response);
+    for (const auto& [codes, rows] : members) {
+      RowLabels labels;
+      std::vector<std::string> titles(all.title.empty() ? 0 : 1, all.title);
+      for (std::size_t k = 0; k < columns.size(); ++k) {
+        labels[columns[k]] = saved.labels.at(columns[k])[static_cast<std::size_t>(codes[k])];
+        titles.push_back(fmt::format("{} = {}", columns[k], labels[columns[k]]));
+      }
+      ShownRows& some = shown.parts.emplace_back(some_of(all, rows));
+      some.title = fmt::to_string(fmt::join(titles, ", "));
+      some.places = places_for(rebuilt, names, labels);
+    }
+  }
 }
 
 }  // namespace
 
-std::vector<ShownRows> rows_to_show(const Model& model, const FitResult& result,
-                                    const std::vector<Group>& groups) {
+Curve ShownRows::curve() const {
+  return places.empty() ? fit->model.curves[0] : curve_at(fit->model.curves[0], places);
+}
+
+Curve ShownRows::curve_of(const Run& run) const {
+  const Curve whole{.parameters = run.parameters};
+  return places.empty() ? whole : curve_at(whole, places);
+}
+
+ShownFit rows_to_show(const Dataset& data, const FitResult& result,
+                      const std::vector<Group>& groups) {
   constexpr std::size_t kSampledCells = 400'000;
   constexpr std::size_t kLeastSample = 100;
+  const Model& model = data.model;
   const auto all = results_with_rows(result, groups);
   const auto responses =
       static_cast<std::size_t>(std::ranges::count(model.responses, false, &Response::is_single));
   const std::size_t count = std::min(all.size(), std::max<std::size_t>(kMostPanels / responses, 1));
   const std::size_t each = std::max(kSampledCells / model.columns.size() / count, kLeastSample);
   Random random(0);
-  std::vector<ShownRows> shown;
+  ShownFit shown;
   for (const auto& [fit, rows] : std::span(all).first(count)) {
     std::optional<RowSubset> sample;
     if (rows->in_memory() == nullptr)
       sample = rows->take(sample_with_extremes(*rows, model.response_column(), each, random));
     const LocalRows sampled(sample ? sample->rows() : Rows());
-    for (std::size_t k = 0; k < model.responses.size() && shown.size() < kMostPanels; ++k) {
+    for (std::size_t k = 0; k < model.responses.size() && shown.parts.size() < kMostPanels; ++k) {
       if (!model.responses[k].is_single)
-        shown.push_back(rows_of_response(model, *fit, sample ? sampled : *rows, k));
+        shown.parts.push_back(rows_of_response(data, *fit, sample ? sampled : *rows, k));
     }
   }
+  if (model.indexing) split_by_labels(shown, data, result.model);
+  if (count < result.groups.size())
+    shown.omission = fmt::format("the first {} of {} groups", count, result.groups.size());
   return shown;
 }
 

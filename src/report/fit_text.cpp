@@ -48,21 +48,26 @@ std::string error_text(const FitResult& result, std::size_t i) {
 void print_parameters(std::ostream& out, const FitResult& result) {
   const bool profiled = !result.profile_intervals.empty();
   std::vector<TextRow> rows{{"", "value"}};
-  for (std::size_t i = 0; i < result.names.size(); ++i) {
+  if (std::ranges::any_of(result.standard_errors, [](double error) { return !std::isnan(error); }))
+    rows[0] = {"", "value", "std. error", "95% interval", profiled ? "95% by profile" : ""};
+  const auto parameter_row = [&](std::size_t i) -> TextRow {
     const double error = result.standard_errors[i];
-    if (!std::isnan(error))
-      rows[0] = {"", "value", "std. error", "95% interval", profiled ? "95% by profile" : ""};
-    rows.push_back({result.names[i], to_precision_of(result.parameters[i], error),
-                    error_text(result, i), interval_text(result.intervals[i], error),
-                    profiled ? interval_text(result.profile_intervals[i], error) : ""});
-  }
-  if (!result.derived.empty()) rows.push_back({"derived:"});
-  for (const DerivedQuantity& quantity : result.derived) {
+    return {result.names[i], to_precision_of(result.parameters[i], error), error_text(result, i),
+            interval_text(result.intervals[i], error),
+            profiled ? interval_text(result.profile_intervals[i], error) : ""};
+  };
+  const auto derived_row = [&](std::size_t k) -> TextRow {
+    const DerivedQuantity& quantity = result.derived[k];
     const double error = quantity.standard_error;
-    rows.push_back({quantity.name, to_precision_of(quantity.value, error),
-                    to_precision_of(error, error), interval_text(quantity.interval, error),
-                    interval_text(quantity.profile_interval, error)});
-  }
+    return {quantity.name, to_precision_of(quantity.value, error), to_precision_of(error, error),
+            interval_text(quantity.interval, error),
+            interval_text(quantity.profile_interval, error)};
+  };
+  std::vector<std::string> derived;
+  for (const DerivedQuantity& quantity : result.derived) derived.push_back(quantity.name);
+  std::ranges::move(rows_in_short(result.names, parameter_row), std::back_inserter(rows));
+  if (!derived.empty()) rows.push_back({"derived:"});
+  std::ranges::move(rows_in_short(derived, derived_row), std::back_inserter(rows));
   print_table(out, rows);
   out << '\n';
 }
@@ -98,7 +103,11 @@ void print_groups(std::ostream& out, const FitResult& result) {
     rows[0].push_back(quantity.name);
   const bool has_rss = std::isnan(result.log_likelihood) || !std::isnan(result.rss);
   rows[0].insert(rows[0].end(), {has_rss ? "RSS" : "log-likelihood", "status"});
-  for (const FitResult& group : result.groups) {
+  constexpr std::size_t kMostGroups = 200;
+  constexpr std::size_t kShownOfMore = 20;
+  const std::size_t count =
+      result.groups.size() > kMostGroups ? kShownOfMore : result.groups.size();
+  for (const FitResult& group : std::span(result.groups).first(count)) {
     TextRow& row = rows.emplace_back(TextRow{group.group, std::to_string(group.rows_used)});
     for (std::size_t i = 0; i < group.names.size(); ++i) {
       const Interval none{FitResult::kNone, FitResult::kNone};
@@ -117,6 +126,8 @@ void print_groups(std::ostream& out, const FitResult& result) {
     row.push_back(std::string(to_string(group.status)) +
                   (has_own_message ? ": " + group.message : ""));
   }
+  if (count < result.groups.size())
+    rows.push_back({fmt::format("({} more)", result.groups.size() - count)});
   print_table(out, rows);
   out << '\n';
 }
@@ -171,10 +182,10 @@ std::ostream& operator<<(std::ostream& out, const FitResult& result) {
   std::istringstream lines(formula);
   for (std::string line; std::getline(lines, line);) out << printable(line) << '\n';
   const Loss loss = result.model.loss;
-  const bool has_several =
-      !(result.groups.empty() ? result : result.groups.front()).responses.empty();
-  out << fmt::format("{} {}{}; columns {}; parameters {}\n\n", result.rows_used,
-                     has_several ? "observations" : "rows",
+  const std::string observations = result.observations == result.rows_used
+                                       ? ""
+                                       : fmt::format(", {} observations", result.observations);
+  out << fmt::format("{} rows{}{}; columns {}; parameters {}\n\n", result.rows_used, observations,
                      loss == Loss::squared ? "" : fmt::format(", {} loss", to_string(loss)),
                      listed(result.columns), listed(result.model.names));
   print_alternatives(out, result);

@@ -35,14 +35,19 @@ Json intervals_json(std::span<const std::string> names, const std::vector<Interv
   return by_name(names, pairs);
 }
 
+/// Appending skips the search for duplicates, which takes quadratic time.
+void append(Json& object, const std::string& name, Json value) {
+  object.get_ref<Json::object_t&>().emplace_back(name, std::move(value));
+}
+
 void add_derived(Json& json, const FitResult& result) {
   json["derived"] = Json::object();
   for (const DerivedQuantity& quantity : result.derived) {
-    json["derived"][quantity.name] = quantity.value;
-    json["stderr"][quantity.name] = quantity.standard_error;
-    json["intervals"][quantity.name] = interval_json(quantity.interval);
+    append(json["derived"], quantity.name, quantity.value);
+    append(json["stderr"], quantity.name, quantity.standard_error);
+    append(json["intervals"], quantity.name, interval_json(quantity.interval));
     if (!result.profile_intervals.empty())
-      json["profile_intervals"][quantity.name] = interval_json(quantity.profile_interval);
+      append(json["profile_intervals"], quantity.name, interval_json(quantity.profile_interval));
   }
 }
 
@@ -66,6 +71,7 @@ Json bands_json(const PredictedResponse& response) {
 
 Json matrix_json(std::span<const std::string> names,
                  const std::vector<std::vector<double>>& matrix) {
+  if (matrix.size() < names.size()) return nullptr;
   std::vector<Json> rows;
   rows.reserve(matrix.size());
   for (const std::vector<double>& row : matrix) rows.push_back(by_name(names, row));
@@ -97,6 +103,7 @@ Json fit_json(const FitResult& result) {
                    {"bic", result.bic},
                    {"degrees_of_freedom", result.degrees_of_freedom},
                    {"rows_used", result.rows_used},
+                   {"observations", result.observations},
                    {"rows_skipped", result.rows_skipped},
                    {"other_lines", result.other_lines}});
   // Groups that are fitted apart each have their own.

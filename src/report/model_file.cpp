@@ -83,6 +83,7 @@ FittedModel read_model(const nlohmann::json& json) {
                     .predictors = json.at("predictors"),
                     .sigma = json.at("sigma"),
                     .by = json.at("by")};
+  model.labels = json.value("labels", model.labels);
   for (const nlohmann::json& curve : json.at("curves"))
     model.curves.push_back(read_curve(curve, model.names));
   for (const auto& entry : json.at("origins").items()) {
@@ -121,6 +122,7 @@ std::string to_json(const FittedModel& model) {
                     {"predictors", model.predictors},
                     {"sigma", model.sigma},
                     {"by", model.by},
+                    {"labels", model.labels},
                     {"origins", origins_json(model.origins)},
                     {"curves", std::move(curves)}});
 }

@@ -30,6 +30,24 @@ TextRow with_values(TextRow row, const Result& result, const std::vector<double>
 
 }  // namespace
 
+std::vector<TextRow> rows_in_short(std::span<const std::string> names,
+                                   const std::function<TextRow(std::size_t)>& row_of) {
+  constexpr std::size_t kMostInFull = 60;  // About a screen.
+  constexpr std::size_t kElementsShown = 3;
+  const auto base_of = [&](std::size_t i) {
+    return std::string_view(names[i]).substr(0, names[i].find('['));
+  };
+  std::vector<TextRow> rows;
+  for (std::size_t first = 0, end = 0; first < names.size(); first = end) {
+    while (end < names.size() && base_of(end) == base_of(first)) ++end;
+    const bool is_cut = names.size() > kMostInFull && end - first > 2 * kElementsShown;
+    for (std::size_t i = first; i < (is_cut ? first + kElementsShown : end); ++i)
+      rows.push_back(row_of(i));
+    if (is_cut) rows.push_back({fmt::format("({} more)", end - first - kElementsShown)});
+  }
+  return rows;
+}
+
 void print_alternatives(std::ostream& out, const Result& result) {
   if (!result.runs.empty()) {
     std::vector<TextRow> rows{
@@ -75,18 +93,14 @@ void print_status(std::ostream& out, const Result& result) {
 
 std::ostream& operator<<(std::ostream& out, const Result& result) {
   print_alternatives(out, result);
-  constexpr std::size_t kUnnamedShown = 20;
   const std::set<std::string> at_bound(result.at_bound.begin(), result.at_bound.end());
-  std::vector<TextRow> rows;
-  for (std::size_t i = 0; i < result.parameters.size(); ++i) {
-    if (result.names.empty() && i == kUnnamedShown) {
-      rows.push_back({"..."});
-      break;
-    }
-    const std::string name = result.names.empty() ? fmt::format("x[{}]", i) : result.names[i];
-    rows.push_back({name, fmt::format("{:.10g}", result.parameters[i]),
-                    at_bound.contains(name) ? "on its bound" : ""});
-  }
+  std::vector<std::string> names = result.names;
+  while (names.size() < result.parameters.size())
+    names.push_back(fmt::format("x[{}]", names.size()));
+  std::vector<TextRow> rows = rows_in_short(names, [&](std::size_t i) -> TextRow {
+    return {names[i], fmt::format("{:.10g}", result.parameters[i]),
+            at_bound.contains(names[i]) ? "on its bound" : ""};
+  });
   rows.push_back({"objective", fmt::format("{:.10g}", result.objective)});
   print_table(out, rows);
   out << '\n';

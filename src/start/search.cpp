@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "rows/sample.hpp"
+#include "start/label_search.hpp"
 #include "start/mesh_search.hpp"
 #include "start/multistart.hpp"
 #include "start/pattern.hpp"
@@ -141,6 +142,7 @@ class Search {
 
 FoundStart search_for_start(const Problem& problem, const RowSet& rows,
                             const StartSearch& request) {
+  if (problem.model.indexing) return search_by_labels(problem, rows, request);
   return Search(problem, rows, request).run();
 }
 

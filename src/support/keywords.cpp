@@ -41,12 +41,11 @@ constexpr std::array kReasons{"minimum",
                               "spike",
                               "collapse"};
 constexpr std::array kOptions{
-    "start",      "bounds", "global",   "method",  "rate",           "momentum",
-    "schedule",   "batch",  "steps",    "tol",     "calls",          "threads",
-    "history",    "fix",    "where",    "sigma",   "absolute_sigma", "loss",
-    "loss_scale", "l1",     "l2",       "by",      "shared",         "profile",
-    "residuals",  "memory", "encoding", "decimal", "date_order",     "at",
-    "over",       "scheme", "step"};
+    "start",   "bounds",     "global",  "method",         "rate",      "momentum",   "schedule",
+    "batch",   "steps",      "tol",     "calls",          "threads",   "history",    "fix",
+    "where",   "sigma",      "sigma_x", "absolute_sigma", "loss",      "loss_scale", "l1",
+    "l2",      "by",         "shared",  "profile",        "residuals", "memory",     "encoding",
+    "decimal", "date_order", "at",      "over",           "scheme",    "step"};
 constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
 
 template <class Enum>

@@ -1,10 +1,11 @@
 #include "support/names.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
 #include "support/diagnostics.hpp"
 #include "support/text.hpp"
@@ -62,8 +63,22 @@ std::vector<std::optional<double>> NameIndex::arrange(const Values& values, Opti
   return arranged;
 }
 
+std::string joined_labels(std::span<const std::string> labels) {
+  if (labels.size() == 1) return labels.front();
+  std::ostringstream text;
+  for (const std::string& label : labels) {
+    if (&label != labels.data()) text << ',';
+    if (label.find_first_of(",\"") == std::string::npos) {
+      text << label;
+    } else {
+      text << std::quoted(label, '"', '"');
+    }
+  }
+  return text.str();
+}
+
 std::string element_name(std::string_view base, std::span<const std::string> indices) {
-  return fmt::format("{}[{}]", base, fmt::join(indices, ","));
+  return fmt::format("{}[{}]", base, joined_labels(indices));
 }
 
 std::string describe_point(std::span<const std::string> names, std::span<const double> values) {

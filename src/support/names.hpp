@@ -49,6 +49,9 @@ class NameIndex {
   std::unordered_map<std::string_view, std::size_t> positions_;
 };
 
+/// As treated,2. Among several, one that holds a comma or a quote is quoted, as in CSV.
+std::string joined_labels(std::span<const std::string> labels);
+
 /// As a[treated,2].
 std::string element_name(std::string_view base, std::span<const std::string> indices);
 

@@ -32,7 +32,7 @@ class Lengthener {
       : table_(table),
         form_(form),
         fillers_(first_cells(table)),
-        columns_(table.columns.size() + 1),
+        columns_(table.columns.size() + 2),
         counts_(form.responses.size()) {
     const auto& file = table.columns.front().values.file();
     for (Store<double>& column : columns_) column.move_to(file);
@@ -43,10 +43,12 @@ class Lengthener {
     std::vector<std::vector<bool>> gaps;
     for (const auto& needed : form_.needs) gaps.push_back(gaps_in_window(table_, first, needed));
     std::vector<std::size_t> rows;
+    std::vector<double> is_first;
     std::vector<double> numbers;
     for (std::size_t i = 0; i < gaps.front().size(); ++i) {
       for (std::size_t k = 0; k < gaps.size(); ++k) {
         if (gaps[k][i]) continue;
+        is_first.push_back(rows.empty() || rows.back() != first + i ? 1 : 0);
         rows.push_back(first + i);
         numbers.push_back(static_cast<double>(form_.responses[k]));
         ++counts_[k];
@@ -61,19 +63,22 @@ class Lengthener {
       });
       columns_[j].append(cells);
     }
+    columns_[fillers_.size()].append(is_first);
     columns_.back().append(numbers);
     sources_.append(rows);
   }
 
   void add_row(const AddedRow& row) {
-    for (std::size_t j = 0; j < fillers_.size(); ++j)
-      columns_[j].push_back(j == form_.group_column ? static_cast<double>(row.label) : fillers_[j]);
+    std::vector<double> cells = fillers_;
+    for (const auto& [j, code] : row.labels) cells[j] = static_cast<double>(code);
+    for (std::size_t j = 0; j < cells.size(); ++j) columns_[j].push_back(cells[j]);
+    columns_[cells.size()].push_back(0);
     columns_.back().push_back(static_cast<double>(row.response));
   }
 
   std::vector<std::size_t> move_into(Table& table) {
     table.row_count = columns_.back().size();
-    table.columns.emplace_back();
+    table.columns.resize(columns_.size());
     for (std::size_t j = 0; j < columns_.size(); ++j)
       table.columns[j].values = std::move(columns_[j]);
     table.place = [original = std::move(table.place),

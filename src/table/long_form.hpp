@@ -8,7 +8,7 @@ namespace talweg {
 /// An observation that is on no row of the data.
 struct AddedRow {
   std::size_t response;
-  std::size_t label = 0;  ///< Its code in the column of groups.
+  std::map<std::size_t, std::size_t> labels;  ///< Its codes in some columns.
 };
 
 struct LongForm {
@@ -16,12 +16,12 @@ struct LongForm {
   std::vector<std::size_t> responses;
   ColumnNeeds needs;
   std::vector<AddedRow> added;
-  std::optional<std::size_t> group_column;
 };
 
-/// Repeats each row for each response whose cells it has, and appends a column of the responses'
-/// numbers. Any other cell is filled from its column, so that no arithmetic meets a NaN. The order
-/// of the rows does not depend on the ranks. Returns how many rows of all ranks each response has.
+/// Repeats each row for each response whose cells it has. It appends a column that is 1 on the
+/// first of those and otherwise 0, and then one of the responses' numbers. Any other cell is filled
+/// from its column, so that no arithmetic meets a NaN. The order of the rows does not depend on the
+/// ranks. Returns how many rows of all ranks each response has.
 std::vector<std::size_t> to_long_form(Table& table, const LongForm& form);
 
 }  // namespace talweg

@@ -68,6 +68,10 @@ bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vec
   const Vector lengths = all.root_diagonal();
   const Vector units = (lengths.array() > kUnderflow).select(lengths.cwiseInverse(), 0);
   const auto rank_of = [&](const Curvature& factor) {
+    if (factor.is_sparse()) {
+      const auto system = factor.undamped(variables);
+      return system ? system->rank() : 0;
+    }
     // Seven digits of a column's length are well clear of rounding.
     constexpr Resolution kSevenDigits{.relative = 1e-14, .least_largest = 1};
     return Decomposition(factor, units, variables, kSevenDigits).rank();

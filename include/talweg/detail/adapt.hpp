@@ -9,6 +9,7 @@
 
 #include "talweg/detail/callable.hpp"
 #include "talweg/detail/shape.hpp"
+#include "talweg/detail/sparse_sweep.hpp"
 
 namespace talweg::detail {
 
@@ -139,8 +140,9 @@ ScalarFunction mean_function(F& f, const X& model, RowNumbers rows) {
 
 /// Sweeps once for each variable or once for each output, whichever are fewer.
 inline std::vector<double> read_jacobian(const Tape::Recording& recording,
-                                         std::span<const Var> outputs, std::size_t variables,
+                                         std::span<const Var> outputs,
                                          std::vector<double>& jacobian) {
+  const std::size_t variables = recording.variable_count();
   const std::size_t rows = outputs.size();
   jacobian.resize(rows * variables);
   if (variables <= rows) {
@@ -159,6 +161,20 @@ inline std::vector<double> read_jacobian(const Tape::Recording& recording,
   return values;
 }
 
+inline std::vector<double> read_jacobian(const Tape::Recording& recording,
+                                         std::span<const Var> outputs, SparseJacobian& jacobian) {
+  SparseSweep sweep(recording);
+  double products = 0;
+  for (std::size_t i = 0; i < outputs.size() && products <= jacobian.most_products; ++i) {
+    sweep.add_row(outputs[i].slot(), jacobian);
+    const auto length = static_cast<double>(jacobian.starts[i + 1] - jacobian.starts[i]);
+    products += length * length;
+  }
+  std::vector<double> values(outputs.size());
+  std::transform(outputs.begin(), outputs.end(), values.begin(), value_of);
+  return values;
+}
+
 template <class F, class X>
 VectorFunction vector_function(F& f, const X& model) {
   VectorFunction function;
@@ -169,12 +185,14 @@ VectorFunction vector_function(F& f, const X& model) {
     return std::vector<double>(flat(outputs).begin(), flat(outputs).end());
   };
   if constexpr (RecordsVector<F, X>) {
-    function.jacobian = [&](Input x, std::vector<double>& jacobian) {
+    const auto record = [&](Input x, auto& jacobian) {
       const Tape::Recording recording(x.size());
       const auto argument = recorded_variables(model, x, recording);
       const auto outputs = converted<Var>(f(argument));
-      return read_jacobian(recording, flat(outputs), x.size(), jacobian);
+      return read_jacobian(recording, flat(outputs), jacobian);
     };
+    function.jacobian = record;
+    function.sparse_jacobian = record;
   }
   return function;
 }
@@ -200,7 +218,7 @@ VectorFunction row_function(F& f, const X& model, const std::vector<std::size_t>
       const auto argument = recorded_variables(model, x, recording);
       std::vector<Var> outputs(rows.size());
       for (std::size_t i = 0; i < rows.size(); ++i) outputs[i] = f(argument, rows[i]);
-      return read_jacobian(recording, outputs, x.size(), jacobian);
+      return read_jacobian(recording, outputs, jacobian);
     };
   }
   return function;

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -32,10 +34,21 @@ struct ScalarFunction {
   std::function<ScalarFunction(std::span<const std::size_t> rows)> on_rows;
 };
 
+/// Row by row. No row has a column twice, and they may come in any order.
+struct SparseJacobian {
+  std::vector<std::size_t> starts{0};  ///< Of each row's entries, and then their total.
+  std::vector<std::int32_t> columns;
+  std::vector<double> slopes;
+  /// A function may give up, and leave rows out, once the squares of their lengths add up to this.
+  double most_products = std::numeric_limits<double>::infinity();
+};
+
 struct VectorFunction {
   std::function<std::vector<double>(Input x)> values;
   /// Returns the values, and fills the Jacobian column by column. Empty if there is no exact one.
   std::function<std::vector<double>(Input x, std::vector<double>& jacobian)> jacobian;
+  /// The same for the entries that are not always zero, or empty.
+  std::function<std::vector<double>(Input x, SparseJacobian& jacobian)> sparse_jacobian;
 };
 
 /// Derivatives of some outputs by some variables.

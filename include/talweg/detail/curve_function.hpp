@@ -14,6 +14,8 @@ struct CurveFunction {
   /// The function's values are residuals, so the response is zero, and there may be fewer rows than
   /// parameters.
   bool gives_residuals = false;
+  /// Its `sparse_jacobian` is used, and no parameter may be fixed or belong to a group.
+  bool is_sparse = false;
   /// Gives the predictions for these rows of the data, ascending, as a function of all the
   /// parameters. It is called once for each group or series. What it returns is called from one
   /// thread, unless `Options::threads` allows more.

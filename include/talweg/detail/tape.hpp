@@ -52,6 +52,23 @@ struct ProductStore {
   std::vector<double> values;
   std::vector<Slot> slots;
 
+  /// Calls `visit(slot, the other factor)` for each factor in one coefficient of a product.
+  template <class Visit>
+  void for_each_factor(const ProductEntry& product, std::size_t result, const Visit& visit) const {
+    const ProductEntry::Operand& left = product.left;
+    const ProductEntry::Operand& right = product.right;
+    const auto rows = static_cast<std::size_t>(left.rows);
+    const auto inner = static_cast<std::size_t>(left.columns);
+    for (std::size_t k = 0; k < inner; ++k) {
+      const std::size_t in_left = k * rows + result % rows;
+      const std::size_t in_right = result / rows * inner + k;
+      if (left.varies)
+        visit(slots[left.slots_offset + in_left], values[right.values_offset + in_right]);
+      if (right.varies)
+        visit(slots[right.slots_offset + in_right], values[left.values_offset + in_left]);
+    }
+  }
+
   /// Drops all but the first `count` products.
   void truncate(std::size_t count) {
     if (count == entries.size()) return;
@@ -133,6 +150,26 @@ class Tape {
       }
       sweep_scalars_forward(begin, cursor().size, tangents);
       return tangents;
+    }
+
+    /// The variable whose slot this is, or else their number or more.
+    [[nodiscard]] std::size_t variable_of(Slot slot) const { return slot - first_; }
+    [[nodiscard]] std::size_t variable_count() const { return variables_; }
+    [[nodiscard]] static std::size_t slot_count() { return cursor().size; }
+    [[nodiscard]] bool varies(Slot slot) const { return slot >= first_; }
+
+    /// Calls `visit(operand, partial derivative)` for the operands of a slot that is no variable's.
+    template <class Visit>
+    void for_each_operand(Slot slot, const Visit& visit) const {
+      const std::span<const ProductEntry> recorded = own_products();
+      const auto product = std::partition_point(
+          recorded.begin(), recorded.end(),
+          [slot](const ProductEntry& earlier) { return earlier.end_of_results() <= slot; });
+      if (product != recorded.end() && product->first_result <= slot)
+        return products().for_each_factor(*product, slot - product->first_result, visit);
+      const TapeEntry& entry = cursor().entries[slot];
+      visit(entry.a, entry.by_a);
+      visit(entry.b, entry.by_b);
     }
 
    private:

@@ -66,14 +66,18 @@ class Recording:
         return self._sweep(self._row, output)
 
     def column(self, variable: int) -> Array:
-        return self._sweep(self._column, variable)
+        return self.along(_unit((sum(map(math.prod, self._shapes)),), variable))
 
-    def _sweep(self, direction: Callable[[int, Sweep], Array], index: int) -> Array:
+    def along(self, direction: Array) -> Array:
+        """The Jacobian times a flat vector."""
+        return self._sweep(self._along, direction)
+
+    def _sweep(self, sweep: Callable[[Any, Sweep], Array], seed: Any) -> Array:
         """Testing every product for a zero is slow, so it is done only after a NaN has come up."""
         with np.errstate(all="ignore"):
-            slopes = direction(index, Sweep(len(self._entries), zero_cancels=False))
+            slopes = sweep(seed, Sweep(len(self._entries), zero_cancels=False))
             if math.isnan(slopes.sum()):
-                return direction(index, Sweep(len(self._entries), zero_cancels=True))
+                return sweep(seed, Sweep(len(self._entries), zero_cancels=True))
         return slopes
 
     def _row(self, row: int, adjoints: Sweep) -> Array:
@@ -82,12 +86,11 @@ class Recording:
         parts = zip(adjoints.values, self._shapes, strict=False)
         return np.concatenate([np.zeros(s) if a is None else a for a, s in parts], axis=None)
 
-    def _column(self, column: int, tangents: Sweep) -> Array:
+    def _along(self, direction: Array, tangents: Sweep) -> Array:
         for slot, shape in enumerate(self._shapes):
-            size = math.prod(shape)
-            if 0 <= column < size:
-                tangents.values[slot] = _unit(shape, column)
-            column -= size
+            own, direction = direction[: math.prod(shape)], direction[math.prod(shape) :]
+            if own.any():
+                tangents.values[slot] = own.reshape(shape)
         if self._output is not None:
             sweep_forward(self._entries, self._output, tangents)
             if tangents.values[self._output] is not None:

@@ -1,5 +1,8 @@
 #include "linalg/sparse_system.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -82,22 +85,22 @@ const std::vector<Index>& SparseSystem::dependent_variables() const {
   });
 }
 
-// A pivot is its true value plus the shift times a sum of squares, which may be large. So a small
-// one alone proves nothing, but one that is made of the shift grows with it.
+// Under a larger shift the determinant grows by that factor for each eigenvalue that is zero, and
+// hardly at all for the rest. It is the product of the pivots, and those that grow most are the
+// dependent variables'.
 std::vector<Index> SparseSystem::dependent_by_pivots() const {
-  constexpr double kSurelyRegular = 1e9;  // Times the shift: beyond any such sum.
+  constexpr double kSurelyRegular = 1e-8;  // A null space leaves less of a move once in 10^8 times.
   constexpr double kLarger = 3;
-  constexpr double kHalfway = 2;
-  const Eigen::ArrayXd pivots = factor_.pivots();
-  const auto is_live = shifts_.array() < kInfinity;
-  std::vector<Index> found;
-  if (!(is_live && pivots < kSurelyRegular * shifts_.array()).any()) return found;
+  const Vector lengths = sizes_on_diagonal(*matrix_).cwiseSqrt();
+  if (lengths.cwiseProduct(null_samples(1)).norm() < kSurelyRegular) return {};
   const std::optional<SparseCholesky> other = SparseCholesky::of(*matrix_, kLarger * shifts_);
-  const Eigen::ArrayXd larger =
-      other ? other->pivots() : Vector::Constant(pivots.size(), kInfinity);
-  for (Index i = 0; i < pivots.size(); ++i) {
-    if (is_live(i) && larger(i) > kHalfway * pivots(i)) found.push_back(i);
-  }
+  if (!other) return {};
+  const Eigen::ArrayXd growth = (other->pivots().array() / factor_.pivots().array()).log() / std::log(kLarger);
+  std::vector<Index> found(growth.size());
+  std::iota(found.begin(), found.end(), 0);
+  const auto nullity = std::clamp<Index>(std::lround(growth.sum()), 0, growth.size());
+  std::ranges::partial_sort(found, found.begin() + nullity, std::greater(), [&](Index i) { return std::pair(growth(i), i); });
+  found.resize(nullity);
   return found;
 }
 

@@ -20,6 +20,7 @@ talweg::FitOptions read_options(const Json& job) {
   for (const auto& item : job.at("start").items()) options.start[item.key()] = item.value();
   const Json& solver = job.at("solver");
   options.by = solver.value("by", "");
+  options.sigma = solver.value("sigma", "");
   options.shared = solver.value("shared", std::vector<std::string>());
   if (solver.contains("method")) {
     options.solver.method = talweg::parse_method(solver["method"].get<std::string>());

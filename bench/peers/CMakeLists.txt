@@ -46,6 +46,7 @@ function(talweg_add_tuned_peer name)
 endfunction()
 
 talweg_add_tuned_peer(fit_ceres ceres/solver.h ceres glog)
+talweg_add_tuned_peer(sparse_ceres ceres/solver.h ceres glog)
 talweg_add_tuned_peer(fit_gsl gsl/gsl_multilarge_nlinear.h gsl openblas)
 talweg_add_tuned_peer(many_tiny_solver ceres/tiny_solver.h)
 talweg_add_tuned_peer(gradient_fused hwy/highway.h hwy)
@@ -54,7 +55,9 @@ if(TARGET bench_gradient_fused)
   target_include_directories(bench_gradient_fused
     PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 endif()
-if(TARGET bench_fit_ceres)
-  # Eigen must allocate as it does in the packaged library, which was built without AVX.
-  target_compile_definitions(bench_fit_ceres PRIVATE EIGEN_MAX_ALIGN_BYTES=16)
-endif()
+foreach(peer bench_fit_ceres bench_sparse_ceres)
+  if(TARGET ${peer})
+    # Eigen must allocate as it does in the packaged library, which was built without AVX.
+    target_compile_definitions(${peer} PRIVATE EIGEN_MAX_ALIGN_BYTES=16)
+  endif()
+endforeach()

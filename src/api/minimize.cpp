@@ -59,7 +59,11 @@ bool is_worth_keeping(const SeparableFormula& separable) {
 }
 
 Compiled compile_formula(std::string_view text, const IsDeclared& is_declared) {
-  if (const std::optional<Formula> with_sums = parse_with_long_sums(text, is_declared)) {
+  // A short sum may be inside each term of another, as in sum(i = 1:n, sum(j = 1:3, x[i,j])^2).
+  for (const int most_written_out : {1, 32}) {
+    const std::optional<Formula> with_sums =
+        parse_with_long_sums(text, is_declared, most_written_out);
+    if (!with_sums) continue;
     refuse_slips(*with_sums, is_declared);
     std::optional<SeparableFormula> separable = separate(*with_sums, text);
     if (separable && is_worth_keeping(*separable))

@@ -16,11 +16,20 @@ namespace {
 /// For each name of the formula, its column in the header.
 using BoundNames = std::vector<std::optional<std::size_t>>;
 
-std::set<std::string> names_claimed_by(const FitOptions& options) {
+/// Of a start's elements, which may be very many, only those that the formula writes out matter.
+std::set<std::string> names_claimed_by(const FitOptions& options, const Formula& formula) {
+  const std::vector<std::string> texts = formula.name_texts();
+  const NameIndex written(texts);
   std::set<std::string> claimed;
-  for (const auto& entry : options.start) claimed.insert(normalized(entry.first));
-  for (const auto& entry : options.fix) claimed.insert(normalized(entry.first));
-  for (const auto& entry : options.solver.bounds) claimed.insert(normalized(entry.first));
+  const auto claim = [&](const auto& map) {
+    for (const auto& entry : map) {
+      if (!entry.first.ends_with(']') || written.find(entry.first))
+        claimed.insert(normalized(entry.first));
+    }
+  };
+  claim(options.start);
+  claim(options.fix);
+  claim(options.solver.bounds);
   return claimed;
 }
 
@@ -95,7 +104,7 @@ std::vector<std::size_t> columns_that_predict(Graph& graph, const Response& resp
 IndexedNames bind_formula(Formula parsed, const FitOptions& options, ColumnRequests& requests,
                           Model& model) {
   const Header& header = requests.header();
-  const std::set<std::string> claimed = names_claimed_by(options);
+  const std::set<std::string> claimed = names_claimed_by(options, parsed);
   const IsDeclared is_named = declared_in(claimed, options.shared);
   const IsDeclared is_declared = [&](const std::string& name) {
     return is_named(name) || header.find(name);

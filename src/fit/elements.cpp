@@ -28,7 +28,7 @@ struct LabelSet {
 
 /// The same for all the names whose elements may be the same, as those of s[home] and s[away].
 std::string pattern_of(const IndexedName& name) {
-  return name.element(by_column(name.columns, std::vector<std::string>(name.columns.size())));
+  return name.element_of(std::vector<std::string>(name.columns.size()));
 }
 
 class ElementLister {
@@ -90,7 +90,7 @@ class ElementLister {
     const LabelSet& set = sets_.at(uses);
     if (firsts_.try_emplace(pattern, names_.size()).second) {
       for (const std::vector<std::string>& labels : set.labels)
-        names_.push_back(name.element(by_column(name.columns, labels)));
+        names_.push_back(name.element_of(labels));
     }
     indexing_.places[j] = {firsts_.at(pattern), set.labels.size(), set.code_columns.at(uses_[j]),
                            data_.columns_of_labels(name.columns)};
@@ -101,7 +101,7 @@ class ElementLister {
   LabelSet read_labels(const std::set<Use>& uses) {
     Table& table = data_.table;
     LabelSet set;
-    std::map<std::vector<std::string>, std::size_t> known;
+    std::unordered_map<std::string, std::size_t> known;
     for (const Use& use : uses) {
       const std::vector<std::size_t> columns = data_.columns_of_labels(use.first);
       std::vector<std::size_t> with_mark = columns;
@@ -110,9 +110,9 @@ class ElementLister {
       const std::vector<LabelTuple> tuples = distinct_tuples(table, with_mark);
       std::vector<double> codes;
       for (const LabelTuple& tuple : tuples) {
-        const auto [entry, is_new] =
-            known.try_emplace(labels_of(table, columns, tuple), known.size());
-        if (is_new) set.labels.push_back(entry->first);
+        std::vector<std::string> labels = labels_of(table, columns, tuple);
+        const auto [entry, is_new] = known.try_emplace(joined_labels(labels), known.size());
+        if (is_new) set.labels.push_back(std::move(labels));
         codes.push_back(static_cast<double>(entry->second));
       }
       set.code_columns[use] = add_tuple_column(table, with_mark, tuples);

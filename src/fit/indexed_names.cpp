@@ -8,9 +8,17 @@
 namespace talweg {
 
 std::string IndexedName::element(const RowLabels& labels) const {
+  std::vector<std::string> in_order;
+  for (const std::string& column : columns) in_order.push_back(labels.at(column));
+  return element_of(in_order);
+}
+
+std::string IndexedName::element_of(std::span<const std::string> labels) const {
+  if (indices == columns) return element_name(base, labels);
   std::vector<std::string> texts = indices;
   for (std::string& text : texts) {
-    if (std::ranges::count(columns, text) > 0) text = labels.at(text);
+    const auto column = std::ranges::find(columns, text);
+    if (column != columns.end()) text = labels[column - columns.begin()];
   }
   return element_name(base, texts);
 }
@@ -38,7 +46,7 @@ std::vector<std::string> index_columns(const IndexedNames& indexed,
 }
 
 bool has_indexed_base(const IndexedNames& indexed, std::string_view name) {
-  const std::string_view base = name.substr(0, name.find('['));
+  const std::string_view base = base_of(name);
   return std::ranges::any_of(indexed, [&](const auto& entry) { return entry.second.base == base; });
 }
 

@@ -15,6 +15,8 @@ struct IndexedName {
 
   /// With the row's label for each column.
   [[nodiscard]] std::string element(const RowLabels& labels) const;
+  /// The same for labels in the order of `columns`.
+  [[nodiscard]] std::string element_of(std::span<const std::string> labels) const;
 };
 
 /// By their texts.

@@ -1,6 +1,7 @@
 #include "fit/local_fit.hpp"
 
 #include "fit/penalty.hpp"
+#include "objective/rows_for.hpp"
 #include "rows/sample.hpp"
 #include "start/like_terms.hpp"
 #include "verdict/collapse.hpp"
@@ -94,8 +95,8 @@ Run LocalFit::descend_on_sample(const Vector& start) {
   Random random(options_.seed);
   const RowSubset sample =
       rows.take(stratified_sample(rows.count(), joint_.policy().early_rows, random));
-  const LocalRows sample_rows(sample.rows());
-  const FitRows data(*problem_.compiled, sample_rows, problem_.policy_for(sample_rows.count()));
+  const auto sample_rows = rows_for(problem_.model, problem_.box, sample.rows());
+  const FitRows data(*problem_.compiled, *sample_rows, problem_.policy_for(sample_rows->count()));
   FitObjective objective(*problem_.compiled, data, problem_.is_convex());
   objective.expect_sampling_noise();
   Plan plan = plan_from(options_, history_);

@@ -149,13 +149,12 @@ void Expansion::step(const Postfix& entry, Stack& stack) {
 
 Value Expansion::sum(const Postfix& entry, std::span<const Postfix> term, Stack& stack) {
   const std::string problem = "the limits of a sum must be whole numbers, or defined as such";
-  if (keeps_long_sums) {
-    constexpr double kMostWrittenOut = 32;  // Such a one may be the inside of each term of another.
+  if (most_written_out) {
     const NodeId from = real(stack[stack.size() - 2].value, entry.offset, "a limit");
     const NodeId to = real(stack.back().value, entry.offset, "a limit");
     const Node span = graph_[graph_.apply(Op::subtract, to, from)];
     if (span.uses_parameters) fail(entry, problem);
-    if (span.uses_columns || span.value >= kMostWrittenOut) {
+    if (span.uses_columns || span.value >= *most_written_out) {
       stack.resize(stack.size() - 2);
       return long_sum(entry, term, from, to);
     }
@@ -223,7 +222,7 @@ Expansion::Operand Expansion::look_up(const Postfix& entry) {
 Value Expansion::indexed(const Postfix& entry, std::span<const Operand> indices) {
   const auto has_label = [](const Operand& index) { return !index.label.empty(); };
   const bool has_labels = std::ranges::any_of(indices, has_label);
-  if (keeps_long_sums && !has_labels) return subscripted(entry, indices);
+  if (most_written_out && !has_labels) return subscripted(entry, indices);
   const std::string problem =
       "an index must be a column of labels, or a whole number such as that of a sum";
   std::vector<std::string> texts;

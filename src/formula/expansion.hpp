@@ -45,7 +45,8 @@ class Expansion {
   void refuse_doubtful_e() const;
   void list_defined_elements();
 
-  bool keeps_long_sums = false;  ///< As parse_with_long_sums does.
+  /// As in parse_with_long_sums. Without it, all sums are written out.
+  std::optional<int> most_written_out;
 
  private:
   /// The arguments of the function that is being expanded, and the indices of its sums.

@@ -133,11 +133,11 @@ class ModelReader {
 };
 
 Formula read_expression(std::string_view text, const IsDeclared& is_declared,
-                        bool keeps_long_sums) {
+                        std::optional<int> most_written_out) {
   const std::vector<Statement> statements = parse_statements(text);
   Formula formula;
   Expansion expansion(text, is_declared, formula);
-  expansion.keeps_long_sums = keeps_long_sums;
+  expansion.most_written_out = most_written_out;
   Expansion::Defined* last_defined = nullptr;
   for (const Statement& statement : statements) {
     const bool is_definition = statement.kind == StatementKind::equation && is_head(statement);
@@ -155,7 +155,7 @@ Formula read_expression(std::string_view text, const IsDeclared& is_declared,
   const Value value = last_defined != nullptr ? expansion.evaluate(*last_defined)
                                               : expansion.evaluate(statements.back().right);
   formula.expression = expansion.real(value, statements.back().offset, "the formula");
-  if (keeps_long_sums) expansion.list_defined_elements();
+  if (most_written_out) expansion.list_defined_elements();
   expansion.refuse_doubtful_e();
   return formula;
 }
@@ -170,13 +170,14 @@ std::vector<std::string> Formula::name_texts() const {
 }
 
 Formula parse_row_expression(std::string_view text, const IsDeclared& is_declared) {
-  return read_expression(text, is_declared, /*keeps_long_sums=*/false);
+  return read_expression(text, is_declared, std::nullopt);
 }
 
-std::optional<Formula> parse_with_long_sums(std::string_view text, const IsDeclared& is_declared) {
+std::optional<Formula> parse_with_long_sums(std::string_view text, const IsDeclared& is_declared,
+                                            int most_written_out) {
   if (text.find("sum") == std::string_view::npos) return std::nullopt;
   try {
-    Formula formula = read_expression(text, is_declared, /*keeps_long_sums=*/true);
+    Formula formula = read_expression(text, is_declared, most_written_out);
     if (formula.long_sums.empty() || !formula.comparisons.empty()) return std::nullopt;
     return formula;
   } catch (const InputError&) {

@@ -107,9 +107,10 @@ using IsDeclared = std::function<bool(const std::string& name)>;
 /// is. Throws InputError.
 Formula parse_expression(std::string_view text, const IsDeclared& is_declared = {});
 
-/// The same, but a sum of many terms is not written out. Nothing if it has none, or if one cannot
-/// be read so, as when it is complex; parse_expression then reports any fault.
-std::optional<Formula> parse_with_long_sums(std::string_view text, const IsDeclared& is_declared);
+/// The same, but a sum of more terms than `most_written_out` is kept whole. Nothing if it has none,
+/// or if one cannot be read so, as when it is complex; parse_expression then reports any fault.
+std::optional<Formula> parse_with_long_sums(std::string_view text, const IsDeclared& is_declared,
+                                            int most_written_out);
 
 /// The same for an expression of columns, which may compare them with texts.
 Formula parse_row_expression(std::string_view text, const IsDeclared& is_declared = {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 
 #include "kernel/simd.hpp"
 #include "support/parallel.hpp"
@@ -158,10 +159,12 @@ void invert_panel(const SparseLayout& layout, SparseIndex s, const Vector& facto
   const Index width = panel.width;
   const Index count = panel.height - width;
   const auto stride = static_cast<Index>(simd::padded(count, simd::kWidestVector));
-  double* cells = scratch_cells(stride * (count + width) + width * panel.height);
+  double* cells = scratch_cells(stride * (count + width) + width * (panel.height + count));
   Eigen::Map<Matrix> known(cells, stride, count);
   Eigen::Map<Matrix> product(cells + stride * count, stride, width);
-  Eigen::Map<Matrix> solved(cells + stride * (count + width), width, panel.height);
+  using ByRows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+  Eigen::Map<ByRows> solved(cells + stride * (count + width), width, panel.height);
+  Eigen::Map<Matrix> right(solved.data() + solved.size(), width, count);
 
   for (Index first = 0; first < count;) {
     const Overlap overlap(layout, {s, static_cast<SparseIndex>(width + first)});
@@ -177,16 +180,16 @@ void invert_panel(const SparseLayout& layout, SparseIndex s, const Vector& facto
 
   // The transposes of L_D^-1 and of Y, side by side.
   const Eigen::Map<const Matrix> lower(factor.data() + panel.first_value, panel.height, width);
-  for (Index i = 0; i < panel.height; ++i) {
-    for (Index j = width - 1; j >= 0; --j) {
-      double sum = i < width ? static_cast<double>(i == j) : lower(i, j);
-      for (Index k = j + 1; k < width; ++k) sum -= solved(k, i) * lower(k, j);
-      solved(j, i) = sum / lower(j, j);
-    }
+  solved.leftCols(width).setIdentity();
+  solved.rightCols(count) = lower.bottomRows(count).transpose();
+  for (Index j = width - 1; j >= 0; --j) {
+    for (Index k = j + 1; k < width; ++k) solved.row(j) -= lower(k, j) * solved.row(k);
+    solved.row(j) *= 1 / lower(j, j);
   }
+  right = solved.rightCols(count);
   const auto sized = [](Index size) { return static_cast<std::size_t>(size); };
-  simd::multiply_panels({known.data(), sized(stride), solved.data() + width * width, sized(width),
-                         sized(count), sized(width), sized(count), product.data()});
+  simd::multiply_panels({known.data(), sized(stride), right.data(), sized(width), sized(count),
+                         sized(width), sized(count), product.data()});
   Eigen::Map<Matrix> own(inverse.data() + panel.first_value, panel.height, width);
   own.bottomRows(count) = -product.topRows(count);
   own.topRows(width) = solved.leftCols(width).lazyProduct(solved.leftCols(width).transpose()) +
@@ -227,8 +230,20 @@ Vector SparseCholesky::solve(const Vector& right_side) const {
 Vector SparseCholesky::inverse_entries() const {
   const SparseLayout::Schedule& schedule = layout_->schedule();
   Vector inverse(values_.size());
-  for (auto s = schedule.top.rbegin(); s != schedule.top.rend(); ++s)
-    invert_panel(*layout_, *s, values_, inverse);
+  // A panel needs only its ancestors, so those at one depth go together.
+  std::vector<std::vector<SparseIndex>> levels;
+  std::map<SparseIndex, std::size_t> depths;
+  for (auto s = schedule.top.rbegin(); s != schedule.top.rend(); ++s) {
+    const Supernode& panel = layout_->supernodes()[*s];
+    const auto below = layout_->rows_of(panel).subspan(panel.width);
+    const std::size_t depth = depths[*s] =
+        below.empty() ? 0 : depths.at(layout_->owner_of(below[0])) + 1;
+    levels.resize(std::max(levels.size(), depth + 1));
+    levels[depth].push_back(*s);
+  }
+  for (const std::vector<SparseIndex>& level : levels)
+    parallel_for(level.size(),
+                 [&](std::size_t k) { invert_panel(*layout_, level[k], values_, inverse); });
   parallel_for(schedule.subtrees.size(), [&](std::size_t k) {
     const auto [first, end] = schedule.subtrees[k];
     for (SparseIndex s = end - 1; s >= first; --s) invert_panel(*layout_, s, values_, inverse);

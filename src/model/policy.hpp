@@ -51,7 +51,7 @@ struct PolicyInputs {
   SlopeSource slope_source = SlopeSource::formula;
   bool is_one_of_many = false;  ///< A series of `fit_many`.
   /// The method and the steps are left to us, one step will not do, and a sample has the same
-  /// minimum, which under a penalty, with labels or with errors in a predictor it has not.
+  /// minimum, which under a penalty or with labels it has not.
   bool sample_may_help = false;
 };
 

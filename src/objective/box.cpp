@@ -6,24 +6,36 @@
 
 namespace talweg {
 
-Box make_box(const Bounds& bounds, std::span<const std::string> names, const PartialStart& start) {
+Box read_box(const Bounds& bounds, std::span<const std::string> names,
+             const NameIndex::MayLack& may_lack) {
   if (bounds.empty()) return {};
   Box box = Box::everywhere(std::ssize(names));
-  const NameIndex index(names);
-  for (const auto& [name, interval] : index.with_each_element(bounds)) {
-    const auto i = static_cast<Index>(index.at(name, Option::bounds));
-    const auto [low, high] = interval;
+  NameIndex(names).for_each(bounds, Option::bounds, may_lack,
+                            [&](std::size_t i, Interval interval) {
+                              box.low(static_cast<Index>(i)) = interval.low;
+                              box.high(static_cast<Index>(i)) = interval.high;
+                            });
+  return box;
+}
+
+void check_box(const Box& box, std::span<const std::string> names, const PartialStart& start) {
+  for (Index i = 0; i < box.low.size(); ++i) {
+    const double low = box.low(i);
+    const double high = box.high(i);
     if (!(low <= high) || low == kInfinity || high == -kInfinity) {
       throw InputError(fmt::format("{} leaves {} no value: it runs from {} to {}", Option::bounds,
-                                   quoted_text(name), low, high));
+                                   quoted_text(names[i]), low, high));
     }
     if (const auto value = start[i]; value && (*value < low || *value > high)) {
-      throw InputError(fmt::format("{} starts at {}, outside its bounds {}:{}", quoted_text(name),
-                                   *value, low, high));
+      throw InputError(fmt::format("{} starts at {}, outside its bounds {}:{}",
+                                   quoted_text(names[i]), *value, low, high));
     }
-    box.low(i) = low;
-    box.high(i) = high;
   }
+}
+
+Box make_box(const Bounds& bounds, std::span<const std::string> names, const PartialStart& start) {
+  Box box = read_box(bounds, names, {});
+  check_box(box, names, start);
   return box;
 }
 

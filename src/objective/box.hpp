@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/linear_algebra.hpp"
+#include "support/names.hpp"
 #include "talweg/options.hpp"
 
 namespace talweg {
@@ -69,7 +70,12 @@ struct Box {
 /// A start in which some values may be left open.
 using PartialStart = std::vector<std::optional<double>>;
 
-/// Throws an InputError for an unknown name, an empty interval, or a start outside the bounds.
+/// Throws an InputError for an unknown name.
+Box read_box(const Bounds& bounds, std::span<const std::string> names,
+             const NameIndex::MayLack& may_lack);
+/// Throws an InputError for an empty interval, or a start outside the bounds.
+void check_box(const Box& box, std::span<const std::string> names, const PartialStart& start);
+/// Does both.
 Box make_box(const Bounds& bounds, std::span<const std::string> names, const PartialStart& start);
 
 /// The same for unnamed variables; each list is empty, or has one value for all or one for each. It

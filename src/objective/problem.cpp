@@ -66,43 +66,39 @@ Vector all_but_intercepts(const Model& model) {
 }
 
 /// A start or a bound for a parameter that is fixed has nothing left to act on.
-template <class Map>
-Map for_free_parameters(const Map& map, const Model& model) {
-  if (model.fixed.empty()) return map;
-  std::vector<std::string> all = model.parameters;
-  for (const auto& entry : model.fixed) all.push_back(entry.first);
-  Map written_out = NameIndex(all).with_each_element(map);
-  for (const auto& entry : model.fixed) written_out.erase(entry.first);
-  return written_out;
-}
-
-/// A parameter that is a mixture's weight lies between 0 and 1, and may end on either.
-Bounds with_weights_bounded(Bounds bounds, const Model& model) {
-  const Model& written = as_written(model);
-  for (const Response& response : written.responses) {
-    Distribution::for_each(response.distribution, [&](const Distribution& part) {
-      if (part.family != Family::mixture || !model.is_general()) return;
-      const Node weight = written.graph[part.arguments[0]];
-      if (weight.op != Op::parameter) return;
-      bounds = NameIndex(model.parameters).with_each_element(bounds);
-      const Indexing::Place place = place_of(model, weight.index);
-      for (const std::string& name : std::span(model.parameters).subspan(place.first, place.count))
-        bounds[name] = {std::max(bounds[name].low, 0.0), std::min(bounds[name].high, 1.0)};
-    });
-  }
-  return bounds;
+bool is_fixed(const Model& model, std::string_view name) {
+  return std::ranges::any_of(model.fixed, [&](const auto& entry) {
+    return entry.first == name || base_of(entry.first) == name;
+  });
 }
 
 /// A start from an earlier fit may have labels that these rows lack.
-Values without_absent_labels(Values start, const Model& model, const NameIndex& index) {
-  if (!model.indexing) return start;
-  const NameIndex pooled(model.indexing->pooled.parameters);
-  std::erase_if(start, [&](const auto& entry) {
-    const std::string& name = entry.first;
-    return name.ends_with(']') && !index.find(name) && !pooled.find(name) &&
-           !pooled.elements_of(name.substr(0, name.find('['))).empty();
-  });
-  return start;
+bool is_of_absent_label(const Model& model, std::string_view name) {
+  if (!model.indexing) return false;
+  const Indexing& indexing = *model.indexing;
+  for (std::size_t j = 0; j < indexing.places.size(); ++j) {
+    const std::string& written = indexing.pooled.parameters[j];
+    if (indexing.places[j].column && base_of(written) == base_of(name) && written != name)
+      return true;
+  }
+  return false;
+}
+
+/// A parameter that is a mixture's weight lies between 0 and 1, and may end on either.
+void bound_weights(Problem& problem) {
+  const Model& written = as_written(problem.model);
+  for (const Response& response : written.responses) {
+    Distribution::for_each(response.distribution, [&](const Distribution& part) {
+      if (part.family != Family::mixture || !written.is_general()) return;
+      const Node weight = written.graph[part.arguments[0]];
+      if (weight.op != Op::parameter) return;
+      const Indexing::Place place = place_of(problem.model, weight.index);
+      const auto own = Eigen::seqN(place.first, place.count);
+      problem.box = problem.box.written_out(std::ssize(problem.given));
+      problem.box.low(own) = problem.box.low(own).cwiseMax(0);
+      problem.box.high(own) = problem.box.high(own).cwiseMin(1);
+    });
+  }
 }
 
 void hold_fixed_elements(Problem& problem) {
@@ -120,12 +116,14 @@ Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_
   check_fit_options(options);
   refuse_what_the_model_cannot_take(*this);
   const NameIndex index(model.parameters);
-  given =
-      index.arrange(without_absent_labels(for_free_parameters(options.start, model), model, index),
-                    Option::start);
+  const auto is_gone = [&](const std::string& name) { return is_fixed(model, name); };
+  given = index.arrange(options.start, Option::start, [&](const std::string& name) {
+    return is_gone(name) || is_of_absent_label(model, name);
+  });
   is_shared = index.chosen(options.shared, Option::shared);
-  box = make_box(with_weights_bounded(for_free_parameters(options.solver.bounds, model), model),
-                 model.parameters, given);
+  box = read_box(options.solver.bounds, model.parameters, is_gone);
+  bound_weights(*this);
+  check_box(box, model.parameters, given);
   if (model.indexing) hold_fixed_elements(*this);
   if (is_penalised()) penalised = all_but_intercepts(model);
   squares = compile_loss(model, least_squares_terms);
@@ -156,7 +154,7 @@ Policy Problem::policy_for(std::size_t rows) const {
                         .is_one_of_many = is_one_of_many,
                         .sample_may_help = is_automatic(options.solver) && !takes_one_step &&
                                            !is_penalised() && options.shared.empty() &&
-                                           !model.indexing && !model.predictor_errors});
+                                           !model.indexing});
 }
 
 const Program& Problem::residual() const {

@@ -3,14 +3,29 @@
 #include <algorithm>
 
 #include "formula/differentiate.hpp"
+#include "kernel/block_runner.hpp"
 
 namespace talweg {
 namespace {
+
+/// Costly terms without a variable, such as sin(i/100), become columns.
+void compute_constant_terms(SeparableFormula::Form& form) {
+  Graph& graph = form.graph;
+  form.term = graph.rewrite(form.term, [&](NodeId id, const Node& node) -> std::optional<NodeId> {
+    if (node.uses_parameters || node.operands().empty() || is_arithmetic(node.op))
+      return std::nullopt;
+    Rows rows{.count = form.rows};
+    for (const std::vector<double>& column : form.columns) rows.columns.push_back(column.data());
+    form.columns.push_back(evaluate_rows(graph, id, rows, {}));
+    return graph.column(form.columns.size() - 1);
+  });
+}
 
 /// It moves the variables out of the forms, and refers to their columns.
 std::vector<Elements> take_elements(SeparableFormula& formula) {
   std::vector<Elements> all;
   for (SeparableFormula::Form& form : formula.forms) {
+    compute_constant_terms(form);
     Elements& elements = all.emplace_back(Elements{.rows = {.count = form.rows}});
     for (const std::vector<double>& column : form.columns)
       elements.rows.columns.push_back(column.data());

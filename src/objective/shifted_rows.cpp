@@ -8,107 +8,149 @@
 namespace talweg {
 namespace {
 
-constexpr Index kShiftedAtOnce = 256;  // A block of the kernel.
-using Cells = Eigen::Array<double, Eigen::Dynamic, 1, 0, kShiftedAtOnce>;
+constexpr std::size_t kShiftedAtOnce = 256;  // A block of the kernel.
+using Cells = std::array<double, kShiftedAtOnce>;
 
-/// Newton's method on the shifts of a block of rows, in units of their sigmas. It always begins at
-/// zero, so that the result depends on the parameters alone.
+// The outputs of the program for one trial of the shifts, which are in units of their sigmas. The
+// first three are the columns of ShiftedRows.
+constexpr std::size_t kChangedColumns = 3;
+constexpr std::size_t kSum = 3;
+constexpr std::size_t kStep = 4;
+constexpr std::size_t kOutputCount = 5;
+
+/// The shifts are in the column `width`. On a kink of the curve, the slope that serves is the one
+/// at right angles to the row's way, and the next column is 1 there.
+std::vector<NodeId> trial_outputs(const Model& model, Graph& graph, std::size_t width) {
+  const auto column = [&](std::size_t j) { return Expr{&graph, graph.column(j)}; };
+  const Expr x = column(model.predictor_errors.value().column);
+  const Expr sigma_x = column(model.predictor_errors.value().sigma_column);
+  const Expr y{&graph, model.response};
+  const Expr sigma_y{&graph, model.sigma.value()};
+  const std::size_t variable = model.parameters.size();
+  const Expr shift{&graph, graph.parameter(variable)};
+  graph.gathered[variable] = width;
+  const Expr shifted = x + sigma_x * shift;
+  const auto slope_of = [&](Expr node) {
+    return Expr{&graph, differentiate(graph, node.id, variable + 1).back()};
+  };
+
+  const Expr curve{&graph, graph.rewrite(model.prediction, [&](NodeId id, const Node& /*node*/) {
+                     return id == x.id ? std::optional(shifted.id) : std::nullopt;
+                   })};
+  const Expr slope = slope_of(curve);
+  const Expr precision = 1 / sigma_y;
+  const Expr residual = (curve - y) * precision;
+  const Expr rate = slope * precision;
+  const Expr gauss_newton = 1 + rate * rate;
+  const Expr newton = gauss_newton + residual * precision * slope_of(slope);
+  constexpr double kLeastShare = 0.1;  // Of the curvature, so that a step always goes downhill.
+  const Expr least = kLeastShare * gauss_newton;
+  const Expr step =
+      -(residual * rate + shift) / choose(apply(Op::less, least, newton), newton, least);
+
+  const Expr used = choose(column(width + 1) * residual, -shift / residual, rate);
+  return {shifted.id, (y + sigma_y * used * shift).id,
+          (sigma_y * apply(Op::sqrt, 1 + used * used)).id, (residual * residual + shift * shift).id,
+          step.id};
+}
+
+/// Newton's method on the shifts of a block of rows. It always begins at zero, so that the result
+/// depends on the parameters alone.
 class ShiftSolver {
  public:
-  ShiftSolver(const Model& model, Rows rows)
-      : column_(model.predictor_errors.value().column),
-        rows_(std::move(rows)),
-        x_(cells(column_)),
-        y_(cells(model.response_column())),
-        sigma_x_(cells(model.predictor_errors.value().sigma_column)),
-        sigma_y_(cells(model.graph[model.sigma.value()].index)),
-        precision_(1 / sigma_y_),
-        at_(x_) {
-    rows_.columns[column_] = at_.data();
-  }
+  ShiftSolver(const Program& program, std::span<const double> scalars, Rows rows)
+      : program_(program),
+        scalars_(scalars),
+        rows_(with_own_columns(std::move(rows))),
+        runner_(program, rows_, scalars) {}
 
-  /// Gives the three columns of ShiftedRows.
-  void solve(const Program& curve, std::span<const double> scalars, Eigen::Ref<Matrix> columns) {
-    constexpr int kMostRounds = 100;  // Enough to halve any step to nothing.
-    // The gradient of the fit is off by about as much, and the sum by its square.
-    constexpr double kSettled = 1e-10;
-    BlockRunner runner(curve, rows_, scalars);
-    Trial best = evaluate(Cells::Zero(x_.size()), curve, scalars, runner);
-    Cells share = Cells::Ones(x_.size());
-    for (int round = 0; round < kMostRounds; ++round) {
-      const Cells step = share * best.step;
-      if (!(step.abs() > kSettled * (1 + best.shift.abs())).any()) break;
-      Trial next = evaluate(best.shift + step, curve, scalars, runner);
-      // Where the sums differ only by rounding, a step is good if it leaves less of one.
-      constexpr double kRounding = 1e-9;
-      const auto gains =
-          (next.sum < best.sum * (1 - kRounding) ||
-           (next.sum <= best.sum * (1 + kRounding) && next.step.abs() <= best.step.abs() / 2))
-              .eval();
-      if (gains.all()) {
-        best = std::move(next);
-        share.setOnes();
-        continue;
-      }
-      share = gains.select(1, share / 4);
-      for (Cells Trial::*part :
-           {&Trial::shift, &Trial::value, &Trial::slope, &Trial::sum, &Trial::step})
-        best.*part = gains.select(next.*part, best.*part);
+  void solve(Eigen::Ref<Matrix> columns) {
+    constexpr int kMostRounds = 100;  // Enough to shrink any step to nothing.
+    evaluate();
+    sums_ = outputs_[kSum];
+    steps_ = outputs_[kStep];
+    shares_.fill(1);
+    bool is_at_best = true;
+    for (int round = 0; round < kMostRounds && propose(); ++round) {
+      evaluate();
+      is_at_best = accept();
     }
-    // On a kink of the curve, the slope that serves is the one at right angles to the row's way.
-    constexpr double kOnKink = 1e-6;
-    const Cells slope = (best.step.abs() > kOnKink * (1 + best.shift.abs()) && best.value != y_)
-                            .select(best.shift * sigma_y_.square() / (y_ - best.value), best.slope);
-    columns.col(0) = x_ + sigma_x_ * best.shift;
-    columns.col(1) = y_ + slope * best.shift;
-    columns.col(2) = (sigma_y_.square() + slope.square()).sqrt();
+    if (!is_at_best) {
+      constexpr double kOnKink = 1e-4;  // Of a sigma: a step that rounding does not explain.
+      tried_ = best_;
+      std::ranges::transform(steps_, is_on_kink_.begin(),
+                             [](double step) { return std::abs(step) > kOnKink ? 1 : 0; });
+      evaluate();
+    }
+    for (Index k = 0; k < columns.cols(); ++k)
+      std::copy_n(outputs_.at(k).begin(), rows_.count, columns.col(k).data());
   }
 
  private:
-  struct Trial {
-    Cells shift;
-    Cells value;
-    Cells slope;  ///< By the shift.
-    Cells sum;
-    Cells step;
-  };
-
-  [[nodiscard]] Cells cells(std::size_t column) const {
-    return Eigen::Map<const Eigen::ArrayXd>(rows_.columns[column], static_cast<Index>(rows_.count));
+  Rows with_own_columns(Rows rows) {
+    rows.columns.insert(rows.columns.end(), {tried_.data(), is_on_kink_.data()});
+    return rows;
   }
 
-  Trial evaluate(const Cells& shift, const Program& curve, std::span<const double> scalars,
-                 BlockRunner& runner) {
-    at_ = x_ + sigma_x_ * shift;
-    std::array<Cells, 3> outputs{Cells(x_.size()), Cells(x_.size()), Cells(x_.size())};
-    for (Index begin = 0; begin < x_.size();) {
-      const auto count = static_cast<Index>(runner.run(begin, rows_.count));
-      for (std::size_t k = 0; k < outputs.size(); ++k)
-        outputs.at(k).segment(begin, count) =
-            scalars[curve.outputs[k].scale] *
-            Eigen::Map<const Eigen::ArrayXd>(runner.cores()[k], count);
+  void evaluate() {
+    for (std::size_t begin = 0; begin < rows_.count;) {
+      const std::size_t count = runner_.run(begin, rows_.count);
+      for (std::size_t k = 0; k < kOutputCount; ++k) {
+        const double scale = scalars_[program_.outputs[k].scale];
+        std::transform(runner_.cores()[k], runner_.cores()[k] + count, &outputs_.at(k)[begin],
+                       [scale](double core) { return scale * core; });
+      }
       begin += count;
     }
-    Trial trial{shift, outputs[0], (sigma_x_ > 0).select(sigma_x_ * outputs[1], 0)};
-    const Cells residual = (trial.value - y_) * precision_;
-    const Cells rate = trial.slope * precision_;
-    const Cells gauss_newton = 1 + rate.square();
-    const Cells newton = gauss_newton + residual * precision_ * outputs[2] * sigma_x_.square();
-    constexpr double kLeastShare = 0.1;  // Of the curvature, so that a step always goes downhill.
-    trial.sum = residual.square() + shift.square();
-    trial.step = -(residual * rate + shift) /
-                 (newton > kLeastShare * gauss_newton).select(newton, kLeastShare * gauss_newton);
-    return trial;
   }
 
-  std::size_t column_;
+  /// A parameter is then off by far under this share of its error, and the sum by its square.
+  static constexpr double kSettled = 1e-7;
+
+  /// Says whether any row has a step left.
+  bool propose() {
+    double longest = 0;
+    for (std::size_t i = 0; i < rows_.count; ++i) {
+      const double step = shares_[i] * steps_[i];
+      tried_[i] = best_[i] + step;
+      longest = std::max(longest, std::abs(step));
+    }
+    return longest > kSettled;
+  }
+
+  /// Says whether every row has taken its step. One that is as short as this needs no test, which
+  /// rounding would spoil.
+  bool accept() {
+    constexpr double kSafeStep = 1e-5;
+    bool all = true;
+    for (std::size_t i = 0; i < rows_.count; ++i) {
+      if (outputs_[kSum][i] < sums_[i] || std::abs(steps_[i]) < kSafeStep) {
+        best_[i] = tried_[i];
+        sums_[i] = outputs_[kSum][i];
+        // A step that does not shrink is made of rounding, as beside a predictor of 10^9.
+        const bool is_noise = std::abs(steps_[i]) < kSafeStep &&
+                              std::abs(outputs_[kStep][i]) > std::abs(steps_[i]) / 2;
+        shares_[i] = is_noise ? shares_[i] / 4 : 1;
+        steps_[i] = outputs_[kStep][i];
+      } else {
+        shares_[i] /= 4;
+        all = false;
+      }
+    }
+    return all;
+  }
+
+  const Program& program_;
+  std::span<const double> scalars_;
+  Cells tried_{};
+  Cells is_on_kink_{};
   Rows rows_;
-  Cells x_;
-  Cells y_;
-  Cells sigma_x_;
-  Cells sigma_y_;
-  Cells precision_;
-  Cells at_;
+  BlockRunner runner_;
+  std::array<Cells, kOutputCount> outputs_{};
+  Cells best_{};
+  Cells sums_{};  ///< These two are at the best shifts.
+  Cells steps_{};
+  Cells shares_{};  ///< Of the steps, which are tried next.
 };
 
 }  // namespace
@@ -116,20 +158,9 @@ class ShiftSolver {
 ShiftedRows::ShiftedRows(const Model& model, Rows rows)
     : ChangedRows(std::move(rows)), model_(model) {
   Graph graph = model.graph;
-  const std::size_t variable = model.parameters.size();
-  const NodeId x = graph.column(model.predictor_errors.value().column);
-  const NodeId stand_in = graph.parameter(variable);
-  const auto replacing = [](NodeId old, NodeId by) {
-    return [=](NodeId id, const Node& /*node*/) {
-      return id == old ? std::optional(by) : std::nullopt;
-    };
-  };
-  std::vector<NodeId> outputs{graph.rewrite(model.prediction, replacing(x, stand_in))};
-  for (int order = 1; order <= 2; ++order)
-    outputs.push_back(differentiate(graph, outputs.back(), variable + 1).back());
-  outputs = graph.rewrite(outputs, replacing(stand_in, x));
-  exact_curve_ = compile(graph, outputs, Program::Form::exact);
-  fast_curve_ = compile(graph, outputs, Program::Form::fast);
+  const std::vector<NodeId> outputs = trial_outputs(model, graph, unchanged().width());
+  exact_trial_ = compile(graph, outputs, Program::Form::exact);
+  fast_trial_ = compile(graph, outputs, Program::Form::fast);
 }
 
 std::shared_ptr<const ShiftedRows::Shifted> ShiftedRows::shifted_at(
@@ -139,18 +170,18 @@ std::shared_ptr<const ShiftedRows::Shifted> ShiftedRows::shifted_at(
     if (last_ && std::ranges::equal(last_->parameters, parameters)) return last_;
   }
   const auto shifted = std::make_shared<Shifted>(
-      Shifted{{parameters.begin(), parameters.end()}, Matrix(count(), 3)});
-  const std::vector<double> exact_scalars = exact_curve_.scalars<double>(parameters);
-  const std::vector<double> fast_scalars = fast_curve_.scalars<double>(parameters);
+      Shifted{{parameters.begin(), parameters.end()}, Matrix(count(), kChangedColumns)});
+  const std::vector<double> exact_scalars = exact_trial_.scalars<double>(parameters);
+  const std::vector<double> fast_scalars = fast_trial_.scalars<double>(parameters);
   parallel_for((count() + kChunkRows - 1) / kChunkRows, [&](std::size_t chunk) {
     const std::size_t end = std::min(count(), (chunk + 1) * kChunkRows);
     for (std::size_t first = chunk * kChunkRows; first < end; first += kShiftedAtOnce) {
       const std::size_t length = std::min<std::size_t>(kShiftedAtOnce, end - first);
-      ShiftSolver solver(model_, unchanged().slice(first, length));
+      const Rows rows = unchanged().slice(first, length);
       auto block =
           shifted->columns.middleRows(static_cast<Index>(first), static_cast<Index>(length));
-      solver.solve(fast_curve_, fast_scalars, block);
-      if (!std::isfinite(block.sum())) solver.solve(exact_curve_, exact_scalars, block);
+      ShiftSolver(fast_trial_, fast_scalars, rows).solve(block);
+      if (!std::isfinite(block.sum())) ShiftSolver(exact_trial_, exact_scalars, rows).solve(block);
     }
   });
   const std::scoped_lock lock(mutex_);

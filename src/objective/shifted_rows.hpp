@@ -25,6 +25,11 @@ class ShiftedRows final : public ChangedRows {
                                            std::span<const double> parameters) const override {
     return LocalRows(unchanged()).values(program, parameters);
   }
+  /// At the shifted one.
+  [[nodiscard]] std::vector<double> shifted_values(const Program& program,
+                                                   std::span<const double> parameters) const {
+    return ChangedRows::values(program, parameters);
+  }
 
  private:
   struct Shifted {
@@ -37,8 +42,8 @@ class ShiftedRows final : public ChangedRows {
   [[nodiscard]] std::shared_ptr<const Shifted> shifted_at(std::span<const double> parameters) const;
 
   const Model& model_;
-  Program exact_curve_;  ///< These two give f, f' and f''.
-  Program fast_curve_;
+  Program exact_trial_;
+  Program fast_trial_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const Shifted> last_;  ///< Several passes are often made at one point.
 };

@@ -99,11 +99,21 @@ bool VariableTable::number_elements(const std::string& base, const std::vector<U
     return false;
   };
   std::vector<Cell> cells;
+  std::vector<Index> ends{0};  // Of the cells of each use.
   for (Use* use : uses) {
     use->variables.resize(use->rows);
+    const Index before = std::ssize(cells);
     for (std::size_t row = 0; row < use->rows; ++row) cells.emplace_back(use, row);
+    // A use mostly ascends already.
+    const auto own = cells.begin() + before;
+    if (!std::is_sorted(own, cells.end(), is_before)) std::stable_sort(own, cells.end(), is_before);
+    ends.push_back(std::ssize(cells));
   }
-  std::ranges::stable_sort(cells, is_before);
+  for (std::size_t width = 1; width < uses.size(); width *= 2) {
+    for (std::size_t k = 0; k + width < uses.size(); k += 2 * width)
+      std::inplace_merge(cells.begin() + ends[k], cells.begin() + ends[k + width],
+                         cells.begin() + ends[std::min(k + 2 * width, uses.size())], is_before);
+  }
 
   SparseIndex variable = 0;
   std::vector<std::string> indices(uses.front()->indices.size());

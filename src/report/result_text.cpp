@@ -6,6 +6,7 @@
 #include <set>
 
 #include "report/layout.hpp"
+#include "support/names.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
@@ -34,12 +35,9 @@ std::vector<TextRow> rows_in_short(std::span<const std::string> names,
                                    const std::function<TextRow(std::size_t)>& row_of) {
   constexpr std::size_t kMostInFull = 60;  // About a screen.
   constexpr std::size_t kElementsShown = 3;
-  const auto base_of = [&](std::size_t i) {
-    return std::string_view(names[i]).substr(0, names[i].find('['));
-  };
   std::vector<TextRow> rows;
   for (std::size_t first = 0, end = 0; first < names.size(); first = end) {
-    while (end < names.size() && base_of(end) == base_of(first)) ++end;
+    while (end < names.size() && base_of(names[end]) == base_of(names[first])) ++end;
     const bool is_cut = names.size() > kMostInFull && end - first > 2 * kElementsShown;
     for (std::size_t i = first; i < (is_cut ? first + kElementsShown : end); ++i)
       rows.push_back(row_of(i));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "objective/shifted_rows.hpp"
 #include "rows/median.hpp"
 
 namespace talweg {
@@ -42,7 +43,10 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
   if (model.predictor_columns.empty() || !model.has_curve()) return false;
   const RowSubset subset = rows.take(runs_of_rows(rows.count()));
   const Rows& tried = subset.rows();
-  Vector residuals = residuals_on(problem, tried, x);
+  Vector residuals =
+      model.predictor_errors
+          ? to_vector(ShiftedRows(model, tried).shifted_values(problem.residual(), as_span(x)))
+          : residuals_on(problem, tried, x);
 
   Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(residuals.size());
   if (model.sigma) weights /= to_vector(tried.column(model.graph[*model.sigma].index)).array();

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <iomanip>
+#include <limits>
 #include <sstream>
 
 #include "support/diagnostics.hpp"
@@ -12,14 +14,30 @@
 
 namespace talweg {
 
-NameIndex::NameIndex(std::span<const std::string> names) : names_(names) {
-  positions_.reserve(names.size());
-  for (std::size_t i = 0; i < names.size(); ++i) positions_.try_emplace(names[i], i);
+namespace {
+
+constexpr std::uint32_t kNoPlace = std::numeric_limits<std::uint32_t>::max();
+
+}  // namespace
+
+NameIndex::NameIndex(std::span<const std::string> names)
+    : names_(names), slots_(std::bit_ceil(2 * names.size() + 1), kNoPlace) {
+  for (std::uint32_t i = 0; i < names.size(); ++i) {
+    std::uint32_t& slot = slots_[slot_for(names[i])];
+    slot = std::min(slot, i);
+  }
+}
+
+std::size_t NameIndex::slot_for(std::string_view name) const {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t slot = std::hash<std::string_view>()(name) & mask;
+  while (slots_[slot] != kNoPlace && names_[slots_[slot]] != name) slot = (slot + 1) & mask;
+  return slot;
 }
 
 std::optional<std::size_t> NameIndex::find(std::string_view name) const {
-  const auto entry = positions_.find(normalized(name));
-  return entry == positions_.end() ? std::nullopt : std::optional(entry->second);
+  const std::uint32_t place = slots_[slot_for(normalized(name))];
+  return place == kNoPlace ? std::nullopt : std::optional<std::size_t>(place);
 }
 
 std::size_t NameIndex::at(std::string_view name, Option option) const {
@@ -34,12 +52,14 @@ std::size_t NameIndex::at(std::string_view name, std::string_view source) const 
                                near ? fmt::format("; did you mean {}?", quoted_text(*near)) : ""));
 }
 
-std::vector<std::string> NameIndex::elements_of(std::string_view name) const {
-  std::vector<std::string> elements;
-  if (find(name)) return elements;
-  const std::string prefix = normalized(name) + '[';
-  std::ranges::copy_if(names_, std::back_inserter(elements),
-                       [&](const std::string& known) { return known.starts_with(prefix); });
+std::vector<std::size_t> NameIndex::elements_of(const std::string& name, Option option,
+                                                const MayLack& may_lack) const {
+  const std::string base = normalized(name);
+  std::vector<std::size_t> elements;
+  for (std::size_t i = 0; i < names_.size() && !name.ends_with(']'); ++i) {
+    if (base_of(names_[i]) == base) elements.push_back(i);
+  }
+  if (elements.empty() && !(may_lack && may_lack(base))) elements.push_back(at(name, option));
   return elements;
 }
 
@@ -52,33 +72,31 @@ std::vector<bool> NameIndex::chosen(std::span<const std::string> list, Option op
   return flags;
 }
 
-std::vector<std::optional<double>> NameIndex::arrange(const Values& values, Option option) const {
+std::vector<std::optional<double>> NameIndex::arrange(const Values& values, Option option,
+                                                      const MayLack& may_lack) const {
   std::vector<std::optional<double>> arranged(names_.size());
-  for (const auto& [name, value] : with_each_element(values)) {
-    if (!std::isfinite(value)) {
-      throw InputError(fmt::format("{} needs a finite number for {}", option, quoted_text(name)));
-    }
-    arranged[at(name, option)] = value;
-  }
+  for_each(values, option, may_lack, [&](std::size_t i, double value) {
+    if (!std::isfinite(value))
+      throw InputError(
+          fmt::format("{} needs a finite number for {}", option, quoted_text(names_[i])));
+    arranged[i] = value;
+  });
   return arranged;
 }
 
 std::string joined_labels(std::span<const std::string> labels) {
   if (labels.size() == 1) return labels.front();
-  std::ostringstream text;
+  std::string text;
   for (const std::string& label : labels) {
-    if (&label != labels.data()) text << ',';
-    if (label.find_first_of(",\"") == std::string::npos) {
-      text << label;
-    } else {
-      text << std::quoted(label, '"', '"');
-    }
+    if (&label != labels.data()) text += ',';
+    const bool is_plain = label.find_first_of(",\"") == std::string::npos;
+    text += is_plain ? label : (std::ostringstream() << std::quoted(label, '"', '"')).str();
   }
-  return text.str();
+  return text;
 }
 
 std::string element_name(std::string_view base, std::span<const std::string> indices) {
-  return fmt::format("{}[{}]", base, joined_labels(indices));
+  return std::string(base) + '[' + joined_labels(indices) + ']';
 }
 
 std::string describe_point(std::span<const std::string> names, std::span<const double> values) {

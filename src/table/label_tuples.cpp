@@ -15,9 +15,14 @@ namespace {
 class TupleCoder {
  public:
   std::size_t code(const LabelTuple& tuple) {
-    const auto [entry, is_new] = codes_.try_emplace(tuple, tuples.size());
-    if (is_new) tuples.push_back(tuple);
-    return entry->second;
+    // One column's own codes need no hashing.
+    if (tuple.size() == 1 && tuple[0] >= by_code_.size()) by_code_.resize(2 * tuple[0] + 1);
+    std::size_t& count = tuple.size() == 1 ? by_code_[tuple[0]] : by_tuple_[tuple];
+    if (count == 0) {
+      tuples.push_back(tuple);
+      count = tuples.size();
+    }
+    return count - 1;
   }
 
   /// Of the rows of one window; NaN for a row with a gap.
@@ -42,7 +47,9 @@ class TupleCoder {
   std::vector<LabelTuple> tuples;
 
  private:
-  std::unordered_map<LabelTuple, std::size_t, boost::hash<LabelTuple>> codes_;
+  /// These two hold one more than the number, or 0 for a tuple that is new.
+  std::vector<std::size_t> by_code_;
+  std::unordered_map<LabelTuple, std::size_t, boost::hash<LabelTuple>> by_tuple_;
 };
 
 }  // namespace

@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <unordered_map>
 
 #include "support/linear_algebra.hpp"
 #include "support/parallel.hpp"
@@ -39,9 +41,16 @@ NumberColumn convert(const Column& column, ColumnRequest::Kind kind) {
     LabelCoder coder;
     for (const std::string& text : column.texts)
       coded.values.push_back(coder.code(text, coded.labels));
-    for (const double value : column.values)
-      coded.values.push_back(
-          coder.code(std::isnan(value) ? "" : fmt::format("{}", value), coded.labels));
+    std::unordered_map<std::uint64_t, double> code_of_bits;
+    std::vector<double> codes(column.values.size());
+    std::ranges::transform(column.values, codes.begin(), [&](double value) {
+      const auto [entry, is_new] =
+          code_of_bits.try_emplace(std::bit_cast<std::uint64_t>(value), kNaN);
+      if (is_new && !std::isnan(value))
+        entry->second = coder.code(fmt::to_string(value), coded.labels);
+      return entry->second;
+    });
+    coded.values.append(codes);
     return coded;
   }
   if (column.texts.empty() && !column.holds_dates) return {Store<double>::borrowing(column.values)};

@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "support/store.hpp"
@@ -64,7 +65,10 @@ class LabelCoder {
   double code(std::string_view label, std::vector<std::string>& labels);
 
  private:
-  std::map<std::string, std::size_t, std::less<>> codes_;
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming): the library's name.
+  };
+  std::unordered_map<std::string, std::size_t, Hash, std::equal_to<>> codes_;
 };
 
 /// Replaces each code by the value that it indexes.

@@ -8,6 +8,7 @@
 #include "fit/indexed_names.hpp"
 #include "kernel/rows.hpp"
 #include "model/model.hpp"
+#include "model/options.hpp"
 #include "table/rearrange.hpp"
 #include "talweg/fit.hpp"
 
@@ -19,9 +20,13 @@ struct ModelInput {
   const detail::CurveFunction* function = nullptr;
 };
 
-/// A function may not be safe to call from several threads, unless the caller says so.
+/// A function may not be safe to call from several threads, unless the caller says so. One descent
+/// on a sparse one calls it from one thread, and uses the others for its matrices.
 inline int threads_for(const ModelInput& model, const FitOptions& options) {
-  return model.function != nullptr && options.solver.threads == 0 ? 1 : options.solver.threads;
+  const Options& solver = options.solver;
+  if (model.function == nullptr || solver.threads > 0) return solver.threads;
+  const bool has_many_runs = solver.global || options.profile || is_comparison(solver.compare);
+  return model.function->is_sparse && !has_many_runs ? 0 : 1;
 }
 
 /// The model with the complete rows of its columns.

@@ -9,18 +9,19 @@ namespace talweg {
 namespace {
 
 constexpr std::size_t kShiftedAtOnce = 256;  // A block of the kernel.
-using Cells = std::array<double, kShiftedAtOnce>;
+using Cells = Eigen::Array<double, Eigen::Dynamic, 1, 0, kShiftedAtOnce>;
 
-// The outputs of the program for one trial of the shifts, which are in units of their sigmas. The
-// first three are the columns of ShiftedRows.
-constexpr std::size_t kChangedColumns = 3;
-constexpr std::size_t kSum = 3;
-constexpr std::size_t kStep = 4;
-constexpr std::size_t kOutputCount = 5;
+constexpr Index kChangedColumns = 3;
+
+/// Of the shifts, which are in units of their sigmas.
+struct ShiftTerms {
+  std::vector<NodeId> trial;    ///< Each row's part of the sum, and Newton's step.
+  std::vector<NodeId> columns;  ///< Those of ShiftedRows.
+};
 
 /// The shifts are in the column `width`. On a kink of the curve, the slope that serves is the one
 /// at right angles to the row's way, and the next column is 1 there.
-std::vector<NodeId> trial_outputs(const Model& model, Graph& graph, std::size_t width) {
+ShiftTerms shift_terms(const Model& model, Graph& graph, std::size_t width) {
   const auto column = [&](std::size_t j) { return Expr{&graph, graph.column(j)}; };
   const Expr x = column(model.predictor_errors.value().column);
   const Expr sigma_x = column(model.predictor_errors.value().sigma_column);
@@ -49,108 +50,93 @@ std::vector<NodeId> trial_outputs(const Model& model, Graph& graph, std::size_t 
       -(residual * rate + shift) / choose(apply(Op::less, least, newton), newton, least);
 
   const Expr used = choose(column(width + 1) * residual, -shift / residual, rate);
-  return {shifted.id, (y + sigma_y * used * shift).id,
-          (sigma_y * apply(Op::sqrt, 1 + used * used)).id, (residual * residual + shift * shift).id,
-          step.id};
+  return {{(residual * residual + shift * shift).id, step.id},
+          {shifted.id, (y + sigma_y * used * shift).id,
+           (sigma_y * apply(Op::sqrt, 1 + used * used)).id}};
+}
+
+/// Writes each output to its own `stride` cells.
+void run_into(BlockRunner& runner, const Program& program, std::span<const double> scalars,
+              std::size_t rows, double* cells, std::size_t stride) {
+  for (std::size_t begin = 0; begin < rows;) {
+    const std::size_t count = runner.run(begin, rows);
+    for (std::size_t k = 0; k < program.outputs.size(); ++k) {
+      Eigen::Map<Vector>(cells + k * stride + begin, static_cast<Index>(count)) =
+          scalars[program.outputs[k].scale] *
+          Eigen::Map<const Vector>(runner.cores()[k], static_cast<Index>(count));
+    }
+    begin += count;
+  }
 }
 
 /// Newton's method on the shifts of a block of rows. It always begins at zero, so that the result
 /// depends on the parameters alone.
 class ShiftSolver {
  public:
-  ShiftSolver(const Program& program, std::span<const double> scalars, Rows rows)
-      : program_(program),
-        scalars_(scalars),
-        rows_(with_own_columns(std::move(rows))),
-        runner_(program, rows_, scalars) {}
-
-  void solve(Eigen::Ref<Matrix> columns) {
-    constexpr int kMostRounds = 100;  // Enough to shrink any step to nothing.
-    evaluate();
-    sums_ = outputs_[kSum];
-    steps_ = outputs_[kStep];
-    shares_.fill(1);
-    bool is_at_best = true;
-    for (int round = 0; round < kMostRounds && propose(); ++round) {
-      evaluate();
-      is_at_best = accept();
-    }
-    if (!is_at_best) {
-      constexpr double kOnKink = 1e-4;  // Of a sigma: a step that rounding does not explain.
-      tried_ = best_;
-      std::ranges::transform(steps_, is_on_kink_.begin(),
-                             [](double step) { return std::abs(step) > kOnKink ? 1 : 0; });
-      evaluate();
-    }
-    for (Index k = 0; k < columns.cols(); ++k)
-      std::copy_n(outputs_.at(k).begin(), rows_.count, columns.col(k).data());
+  explicit ShiftSolver(Rows rows)
+      : rows_(std::move(rows)), tried_(Cells::Zero(size())), is_on_kink_(tried_), best_(tried_) {
+    rows_.columns.insert(rows_.columns.end(), {tried_.data(), is_on_kink_.data()});
   }
+
+  void solve(const Program& trial, std::span<const double> scalars) {
+    constexpr int kMostRounds = 100;  // Enough to shrink any step to nothing.
+    BlockRunner runner(trial, rows_, scalars);
+    Outputs outputs(size(), 2);
+    run_into(runner, trial, scalars, rows_.count, outputs.data(), rows_.count);
+    sums_ = outputs.col(0);
+    moves_ = steps_ = outputs.col(1);
+    for (int round = 0; round < kMostRounds && has_moves_left(); ++round) {
+      tried_ = best_ + moves_;
+      run_into(runner, trial, scalars, rows_.count, outputs.data(), rows_.count);
+      accept(outputs);
+    }
+    is_on_kink_ = (steps_.abs() > kLastStep).cast<double>();
+    tried_ = best_ + (1 - is_on_kink_) * moves_;
+  }
+
+  /// With the shifts as two more columns.
+  [[nodiscard]] const Rows& rows() const { return rows_; }
 
  private:
-  Rows with_own_columns(Rows rows) {
-    rows.columns.insert(rows.columns.end(), {tried_.data(), is_on_kink_.data()});
-    return rows;
+  using Outputs = Eigen::Array<double, Eigen::Dynamic, 2, 0, kShiftedAtOnce>;
+
+  /// It is taken unchecked, and leaves about its square.
+  static constexpr double kLastStep = 1e-4;
+
+  [[nodiscard]] Index size() const { return static_cast<Index>(rows_.count); }
+
+  /// A row whose steps fail is beside a kink, where the sum is not flat, and so must get nearer.
+  [[nodiscard]] bool has_moves_left() const {
+    constexpr double kBesideKink = 1e-13;
+    return (steps_.abs() > kLastStep && moves_.abs() > kBesideKink).any();
   }
 
-  void evaluate() {
-    for (std::size_t begin = 0; begin < rows_.count;) {
-      const std::size_t count = runner_.run(begin, rows_.count);
-      for (std::size_t k = 0; k < kOutputCount; ++k) {
-        const double scale = scalars_[program_.outputs[k].scale];
-        std::transform(runner_.cores()[k], runner_.cores()[k] + count, &outputs_.at(k)[begin],
-                       [scale](double core) { return scale * core; });
-      }
-      begin += count;
+  void accept(const Outputs& outputs) {
+    const auto gains = outputs.col(0) < sums_ || steps_.abs() <= kLastStep;
+    if (gains.all()) {
+      best_ = tried_;
+      sums_ = outputs.col(0);
+      moves_ = steps_ = outputs.col(1);
+      return;
     }
-  }
-
-  /// A parameter is then off by far under this share of its error, and the sum by its square.
-  static constexpr double kSettled = 1e-7;
-
-  /// Says whether any row has a step left.
-  bool propose() {
-    double longest = 0;
-    for (std::size_t i = 0; i < rows_.count; ++i) {
-      const double step = shares_[i] * steps_[i];
-      tried_[i] = best_[i] + step;
-      longest = std::max(longest, std::abs(step));
-    }
-    return longest > kSettled;
-  }
-
-  /// Says whether every row has taken its step. One that is as short as this needs no test, which
-  /// rounding would spoil.
-  bool accept() {
-    constexpr double kSafeStep = 1e-5;
-    bool all = true;
-    for (std::size_t i = 0; i < rows_.count; ++i) {
-      if (outputs_[kSum][i] < sums_[i] || std::abs(steps_[i]) < kSafeStep) {
-        best_[i] = tried_[i];
-        sums_[i] = outputs_[kSum][i];
-        // A step that does not shrink is made of rounding, as beside a predictor of 10^9.
-        const bool is_noise = std::abs(steps_[i]) < kSafeStep &&
-                              std::abs(outputs_[kStep][i]) > std::abs(steps_[i]) / 2;
-        shares_[i] = is_noise ? shares_[i] / 4 : 1;
-        steps_[i] = outputs_[kStep][i];
+    for (Index i = 0; i < size(); ++i) {
+      if (gains(i)) {
+        best_(i) = tried_(i);
+        sums_(i) = outputs(i, 0);
+        moves_(i) = steps_(i) = outputs(i, 1);
       } else {
-        shares_[i] /= 4;
-        all = false;
+        moves_(i) /= 4;
       }
     }
-    return all;
   }
 
-  const Program& program_;
-  std::span<const double> scalars_;
-  Cells tried_{};
-  Cells is_on_kink_{};
   Rows rows_;
-  BlockRunner runner_;
-  std::array<Cells, kOutputCount> outputs_{};
-  Cells best_{};
-  Cells sums_{};  ///< These two are at the best shifts.
-  Cells steps_{};
-  Cells shares_{};  ///< Of the steps, which are tried next.
+  Cells tried_;
+  Cells is_on_kink_;
+  Cells best_;
+  Cells sums_;  ///< These two are at the best shifts.
+  Cells steps_;
+  Cells moves_;  ///< The steps, or the shares of them that are tried next.
 };
 
 }  // namespace
@@ -158,9 +144,9 @@ class ShiftSolver {
 ShiftedRows::ShiftedRows(const Model& model, Rows rows)
     : ChangedRows(std::move(rows)), model_(model) {
   Graph graph = model.graph;
-  const std::vector<NodeId> outputs = trial_outputs(model, graph, unchanged().width());
-  exact_trial_ = compile(graph, outputs, Program::Form::exact);
-  fast_trial_ = compile(graph, outputs, Program::Form::fast);
+  const ShiftTerms terms = shift_terms(model, graph, unchanged().width());
+  for (const Program::Form form : {Program::Form::fast, Program::Form::exact})
+    programs_.push_back({compile(graph, terms.trial, form), compile(graph, terms.columns, form)});
 }
 
 std::shared_ptr<const ShiftedRows::Shifted> ShiftedRows::shifted_at(
@@ -169,34 +155,41 @@ std::shared_ptr<const ShiftedRows::Shifted> ShiftedRows::shifted_at(
     const std::scoped_lock lock(mutex_);
     if (last_ && std::ranges::equal(last_->parameters, parameters)) return last_;
   }
-  const auto shifted = std::make_shared<Shifted>(
+  const auto found = std::make_shared<Shifted>(
       Shifted{{parameters.begin(), parameters.end()}, Matrix(count(), kChangedColumns)});
-  const std::vector<double> exact_scalars = exact_trial_.scalars<double>(parameters);
-  const std::vector<double> fast_scalars = fast_trial_.scalars<double>(parameters);
-  parallel_for((count() + kChunkRows - 1) / kChunkRows, [&](std::size_t chunk) {
-    const std::size_t end = std::min(count(), (chunk + 1) * kChunkRows);
-    for (std::size_t first = chunk * kChunkRows; first < end; first += kShiftedAtOnce) {
-      const std::size_t length = std::min<std::size_t>(kShiftedAtOnce, end - first);
-      const Rows rows = unchanged().slice(first, length);
-      auto block =
-          shifted->columns.middleRows(static_cast<Index>(first), static_cast<Index>(length));
-      ShiftSolver(fast_trial_, fast_scalars, rows).solve(block);
-      if (!std::isfinite(block.sum())) ShiftSolver(exact_trial_, exact_scalars, rows).solve(block);
+  constexpr std::size_t kRowsPerTask = 4 * kShiftedAtOnce;
+  parallel_for((count() + kRowsPerTask - 1) / kRowsPerTask, [&](std::size_t task) {
+    const std::size_t first = task * kRowsPerTask;
+    const std::size_t end = std::min(count(), first + kRowsPerTask);
+    for (const auto& [trial, columns] : programs_) {
+      const std::vector<double> of_trial = trial.scalars<double>(parameters);
+      const std::vector<double> of_columns = columns.scalars<double>(parameters);
+      for (std::size_t row = first; row < end; row += kShiftedAtOnce) {
+        ShiftSolver solver(unchanged().slice(row, std::min(kShiftedAtOnce, end - row)));
+        solver.solve(trial, of_trial);
+        BlockRunner runner(columns, solver.rows(), of_columns);
+        run_into(runner, columns, of_columns, solver.rows().count, found->columns.data() + row,
+                 count());
+      }
+      if (std::isfinite(found->columns.middleRows(first, end - first).sum())) break;
     }
   });
   const std::scoped_lock lock(mutex_);
-  return last_ = shifted;
+  return last_ = found;
 }
 
 ChangedRows::Changed ShiftedRows::changed(const Program& program,
                                           std::span<const double> parameters) const {
+  return program.parameters.empty() ? Changed{unchanged()} : shifted(parameters);
+}
+
+ChangedRows::Changed ShiftedRows::shifted(std::span<const double> parameters) const {
   Changed rows{unchanged(), {parameters.begin(), parameters.end()}};
-  if (program.parameters.empty()) return rows;
-  const auto shifted = shifted_at(parameters.first(model_.parameters.size()));
-  rows.rows.columns[model_.predictor_errors.value().column] = shifted->columns.col(0).data();
-  rows.rows.columns[model_.response_column()] = shifted->columns.col(1).data();
-  rows.rows.columns[model_.graph[model_.sigma.value()].index] = shifted->columns.col(2).data();
-  rows.cells = shifted;
+  const auto found = shifted_at(parameters.first(model_.parameters.size()));
+  rows.rows.columns[model_.predictor_errors.value().column] = found->columns.col(0).data();
+  rows.rows.columns[model_.response_column()] = found->columns.col(1).data();
+  rows.rows.columns[model_.graph[model_.sigma.value()].index] = found->columns.col(2).data();
+  rows.cells = found;
   return rows;
 }
 

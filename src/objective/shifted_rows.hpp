@@ -25,11 +25,8 @@ class ShiftedRows final : public ChangedRows {
                                            std::span<const double> parameters) const override {
     return LocalRows(unchanged()).values(program, parameters);
   }
-  /// At the shifted one.
-  [[nodiscard]] std::vector<double> shifted_values(const Program& program,
-                                                   std::span<const double> parameters) const {
-    return ChangedRows::values(program, parameters);
-  }
+  /// With the three columns for these parameters.
+  [[nodiscard]] Changed shifted(std::span<const double> parameters) const;
 
  private:
   struct Shifted {
@@ -42,8 +39,9 @@ class ShiftedRows final : public ChangedRows {
   [[nodiscard]] std::shared_ptr<const Shifted> shifted_at(std::span<const double> parameters) const;
 
   const Model& model_;
-  Program exact_trial_;
-  Program fast_trial_;
+  /// For a trial of the shifts, and for the columns. The exact form serves where the fast one
+  /// fails.
+  std::vector<std::pair<Program, Program>> programs_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const Shifted> last_;  ///< Several passes are often made at one point.
 };

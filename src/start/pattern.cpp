@@ -42,11 +42,11 @@ bool leaves_pattern(const Problem& problem, const RowSet& rows, const Vector& x,
   const Model& model = problem.model;
   if (model.predictor_columns.empty() || !model.has_curve()) return false;
   const RowSubset subset = rows.take(runs_of_rows(rows.count()));
-  const Rows& tried = subset.rows();
-  Vector residuals =
-      model.predictor_errors
-          ? to_vector(ShiftedRows(model, tried).shifted_values(problem.residual(), as_span(x)))
-          : residuals_on(problem, tried, x);
+  const ChangedRows::Changed shifted = model.predictor_errors
+                                           ? ShiftedRows(model, subset.rows()).shifted(as_span(x))
+                                           : ChangedRows::Changed{subset.rows()};
+  const Rows& tried = shifted.rows;
+  Vector residuals = residuals_on(problem, tried, x);
 
   Eigen::ArrayXd weights = Eigen::ArrayXd::Ones(residuals.size());
   if (model.sigma) weights /= to_vector(tried.column(model.graph[*model.sigma].index)).array();

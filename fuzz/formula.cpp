@@ -4,7 +4,27 @@
 #include "formula/differentiate.hpp"
 #include "formula/slips.hpp"
 #include "kernel/program.hpp"
+#include "objective/separable_formula.hpp"
 #include "target.hpp"
+
+namespace {
+
+void fuzz_long_sums(std::string_view input, const talweg::IsDeclared& is_declared) {
+  const std::optional<talweg::Formula> formula =
+      talweg::parse_with_long_sums(input, is_declared, 1);
+  if (!formula || formula->long_sums.size() > 3) return;
+  // A sum of millions of terms would only be slow.
+  constexpr double kLargestLimit = 30;
+  for (const auto& entry : formula->long_sums) {
+    for (const talweg::NodeId limit : {entry.second.first, entry.second.last}) {
+      const talweg::Node node = formula->graph[limit];
+      if (!node.operands().empty() || !(std::abs(node.value) <= kLargestLimit)) return;
+    }
+  }
+  talweg::separate(*formula, input);
+}
+
+}  // namespace
 
 void fuzz(std::string_view input) {
   using namespace talweg;
@@ -12,6 +32,7 @@ void fuzz(std::string_view input) {
   const bool is_model = input.find('~') != std::string_view::npos;
   const std::vector<std::string> columns{"x", "t", "y"};
   const IsDeclared is_column = declared_in(columns);
+  if (!is_model) fuzz_long_sums(input, is_column);
   Formula formula = is_model ? parse_model(input, is_column) : parse_expression(input, is_column);
   if (formula.takes_other_columns() || formula.graph.size() > kMostCompiled) return;
   refuse_slips(formula, is_column, columns);
@@ -21,7 +42,7 @@ void fuzz(std::string_view input) {
                     std::vector(formula.names.size(), 0.7));
     return;
   }
-  FittedModel saved{.formula = std::string(input)};
+  FittedModel saved{.formula = std::string(input), .labels = {{"g", {"a"}}}};
   for (const Name& name : formula.names) {
     if (!is_column(name.text)) saved.names.push_back(name.text);
   }

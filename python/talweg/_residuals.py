@@ -42,14 +42,8 @@ class Residuals:
         return self.tracing.slopes(x, None, Recording.jacobian)
 
     def solve(self, options: Options) -> FitResult:
-        start = self.function.variables.start
-        first = _first_values(self.function)
-        result = self.tracing.solve(
-            lambda: self.function.record_checked(start).jacobian(),
-            lambda: self._fit(first.size, options),
-        )
-        result._note_trace(self.tracing.stopped_by)
-        return result
+        count = _first_values(self.function).size
+        return _solve(self.function, self.tracing, lambda: self._fit(count, options))
 
     def _fit(self, count: int, options: Options) -> FitResult:
         variables = self.function.variables
@@ -96,13 +90,7 @@ class SparseResiduals:
         return self._pattern.jacobian(*self._directions_at(x))
 
     def solve(self, options: Options) -> FitResult:
-        start = self.function.variables.start
-        result = self.tracing.solve(
-            lambda: self.function.record_checked(start).along(np.ones(start.size)),
-            lambda: self._fit(options),
-        )
-        result._note_trace(self.tracing.stopped_by)
-        return result
+        return _solve(self.function, self.tracing, lambda: self._fit(options))
 
     def _check_pattern(self, x: Array) -> None:
         if not self._jac:
@@ -132,6 +120,13 @@ def _first_values(function: UserFunction) -> Array:
     if not np.isfinite(first).all():
         raise ValueError("Residuals are not finite in the initial point.")
     return first
+
+
+def _solve(function: UserFunction, tracing: Tracing, fit: Callable[[], FitResult]) -> FitResult:
+    start = function.variables.start
+    result = tracing.solve(lambda: function.record_checked(start).along(np.ones(start.size)), fit)
+    result._note_trace(tracing.stopped_by)
+    return result
 
 
 def _fit_residuals(

@@ -19,6 +19,7 @@
 #include "formula/structure.hpp"
 #include "model/families.hpp"
 #include "support/diagnostics.hpp"
+#include "support/memory.hpp"
 #include "support/messages.hpp"
 #include "support/text.hpp"
 #include "table/label_tuples.hpp"
@@ -123,6 +124,7 @@ class Loader {
     }
     if (!options_.sigma_x.empty()) sigma_x_ = request_sigma_x(options_.sigma_x, requests_);
     by_ = by_columns(options_.by, header_.has_column());
+    refuse_if(std::ranges::count(by_, "$0") > 0, "$0 would make a group of each row");
     for (const std::string& name : by_) request_labels(name, set_to(Option::by, ""));
     for (const std::string& name : index_columns(data_.indexed, model_.parameters))
       request_labels(name, "the index");
@@ -170,6 +172,12 @@ class Loader {
   void add_function_columns() {
     Graph& graph = model_.graph;
     const std::size_t value_column = data_.table.columns.size();
+    if (!function_->is_sparse) {
+      constexpr double kCopies = 3;  // As the function gives it, in our order, and the last one.
+      require_memory(kCopies * sizeof(double) *
+                         static_cast<double>(data_.total_rows * model_.parameters.size()),
+                     "the function's dense Jacobian");
+    }
     model_.function = {function_, value_column, graph[data_.row_number.value()].index,
                        function_->is_sparse || function_->on_rows({}).jacobian != nullptr};
     model_.rewrite([&](NodeId id, const Node& node) -> std::optional<NodeId> {

@@ -61,7 +61,10 @@ Vector SparseSystem::conjugate_gradients(Vector residual) const {
 
 Vector SparseSystem::null_part(const Vector& move) const {
   const Vector live = on_live(move);
-  return live - solve(matrix_->times(live));
+  // The two are equal. The first is cheaper, but conjugate gradients would have to resolve the
+  // shift.
+  return is_direct() ? solve(on_live(shifts_).cwiseProduct(live))
+                     : Vector(live - solve(matrix_->times(live)));
 }
 
 Matrix SparseSystem::null_samples(Index count) const {
@@ -95,11 +98,13 @@ std::vector<Index> SparseSystem::dependent_by_pivots() const {
   if (lengths.cwiseProduct(null_samples(1)).norm() < kSurelyRegular) return {};
   const std::optional<SparseCholesky> other = SparseCholesky::of(*matrix_, kLarger * shifts_);
   if (!other) return {};
-  const Eigen::ArrayXd growth = (other->pivots().array() / factor_.pivots().array()).log() / std::log(kLarger);
+  const Eigen::ArrayXd growth =
+      (other->pivots().array() / factor_.pivots().array()).log() / std::log(kLarger);
   std::vector<Index> found(growth.size());
   std::iota(found.begin(), found.end(), 0);
   const auto nullity = std::clamp<Index>(std::lround(growth.sum()), 0, growth.size());
-  std::ranges::partial_sort(found, found.begin() + nullity, std::greater(), [&](Index i) { return std::pair(growth(i), i); });
+  std::ranges::partial_sort(found, found.begin() + nullity, std::greater(),
+                            [&](Index i) { return std::pair(growth(i), i); });
   found.resize(nullity);
   return found;
 }

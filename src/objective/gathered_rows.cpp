@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/indexing.hpp"
+#include "support/random.hpp"
 
 namespace talweg {
 namespace {
@@ -42,6 +43,23 @@ ElementSum GatheredRows::elements_of(const Rows& some) const {
       part.labels.push_back(std::max(static_cast<SparseIndex>(code), 0));
   }
   return {std::move(forms), nodes_of(model_)};
+}
+
+Vector GatheredRows::typical_point(Vector x) const {
+  Random random(0);
+  const Vector found = x;
+  for (const Indexing::Place& place : model_.indexing->places) {
+    const auto elements = Eigen::seqN(place.first, place.count);
+    std::vector<double> values = to_std(found(elements));
+    const auto quantile = [&](std::size_t rank) {
+      std::ranges::nth_element(values, values.begin() + static_cast<Index>(rank));
+      return values[rank];
+    };
+    const double low = quantile(place.count / 4);
+    const double high = quantile(place.count * 3 / 4);
+    for (double& element : x(elements)) element = random.uniform(low, high);
+  }
+  return x;
 }
 
 ChangedRows::Changed GatheredRows::changed(const Program& program,

@@ -15,6 +15,8 @@ class GatheredRows final : public ChangedRows {
   [[nodiscard]] const ElementSum& elements() const { return elements_; }
   /// The same for a few of them.
   [[nodiscard]] ElementSum elements_of(const Rows& some) const;
+  /// Each element is drawn from between the quartiles of its parameter's.
+  [[nodiscard]] Vector typical_point(Vector x) const;
 
  private:
   [[nodiscard]] Changed changed(const Program& program,

@@ -140,6 +140,12 @@ class Objective {
     return nullptr;
   }
 
+  /// A random point at which each variable has a value that is usual for others of its kind in x,
+  /// if they come in kinds.
+  [[nodiscard]] virtual std::optional<Vector> typical_point(const Vector& /*x*/) const {
+    return std::nullopt;
+  }
+
   /// Whether the arithmetic underflows or overflows at x, so that flatness there is an artefact.
   virtual bool saturates_at(const Vector& x);
 

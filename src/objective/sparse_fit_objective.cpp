@@ -74,6 +74,10 @@ class GatheredObjective final : public SparseFitObjective {
         .gradient;
   }
 
+  [[nodiscard]] std::optional<Vector> typical_point(const Vector& x) const override {
+    return rows_.typical_point(x);
+  }
+
  private:
   [[nodiscard]] SparseSums means_of(const ElementSum& elements, const Vector& x, Need need,
                                     Program::Form form) const {

@@ -29,15 +29,26 @@ TextRow with_values(TextRow row, const Result& result, const std::vector<double>
   return row;
 }
 
+/// The x of x[12] and of x12.
+std::string_view stem_of(std::string_view name) {
+  const std::string_view base = base_of(name);
+  return base.substr(0, base.find_last_not_of("0123456789") + 1);
+}
+
 }  // namespace
 
 std::vector<TextRow> rows_in_short(std::span<const std::string> names,
                                    const std::function<TextRow(std::size_t)>& row_of) {
   constexpr std::size_t kMostInFull = 60;  // About a screen.
+  constexpr std::size_t kMostRows = 200;
   constexpr std::size_t kElementsShown = 3;
   std::vector<TextRow> rows;
   for (std::size_t first = 0, end = 0; first < names.size(); first = end) {
-    while (end < names.size() && base_of(names[end]) == base_of(names[first])) ++end;
+    if (rows.size() > kMostRows) {
+      rows.push_back({fmt::format("({} more)", names.size() - first)});
+      break;
+    }
+    while (end < names.size() && stem_of(names[end]) == stem_of(names[first])) ++end;
     const bool is_cut = names.size() > kMostInFull && end - first > 2 * kElementsShown;
     for (std::size_t i = first; i < (is_cut ? first + kElementsShown : end); ++i)
       rows.push_back(row_of(i));

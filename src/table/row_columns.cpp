@@ -62,7 +62,6 @@ class WithRowColumns final : public Source {
  private:
   /// They begin again in each file.
   [[nodiscard]] NumberColumn row_numbers(const Table& table, ColumnRequest::Kind kind) const {
-    refuse_if(kind == ColumnRequest::Kind::labels, "$0 would make a group of each row");
     std::vector<std::size_t> own_rows(std::max<std::size_t>(paths_.size(), 1));
     std::size_t begin = 0;
     for (const FileSpan& span : table.files)
@@ -72,9 +71,16 @@ class WithRowColumns final : public Source {
     for (const Message& lower :
          std::span(ranks).first(table.team != nullptr ? table.team->rank() : 0))
       std::ranges::transform(before, lower.counts, before.begin(), std::plus());
-    return column_from(table, [&](std::size_t file, std::size_t row) {
+    NumberColumn column = column_from(table, [&](std::size_t file, std::size_t row) {
       return static_cast<double>(before[file] + row);
     });
+    if (kind != ColumnRequest::Kind::labels) return column;
+    std::vector<std::size_t> totals(own_rows.size());
+    for (const Message& rank : ranks)
+      std::ranges::transform(totals, rank.counts, totals.begin(), std::plus());
+    const std::size_t most = std::ranges::max(totals);
+    for (std::size_t row = 0; row < most; ++row) column.labels.push_back(std::to_string(row));
+    return column;
   }
 
   [[nodiscard]] NumberColumn file_names(const Table& table, ColumnRequest::Kind kind) const {

@@ -102,9 +102,12 @@ class FactorTest {
     Random random(nullity);
     Vector x(point_.x.size());
     for (double& entry : x) entry = random.uniform(0.5, 1.5);
-    const std::optional<std::size_t> near_one = nullity_at(x);
-    if (near_one && *near_one <= nullity) return *near_one == nullity;
-    // The model may saturate there, but not near the start.
+    std::optional<std::size_t> least = nullity_at(x);
+    // Near 1 a model may saturate, and one label's start may have run off already.
+    if (const std::optional<Vector> typical = evaluator_.objective().typical_point(point_.x)) {
+      if (const auto there = nullity_at(*typical)) least = std::min(*there, least.value_or(*there));
+    }
+    if (least && *least <= nullity) return *least == nullity;
     const Path& path = evaluator_.path();
     for (Index i = 0; i < x.size(); ++i)
       x(i) = path.start()(i) + kShare * random.uniform(-1, 1) * path.first_size(i);

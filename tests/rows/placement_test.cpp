@@ -128,6 +128,13 @@ TEST_F(Placement, EveryLossAgrees) {
   EXPECT_EQ(status("x > 2 ~ sigmoid(a + b*x)", {.loss = Loss::logistic}), "unbounded");
 }
 
+TEST_F(Placement, LabelsAgree) {
+  EXPECT_EQ(status("y ~ a[g]*exp(-b[hit]*x) + c; c ~ normal(1, 0.1); d = a[g]*b[hit]"),
+            "converged");
+  EXPECT_EQ(status("y ~ a[g, hit] + b*x; n ~ m[g]; m[g] ~ normal(2, 1)"), "converged");
+  EXPECT_EQ(status("y ~ a + b*x", {.by = "g,hit"}), "converged");
+}
+
 TEST_F(Placement, GroupsPenaltiesAndProfilesAgree) {
   EXPECT_EQ(status(decay_, {.start = start_, .by = "g"}), "converged");
   EXPECT_EQ(status("y ~ a + b*x", {.by = "g", .shared = {"b"}}), "converged");

@@ -83,7 +83,14 @@ Vector Curvature::root_diagonal() const {
 
 bool Curvature::responds_to(Index variable) const {
   // Only a Hessian can couple a variable that has no curvature of its own.
-  if (is_sparse()) return !is_factor() || sparse().diagonal()(variable) > kUnderflow;
+  if (is_sparse()) {
+    if (std::abs(sparse().diagonal()(variable)) > kUnderflow) return true;
+    const auto sum_sizes = [this] {
+      return sparse().with_values(sparse().values().cwiseAbs()).times(Vector::Ones(size()));
+    };
+    return !is_factor() &&
+           sparse_->column_sizes.get(sparse_->mutex, sum_sizes)(variable) > kUnderflow;
+  }
   const auto any = [](const auto& entries) { return (entries.array().abs() > kUnderflow).any(); };
   if (variable < border_size())
     return any(border_.col(variable)) || (!is_dense() && any(all_couplings().col(variable)));

@@ -86,6 +86,7 @@ class Curvature {
     std::mutex mutex;
     std::optional<std::vector<Index>> live;
     std::shared_ptr<const SparseSystem> undamped;
+    Lazy<Vector> column_sizes;
   };
 
   [[nodiscard]] auto all_couplings() const { return blocks_.rightCols(border_size()); }

@@ -1,6 +1,6 @@
 // The trust-region subproblem for a sparse curvature. Each damping that is tried costs a
-// factorisation, so any step from half the radius up will do. Negative curvature is not followed;
-// the verdict looks for saddles.
+// factorisation, so any step from half the radius up will do. Negative curvature is followed only
+// where the gradient never would.
 #pragma once
 
 #include "linalg/curvature.hpp"

@@ -1,6 +1,7 @@
 #include "objective/element_sum.hpp"
 
 #include <algorithm>
+#include <cfenv>
 
 #include "kernel/block_runner.hpp"
 #include "support/memory.hpp"
@@ -223,6 +224,24 @@ ElementSum::Assembly ElementSum::plan_assembly() const {
     }
   }
   return assembly;
+}
+
+std::size_t ElementSum::count_saturated(std::span<const ElementProgram* const> programs,
+                                        std::span<const double> x) const {
+  std::size_t count = 0;
+  std::vector<double> space;
+  std::vector<double> registers;
+  for (std::size_t k = 0; k < forms_.size(); ++k) {
+    const Program& program = programs[k]->program;
+    const Rows rows = forms_[k].gather(x, 0, forms_[k].rows.count, space);
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      std::feclearexcept(FE_UNDERFLOW | FE_OVERFLOW);
+      program.compute_scalars(x, registers);
+      run_row(program, rows, row, registers);
+      count += std::fetestexcept(FE_UNDERFLOW | FE_OVERFLOW) != 0 ? 1 : 0;
+    }
+  }
+  return count;
 }
 
 SparseSums ElementSum::sum(std::span<const ElementProgram* const> programs, Order order,

@@ -73,6 +73,10 @@ class ElementSum {
   [[nodiscard]] SparseSums sum(std::span<const ElementProgram* const> programs, Order order,
                                std::span<const double> x, double factor = 1) const;
 
+  /// The rows on which the arithmetic underflows or overflows. The vector code does not show it.
+  [[nodiscard]] std::size_t count_saturated(std::span<const ElementProgram* const> programs,
+                                            std::span<const double> x) const;
+
   /// Where the block of two parts begins, on one row.
   struct Place {
     Index first;

@@ -42,6 +42,8 @@ class SeparableObjective final : public Objective {
   SeparableObjective(const CompiledElements& compiled, const Traits& traits)
       : Objective(traits), compiled_(compiled) {}
 
+  bool saturates_at(const Vector& x) override { return compiled_.saturates_at(x); }
+
  private:
   void compute(Point& point, Need need) override { compiled_.evaluate(point, need); }
 
@@ -91,15 +93,26 @@ std::unique_ptr<Objective> CompiledElements::objective() const {
   return std::make_unique<SeparableObjective>(*this, traits_);
 }
 
-void CompiledElements::evaluate(Point& point, Need need) const {
-  const ElementSum::Order order = ElementSum::order_for(need);
+std::vector<const ElementProgram*> CompiledElements::programs_for(ElementSum::Order order) const {
   std::vector<const ElementProgram*> programs;
   for (const ElementProgram& program : programs_.at(static_cast<std::size_t>(order)))
     programs.push_back(&program);
-  std::vector<double> inputs = to_std(point.x);
-  inputs.insert(inputs.end(), formula_.constants.begin(), formula_.constants.end());
+  return programs;
+}
 
-  SparseSums sums = sum_.sum(programs, order, inputs);
+std::vector<double> CompiledElements::with_constants(const Vector& x) const {
+  std::vector<double> inputs = to_std(x);
+  inputs.insert(inputs.end(), formula_.constants.begin(), formula_.constants.end());
+  return inputs;
+}
+
+bool CompiledElements::saturates_at(const Vector& x) const {
+  return sum_.count_saturated(programs_for(ElementSum::Order::gradient), with_constants(x)) > 0;
+}
+
+void CompiledElements::evaluate(Point& point, Need need) const {
+  const ElementSum::Order order = ElementSum::order_for(need);
+  SparseSums sums = sum_.sum(programs_for(order), order, with_constants(point.x));
   point.value = sums.plain(0);
   point.noise = kEpsilon * sums.plain(1);
   point.gradient = std::move(sums.gradient);

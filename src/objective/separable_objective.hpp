@@ -18,8 +18,12 @@ class CompiledElements {
   /// It must not outlive this.
   [[nodiscard]] std::unique_ptr<Objective> objective() const;
   void evaluate(Point& point, Need need) const;
+  [[nodiscard]] bool saturates_at(const Vector& x) const;
 
  private:
+  [[nodiscard]] std::vector<const ElementProgram*> programs_for(ElementSum::Order order) const;
+  [[nodiscard]] std::vector<double> with_constants(const Vector& x) const;
+
   SeparableFormula formula_;
   Objective::Traits traits_;
   ElementSum sum_;

@@ -74,6 +74,12 @@ class GatheredObjective final : public SparseFitObjective {
         .gradient;
   }
 
+  /// As for a dense fit, only if every row does.
+  bool saturates_at(const Vector& x) override {
+    const ElementProgram* program = &model().element(Need::gradient, Program::Form::exact);
+    return rows_.elements().count_saturated({&program, 1}, as_span(x)) == row_count();
+  }
+
   [[nodiscard]] std::optional<Vector> typical_point(const Vector& x) const override {
     return rows_.typical_point(x);
   }

@@ -32,8 +32,11 @@ std::optional<Index> runaway_variable(const LocalModel& local, const LevelDirect
   const bool was_followed =
       traits.has_few_coupled() && (!level.is_insensitive || path.start()(variable) == 0);
   if (!(growth > kFarGrowth) || traits.quadratic || was_followed) return std::nullopt;
-  const double share = std::abs(level.direction(variable)) * local.model.scale(variable);
-  return share > kLeastShare ? std::optional(variable) : std::nullopt;
+  const Vector shares = local.model.scale.cwiseProduct(level.direction).cwiseAbs();
+  // Thousands of variables may run off together.
+  return shares(variable) > kLeastShare * (traits.is_sparse ? shares.maxCoeff() : 1)
+             ? std::optional(variable)
+             : std::nullopt;
 }
 
 Verdict interpret_level(const LocalModel& local, const LevelDirection& level) {

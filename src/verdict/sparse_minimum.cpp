@@ -98,7 +98,11 @@ class FactorTest {
   /// scene. One that has appeared only here may be a way to infinity.
   bool is_as_singular_elsewhere(std::size_t nullity) {
     constexpr double kShare = 0.1;  // Enough to break any tie between the values of a start.
+    constexpr double kFarOut =
+        1e6;  // Times the start. A slope too faint to show may have led here.
     if (traits_.quadratic) return true;
+    if (!traits_.has_factor && evaluator_.path().largest_growth(point_.x).factor > kFarOut)
+      return false;
     Random random(nullity);
     Vector x(point_.x.size());
     for (double& entry : x) entry = random.uniform(0.5, 1.5);
@@ -117,7 +121,18 @@ class FactorTest {
   std::optional<std::size_t> nullity_at(const Vector& x) {
     const Point there = evaluator_.evaluate(x, need_);
     const auto system = there.usable() ? curvature_at(there).undamped(free_) : nullptr;
-    return system ? std::optional(system->dependent_variables().size()) : std::nullopt;
+    if (!system) return std::nullopt;
+    return traits_.has_factor || is_level_in_null_space(there, *system)
+               ? system->dependent_variables().size()
+               : 0;
+  }
+
+  /// A Hessian is singular along a straight slope too, which far out is lost in rounding.
+  static bool is_level_in_null_space(const Point& point, const SparseSystem& system) {
+    constexpr double kLevel = 1e-10;  // Of the terms that cancel in the slope.
+    const Vector direction = system.null_samples(1);
+    return std::abs(point.gradient.dot(direction)) <=
+           kLevel * point.gradient.cwiseAbs().dot(direction.cwiseAbs());
   }
 
   Evaluator& evaluator_;

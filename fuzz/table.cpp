@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <numeric>
 
 #include "target.hpp"
 
@@ -29,7 +30,9 @@ void fuzz(std::string_view input) {
     return lines == ends + (input.ends_with(line_end) ? 0 : 1);
   };
   if (!input.starts_with("\x1f\x8b") && !has_that_many('\n') && !has_that_many('\r')) std::abort();
-  drop_incomplete_rows(table);
+  std::vector<std::size_t> every_column(table.columns.size());
+  std::iota(every_column.begin(), every_column.end(), 0);
+  drop_incomplete_rows(table, {every_column});
   for (const NumberColumn& column : table.columns) {
     if (!column.holds_text && column.values.size() != table.row_count) std::abort();
     if (column.origin) to_string(*column.origin);

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
-from odrpack import odr_fit
+from odrpack import OdrResult, odr_fit
 
 from goals import faster_row
 from harness import Array, BenchmarkError, Row, median_time, power_of_ten, require_close
@@ -25,7 +24,7 @@ def generate(rows: int) -> dict[str, Array]:
     return {"x": random.normal(x, sx), "y": y, "sx": sx, "sy": sy}
 
 
-def fit(columns: dict[str, Array]) -> Any:
+def fit(columns: dict[str, Array]) -> talweg.FitResult:
     return talweg.fit(MODEL, columns, START, sigma="sy", sigma_x="sx")
 
 
@@ -34,7 +33,7 @@ def by_parameters(x: Array, beta: Array) -> Array:
     return np.stack([decay, -beta[0] * x * decay, np.ones_like(x)])
 
 
-def peer_fit(columns: dict[str, Array], tolerance: float) -> Any:
+def peer_fit(columns: dict[str, Array], tolerance: float) -> OdrResult:
     return odr_fit(
         lambda x, beta: beta[0] * np.exp(-beta[1] * x) + beta[2],
         columns["x"],

@@ -58,6 +58,8 @@ def run() -> Iterator[Row]:
         ("terms of a chain", chain, FEW),
     ]:
         (less, low), (more, high) = map(partial(measure, arguments_for), (few, 10 * few))
-        yield within_row(f"{power_of_ten(10 * few)} {title}", more, power_of_ten(few), less, goal=GOAL)
+        yield within_row(
+            f"{power_of_ten(10 * few)} {title}", more, power_of_ten(few), less, goal=GOAL
+        )
         cells = f"{high / low:.2f}x the memory", f"within {GOAL}x", verdict(high <= GOAL * low)
         yield Row("The same", megabytes(high), power_of_ten(few), megabytes(low), *cells)

@@ -18,7 +18,7 @@ TOLERANCES = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12)
 ACCURACY = 1e-8  # Of the minimum, or of 1 if that is larger.
 
 
-def minimize(problem: Minimisation, size: int) -> Any:
+def minimize(problem: Minimisation, size: int) -> talweg.Result:
     bounds = {"x": (problem.low, None)} if isfinite(problem.low) else None
     result = talweg.minimize(problem.formula(size), {"x": problem.start}, bounds=bounds)
     if not result.converged:
@@ -35,7 +35,9 @@ def time_ipopt(problem: Minimisation, size: int, least: float) -> float:
     for tolerance in TOLERANCES:
         ipopt = {"tol": tolerance, "print_level": 0, "sb": "yes", "mu_strategy": "adaptive"}
         ipopt |= {"bound_relax_factor": 0}
-        solver = casadi.nlpsol("ipopt", "ipopt", nlp, {"print_time": False, "ipopt": ipopt, **derivatives})
+        solver = casadi.nlpsol(
+            "ipopt", "ipopt", nlp, {"print_time": False, "ipopt": ipopt, **derivatives}
+        )
         derivatives = {"hess_lag": solver.get_function("nlp_hess_l")}
         solve = partial(solver, x0=problem.start, lbx=problem.low)
         found = float(solve()["f"])

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf, isqrt
-from typing import Any
 
 import casadi
 import numpy as np
+
+from harness import Array
 
 
 @dataclass(frozen=True)
 class Minimisation:
     name: str
     formula: Callable[[int], str]
-    expression: Callable[[Any], Any]  # Of a column of symbols.
+    expression: Callable[[casadi.SX], casadi.SX]  # Of a column of symbols.
     start: float
     low: float = -inf
 
@@ -28,7 +29,7 @@ def membrane_formula(n: int) -> str:
     )
 
 
-def membrane(x: Any) -> Any:
+def membrane(x: casadi.SX) -> casadi.SX:
     side = isqrt(x.numel())
     grid = casadi.reshape(x, side, side)
     edges = casadi.sumsqr(grid[:, 0]) + casadi.sumsqr(grid[0, :])
@@ -36,7 +37,7 @@ def membrane(x: Any) -> Any:
     return (edges + bends) / 2 + casadi.sum1(casadi.exp(x) - 10 * x) / side**2
 
 
-def wave(x: Any) -> Any:
+def wave(x: casadi.SX) -> Array:
     return np.sin(0.01 * np.arange(1, x.numel() + 1))
 
 

@@ -31,7 +31,8 @@ struct PoseEdge {
 
 inline std::vector<PoseEdge> pose_edges(const Json& job) {
   std::vector<PoseEdge> edges;
-  for (const Json& edge : job.at("edges")) edges.push_back({edge[0], edge[1], edge[2], job.at("weights")});
+  for (const Json& edge : job.at("edges"))
+    edges.push_back({edge[0], edge[1], edge[2], job.at("weights")});
   return edges;
 }
 

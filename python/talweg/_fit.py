@@ -55,7 +55,9 @@ def fit(
     for name in (response, *by_columns(by, available)):
         if name not in available:
             raise ValueError(f"'{name}' is not a column; the data has {available}")
-    columns = columns_of(data, quoted([*function.predictors, response]), sigma, by, where=where, sigma_x=sigma_x)
+    columns = columns_of(
+        data, quoted([*function.predictors, response]), sigma, by, where=where, sigma_x=sigma_x
+    )
     solve = partial(_solve, order=function.parameters)
     return function.fit(columns, options, options.get("start", {}), solve, _ends)
 

@@ -83,7 +83,9 @@ def fit_many(
         function = ModelFunction(model, column_names(table), "y")
         response, mentions, order = "y", quoted(function.predictors), function.parameters
     response = response.strip(" `")
-    columns = [column for column in columns_of(table, mentions, **sigmas) if column.name != response]
+    columns = [
+        column for column in columns_of(table, mentions, **sigmas) if column.name != response
+    ]
     # The core takes the length of a series from the first column.
     columns.sort(key=lambda column: not column.is_read)
     if y.ndim < 2 or any(c.floats().shape != y.shape[-1:] for c in columns if c.is_read):

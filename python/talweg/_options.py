@@ -10,7 +10,15 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
-from talweg._data import GIVEN_SIGMA, GIVEN_SIGMA_X, LARGEST_EXACT_INTEGER, Array, floats, group_name, is_given
+from talweg._data import (
+    GIVEN_SIGMA,
+    GIVEN_SIGMA_X,
+    LARGEST_EXACT_INTEGER,
+    Array,
+    floats,
+    group_name,
+    is_given,
+)
 
 Callback = Callable[[int, float, Array], bool | None]
 Options = dict[str, Any]

@@ -65,7 +65,11 @@ class SparseResiduals:
     """The same with a sparse Jacobian: that of `jac`, or else the entries in `pattern`."""
 
     def __init__(
-        self, function: UserFunction, jac: UserFunction | None, pattern: Any, bounds: tuple[Array, Array]
+        self,
+        function: UserFunction,
+        jac: UserFunction | None,
+        pattern: Any,
+        bounds: tuple[Array, Array],
     ) -> None:
         self.function, self._jac, self._bounds = function, jac, bounds
         self.tracing = Tracing(function, has_jac=jac is not None)
@@ -104,7 +108,9 @@ class SparseResiduals:
 
         variables = self.function.variables
         self._check_pattern(variables.start)
-        curve = Curve(variables.names(), [], "y", True, lambda _: (quietly(self.values), linearised), True)
+        curve = Curve(
+            variables.names(), [], "y", True, lambda _: (quietly(self.values), linearised), True
+        )
         result = _fit_residuals(curve, variables, self._shape[0], options, self.tracing)
         self._check_pattern(result.x)
         return result

@@ -35,7 +35,10 @@ class SparseRows(NamedTuple):
         else:
             matrix = np.atleast_2d(matrix)
             rows, columns = np.nonzero(matrix)
-            starts, entries = np.searchsorted(rows, np.arange(len(matrix) + 1)), matrix[rows, columns]
+            starts, entries = (
+                np.searchsorted(rows, np.arange(len(matrix) + 1)),
+                matrix[rows, columns],
+            )
         if matrix.shape != shape:
             raise ValueError(f"{what} has the shape {matrix.shape}, but must have {shape}")
         return SparseRows(
@@ -58,7 +61,7 @@ class SparseRows(NamedTuple):
         return np.bincount(self.columns, products, self.width).astype(float)
 
     def to_scipy(self) -> Any:
-        from scipy.sparse import csr_array  # noqa: PLC0415  # The package does not need SciPy.
+        from scipy.sparse import csr_array  # The package does not need SciPy.
 
         return csr_array((self.entries, self.columns, self.starts), (self.height, self.width))
 

@@ -60,7 +60,9 @@ def test_a_dense_problem_that_cannot_fit_is_refused():
     [["a", "b"], [1, 2], [True, False], pd.to_datetime(["2024-03-01", "2024-03-02"])],
 )
 def test_any_column_of_labels_is_an_index(labels):
-    frame = pd.DataFrame({"g": np.repeat(labels, 3), "x": [1.0, 2, 3] * 2, "y": [2, 4, 6.1, 3, 6, 9]})
+    frame = pd.DataFrame(
+        {"g": np.repeat(labels, 3), "x": [1.0, 2, 3] * 2, "y": [2, 4, 6.1, 3, 6, 9]}
+    )
     result = talweg.fit("y ~ slope[g]*x", frame)
     groups = talweg.fit("y ~ slope*x", frame, by="g").groups
     assert result.parameters == pytest.approx(

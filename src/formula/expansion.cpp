@@ -204,9 +204,9 @@ bool Expansion::is_label(const Postfix& entry) const {
 
 Expansion::Operand Expansion::look_up(const Postfix& entry) {
   const std::string name = normalized(entry.text);
-  for (auto local = scope_.locals.rbegin(); local != scope_.locals.rend(); ++local) {
-    if (local->first == name) return {local->second};
-  }
+  const auto innermost = std::find_if(scope_.locals.rbegin(), scope_.locals.rend(),
+                                      [&](const auto& local) { return local.first == name; });
+  if (innermost != scope_.locals.rend()) return {innermost->second};
   const bool is_defined = !scope_.call_of_ours && values_.contains(name);
   if (!is_defined && (name == "pi" || name == "π")) {
     if (!scope_.call_of_ours) formula_.constants.insert(name);

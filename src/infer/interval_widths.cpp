@@ -11,43 +11,43 @@
 namespace talweg {
 namespace {
 
-using Source = IntervalWidths::Source;
+using ErrorSource = IntervalWidths::ErrorSource;
 
 /// Responses go together if they have one scatter, or scales with the same parameters.
-std::vector<Source> sources_of_error(const Model& model) {
-  std::map<std::pair<std::optional<std::size_t>, std::vector<std::size_t>>, Source> by_scatter;
+std::vector<ErrorSource> sources_of_error(const Model& model) {
+  std::map<std::pair<std::optional<std::size_t>, std::vector<std::size_t>>, ErrorSource> by_scatter;
   for (std::size_t k = 0; k < model.responses.size(); ++k) {
     const Response& response = model.responses[k];
     const bool has_scale = has_fitted_scale(model.graph, response.distribution);
     const NodeId scale = response.distribution.arguments.back();
-    Source& source =
+    ErrorSource& source =
         by_scatter[{response.scatter, has_scale ? leaves_of(model.graph, {&scale, 1}, Op::parameter)
                                                 : std::vector<std::size_t>()}];
     source.responses.push_back(k);
     source.is_profiled = has_scale;
     if (has_scale || response.scatter) source.degrees_of_freedom = 0;
   }
-  std::vector<Source> sources;
+  std::vector<ErrorSource> sources;
   for (auto& entry : by_scatter) sources.push_back(std::move(entry.second));
   return sources;
 }
 
-bool is_estimated(const Source& source) { return std::isfinite(source.degrees_of_freedom); }
+bool is_estimated(const ErrorSource& source) { return std::isfinite(source.degrees_of_freedom); }
 
 /// `parameters` are those that its rows have paid for. A profiled scatter is one of them.
-void set_degrees(Source& source, double rows, double parameters) {
+void set_degrees(ErrorSource& source, double rows, double parameters) {
   if (!is_estimated(source)) return;
   source.degrees_of_freedom = std::max(rows - parameters + (source.is_profiled ? 1 : 0), 1.0);
   source.bias = std::max(rows / source.degrees_of_freedom, 1.0);
 }
 
-Source pooled(const std::vector<Source>& sources) {
-  Source all{.is_profiled = std::ranges::any_of(sources, &Source::is_profiled)};
+ErrorSource pooled(const std::vector<ErrorSource>& sources) {
+  ErrorSource all{.is_profiled = std::ranges::any_of(sources, &ErrorSource::is_profiled)};
   if (std::ranges::any_of(sources, is_estimated)) all.degrees_of_freedom = 0;
   return all;
 }
 
-double rows_of_source(const Source& source, const Problem& problem, const Joint& joint,
+double rows_of_source(const ErrorSource& source, const Problem& problem, const Joint& joint,
                       const Vector& x) {
   Graph graph = problem.model.graph;
   std::vector<NodeId> marks;
@@ -80,7 +80,7 @@ IntervalWidths::IntervalWidths(const Problem& problem, const Joint& joint, const
     set_degrees(sources_.front(), rows_, static_cast<double>(rank));
     return;
   }
-  for (Source& source : sources_) {
+  for (ErrorSource& source : sources_) {
     source.information = information_in(source.responses, problem, joint, x, work);
     set_degrees(source, rows_of_source(source, problem, joint, x),
                 rows_ * leverage_of(source.information, root));
@@ -96,7 +96,7 @@ IntervalWidth IntervalWidths::of(const Vector& covariances) const {
   double unbiased = 0;
   double spread = 0;  // Half the variance of `unbiased`.
   double profiled_spread = 0;
-  for (const Source& source : sources_) {
+  for (const ErrorSource& source : sources_) {
     const double part =
         depend_on_quantity() ? std::max(source.information.quadratic_form(direction), 0.0) : 1;
     const double own_spread = std::pow(part * source.bias, 2) / source.degrees_of_freedom;
@@ -115,8 +115,8 @@ IntervalWidth IntervalWidths::of(const Vector& covariances) const {
   return {t * std::sqrt(bias), square * bias * deviance_ / (2 * rows_)};
 }
 
-Source IntervalWidths::source_of(std::size_t response) const {
-  for (const Source& source : sources_) {
+ErrorSource IntervalWidths::source_of(std::size_t response) const {
+  for (const ErrorSource& source : sources_) {
     if (!depend_on_quantity() || std::ranges::count(source.responses, response) > 0)
       return {.degrees_of_freedom = source.degrees_of_freedom, .bias = source.bias};
   }

@@ -14,7 +14,7 @@ struct IntervalWidth {
 class IntervalWidths {
  public:
   /// Rows whose errors rest on one estimate of scatter, or on none.
-  struct Source {
+  struct ErrorSource {
     std::vector<std::size_t> responses;
     double degrees_of_freedom = kInfinity;
     /// A variance by maximum likelihood is too small by this factor, as RSS/n is.
@@ -33,12 +33,12 @@ class IntervalWidths {
   /// For a quantity with these covariances with the variables, which may be left empty unless the
   /// widths depend on it.
   [[nodiscard]] IntervalWidth of(const Vector& covariances) const;
-  [[nodiscard]] Source source_of(std::size_t response) const;
+  [[nodiscard]] ErrorSource source_of(std::size_t response) const;
 
  private:
   double rows_ = kNaN;
   double deviance_ = 1;  ///< As in Dispersion.
-  std::vector<Source> sources_;
+  std::vector<ErrorSource> sources_;
 };
 
 }  // namespace talweg

@@ -54,7 +54,7 @@ void add_profiles(Uncertainty& result, const Problem& problem, const Joint& join
 std::vector<ResponseNoise> noise_of_responses(const Model& model, const IntervalWidths& widths) {
   std::vector<ResponseNoise> all;
   for (const Response& response : model.responses) {
-    const IntervalWidths::Source source = widths.source_of(all.size());
+    const IntervalWidths::ErrorSource source = widths.source_of(all.size());
     const double degrees = source.degrees_of_freedom;
     all.push_back({response.distribution.family == Family::plain ? response.scale : kNaN,
                    std::isfinite(degrees) ? degrees : 0, std::sqrt(source.bias)});

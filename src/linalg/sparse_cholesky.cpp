@@ -215,12 +215,13 @@ Vector SparseCholesky::solve(const Vector& right_side) const {
       for (SparseIndex i = j + 1; i < panel.height; ++i) x(rows[i]) -= column[i] * own;
     }
   }
-  for (auto panel = panels.rbegin(); panel != panels.rend(); ++panel) {
-    const auto rows = layout_->rows_of(*panel);
-    for (SparseIndex j = panel->width - 1; j >= 0; --j) {
-      const double* column = values_.data() + panel->first_value + Index{j} * panel->height;
+  for (Index s = std::ssize(panels) - 1; s >= 0; --s) {
+    const Supernode& panel = panels[s];
+    const auto rows = layout_->rows_of(panel);
+    for (SparseIndex j = panel.width - 1; j >= 0; --j) {
+      const double* column = values_.data() + panel.first_value + Index{j} * panel.height;
       double sum = x(rows[j]);
-      for (SparseIndex i = panel->height - 1; i > j; --i) sum -= column[i] * x(rows[i]);
+      for (SparseIndex i = panel.height - 1; i > j; --i) sum -= column[i] * x(rows[i]);
       x(rows[j]) = sum / column[j];
     }
   }
@@ -233,13 +234,14 @@ Vector SparseCholesky::inverse_entries() const {
   // A panel needs only its ancestors, so those at one depth go together.
   std::vector<std::vector<SparseIndex>> levels;
   std::map<SparseIndex, std::size_t> depths;
-  for (auto s = schedule.top.rbegin(); s != schedule.top.rend(); ++s) {
-    const Supernode& panel = layout_->supernodes()[*s];
+  for (Index k = std::ssize(schedule.top) - 1; k >= 0; --k) {
+    const SparseIndex s = schedule.top[k];
+    const Supernode& panel = layout_->supernodes()[s];
     const auto below = layout_->rows_of(panel).subspan(panel.width);
-    const std::size_t depth = depths[*s] =
+    const std::size_t depth = depths[s] =
         below.empty() ? 0 : depths.at(layout_->owner_of(below[0])) + 1;
     levels.resize(std::max(levels.size(), depth + 1));
-    levels[depth].push_back(*s);
+    levels[depth].push_back(s);
   }
   for (const std::vector<SparseIndex>& level : levels)
     parallel_for(level.size(),

@@ -146,7 +146,7 @@ ShiftedRows::ShiftedRows(const Model& model, Rows rows)
   Graph graph = model.graph;
   const ShiftTerms terms = shift_terms(model, graph, unchanged().width());
   for (const Program::Form form : {Program::Form::fast, Program::Form::exact})
-    programs_.push_back({compile(graph, terms.trial, form), compile(graph, terms.columns, form)});
+    programs_.emplace_back(compile(graph, terms.trial, form), compile(graph, terms.columns, form));
 }
 
 std::shared_ptr<const ShiftedRows::Shifted> ShiftedRows::shifted_at(

@@ -46,7 +46,8 @@ TEST(LongSums, GetAnHonestVerdict) {
   EXPECT_EQ(minimize(springs).reason, Reason::one_of_equal_minima);
   EXPECT_EQ(minimize(springs + " + x[7]").status, Status::unbounded);
   EXPECT_FALSE(minimize(springs + " + x[1]^2 + exp(-z)").converged());
-  EXPECT_FALSE(minimize("sum(i = 2:20000, (x[i] - x[i-1] - 1)^2) + 1e-6*x[7]", {}, {.steps = 30}).converged());
+  EXPECT_FALSE(minimize("sum(i = 2:20000, (x[i] - x[i-1] - 1)^2) + 1e-6*x[7]", {}, {.steps = 30})
+                   .converged());
   // From a saddle in one variable.
   const Result result = minimize(springs + " + x[1]^2 + (z^2 - 1)^2", {{"x", 0}, {"z", 0}});
   EXPECT_TRUE(result.converged());

@@ -67,6 +67,28 @@ IndexedNames find_indexed(const Formula& formula, std::string_view text, const B
   return indexed;
 }
 
+/// A row finds its element of a[well] by its label, and so would pass over a definition of a[W1].
+void refuse_idle_elements(const Formula& formula, std::string_view text,
+                          const IndexedNames& indexed) {
+  const auto observed = std::span(formula.names).first(formula.observed_names);
+  for (const Definition& definition : formula.definitions) {
+    if (!definition.name.ends_with(']')) continue;
+    const std::string_view base = base_of(definition.name);
+    if (has_indexed_base(indexed, definition.name)) {
+      fail_at(text, definition.offset,
+              fmt::format("{0} has an element for each label, and a definition cannot replace one; "
+                          "hold it with {1}, or tie it with a line such as {2} ~ normal(1, 0.001)",
+                          quoted_text(base), Option::fix, printable(definition.name)));
+    }
+    const auto is_sibling = [&](const Name& name) {
+      return name.text.ends_with(']') && name.base() == base;
+    };
+    if (definition.has_label && !definition.is_observed &&
+        std::ranges::any_of(observed, is_sibling))
+      fail_at(text, definition.offset, kOneElementAtATime);
+  }
+}
+
 /// One that no '~' line uses can only be meant as a derived quantity.
 void refuse_stray_definitions(const Formula& formula, std::string_view text,
                               const BoundNames& bound, const IndexedNames& indexed) {
@@ -116,6 +138,7 @@ IndexedNames bind_formula(Formula parsed, const FitOptions& options, ColumnReque
   const BoundNames bound = bind_names(parsed, header, claimed);
   refuse_slips(parsed, is_declared, header.names());
   IndexedNames indexed = find_indexed(parsed, model.formula, bound, header);
+  refuse_idle_elements(parsed, model.formula, indexed);
   refuse_stray_definitions(parsed, model.formula, bound, indexed);
 
   model.graph = std::move(parsed.graph);

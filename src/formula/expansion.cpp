@@ -17,28 +17,24 @@ namespace {
 
 using Entry = Postfix::Kind;
 
-/// The name and the arguments that the left side of an equation defines.
+/// The name and the arguments that the left side of an equation defines. An element's name is still
+/// without its indices.
 std::optional<Expansion::Defined> head_of(const Statement& statement) {
   const Postfix& last = statement.left.back();
   const auto before = std::span(statement.left).first(statement.left.size() - 1);
-  const auto all_are = [&](Entry kind) {
-    return before.size() == last.count &&
-           std::ranges::all_of(before, [kind](const Postfix& entry) { return entry.kind == kind; });
-  };
+  const auto is_name = [](const Postfix& entry) { return entry.kind == Entry::name; };
   Expansion::Defined head{.name = normalized(last.text), .statement = &statement};
   if (last.kind == Entry::name && before.empty()) return head;
-  if (last.kind == Entry::call && all_are(Entry::name)) {
+  if (last.kind == Entry::call && before.size() == last.count &&
+      std::ranges::all_of(before, is_name)) {
     for (const Postfix& argument : before) head.arguments.push_back(normalized(argument.text));
     return head;
   }
-  if (last.kind != Entry::indexed_name || !(all_are(Entry::number) || all_are(Entry::name)))
-    return std::nullopt;
-  std::vector<std::string> indices;
-  for (const Postfix& index : before)
-    indices.push_back(index.kind == Entry::name ? normalized(index.text)
-                                                : fmt::to_string(index.number));
-  head.name = element_name(head.name, indices);
-  return head;
+  return last.kind == Entry::indexed_name ? std::optional(head) : std::nullopt;
+}
+
+bool is_element(const Statement& statement) {
+  return statement.left.back().kind == Entry::indexed_name;
 }
 
 }  // namespace
@@ -53,6 +49,20 @@ Expansion::Expansion(std::string_view text, const IsDeclared& is_declared, Formu
       e_is_declared_(!is_declared || is_declared("e")),
       operations_left_(2 * text.size() + kMostExpandedOperations) {}
 
+// Elements come last, since the n of x[n] = 1 may be defined anywhere.
+std::vector<Expansion::Defined*> Expansion::define_all(std::span<const Statement> statements) {
+  std::vector<Defined*> all(statements.size());
+  for (const bool of_elements : {false, true}) {
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (statements[k].kind == Statement::Kind::equation &&
+          is_element(statements[k]) == of_elements)
+        all[k] = &define(statements[k]);
+    }
+  }
+  std::erase(all, nullptr);
+  return all;
+}
+
 Expansion::Defined& Expansion::define(const Statement& statement) {
   std::optional<Defined> head = head_of(statement);
   if (!head || statement.right.empty()) {
@@ -61,6 +71,11 @@ Expansion::Defined& Expansion::define(const Statement& statement) {
   }
   if (std::set(head->arguments.begin(), head->arguments.end()).size() < head->arguments.size())
     fail_at(text_, statement.offset, "two arguments of this function have the same name");
+  if (is_element(statement)) {
+    const Stack indices = run_all(std::span(statement.left).first(statement.left.size() - 1));
+    head->name = element_name(head->name, index_texts(statement.left.back(), indices));
+    head->has_label = std::ranges::any_of(indices, &Operand::is_label);
+  }
   const std::string name = head->name;
   auto& known = head->arguments.empty() ? values_ : functions_;
   const auto [entry, is_new] = known.emplace(name, std::move(*head));
@@ -99,6 +114,10 @@ void Expansion::refuse_doubtful_e() const {
 }
 
 Value Expansion::run(std::span<const Postfix> entries) {
+  return std::move(run_all(entries).back().value);
+}
+
+Expansion::Stack Expansion::run_all(std::span<const Postfix> entries) {
   if (depth_++ > kDeepestNesting) {
     fail(entries.front(), fmt::format("definitions and sums are nested deeper than the limit of {}",
                                       kDeepestNesting));
@@ -119,7 +138,7 @@ Value Expansion::run(std::span<const Postfix> entries) {
     }
   }
   --depth_;
-  return std::move(stack.back().value);
+  return stack;
 }
 
 void Expansion::step(const Postfix& entry, Stack& stack) {
@@ -219,16 +238,21 @@ Expansion::Operand Expansion::look_up(const Postfix& entry) {
   return {defined_or_variable(entry, name)};
 }
 
-Value Expansion::indexed(const Postfix& entry, std::span<const Operand> indices) {
-  const auto has_label = [](const Operand& index) { return !index.label.empty(); };
-  const bool has_labels = std::ranges::any_of(indices, has_label);
-  if (most_written_out && !has_labels) return subscripted(entry, indices);
+std::vector<std::string> Expansion::index_texts(const Postfix& entry,
+                                                std::span<const Operand> indices) const {
   const std::string problem =
       "an index must be a column of labels, or a whole number such as that of a sum";
   std::vector<std::string> texts;
   for (const Operand& index : indices)
-    texts.push_back(has_label(index) ? index.label
+    texts.push_back(index.is_label() ? index.label
                                      : fmt::to_string(whole_number(index, entry, problem)));
+  return texts;
+}
+
+Value Expansion::indexed(const Postfix& entry, std::span<const Operand> indices) {
+  const bool has_labels = std::ranges::any_of(indices, &Operand::is_label);
+  if (most_written_out && !has_labels) return subscripted(entry, indices);
+  const std::vector<std::string> texts = index_texts(entry, indices);
   const std::string name = element_name(normalized(entry.text), texts);
   Value value = defined_or_variable(entry, name);
   if (has_labels && !values_.contains(name))

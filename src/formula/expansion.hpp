@@ -26,13 +26,14 @@ class Expansion {
     std::string name;
     std::vector<std::string> arguments;
     const Statement* statement;
+    bool has_label = false;  ///< It is an element, and some index has no value.
     bool is_ours = false;
     bool is_open = false;        ///< It is being expanded.
     std::optional<Value> value;  ///< Of one without arguments, once it has been used.
   };
 
-  /// The statement is an equation, and must outlive this.
-  Defined& define(const Statement& statement);
+  /// Returns what each equation among the statements defines, in order. They must outlive this.
+  std::vector<Defined*> define_all(std::span<const Statement> statements);
 
   Value evaluate(const Expression& expression);
   /// Each argument of a function stands for the variable of its own name.
@@ -61,15 +62,21 @@ class Expansion {
     Value value;
     bool is_euler = false;
     std::string label;  ///< In place of a value: an index that names a column or a label.
+
+    [[nodiscard]] bool is_label() const { return !label.empty(); }
   };
   using Stack = std::vector<Operand>;
 
+  Defined& define(const Statement& statement);
   Value run(std::span<const Postfix> entries);
+  Stack run_all(std::span<const Postfix> entries);
   void step(const Postfix& entry, Stack& stack);
   Value sum(const Postfix& entry, std::span<const Postfix> term, Stack& stack);
   Value long_sum(const Postfix& entry, std::span<const Postfix> term, NodeId first, NodeId last);
   [[nodiscard]] bool is_label(const Postfix& entry) const;
   Operand look_up(const Postfix& entry);
+  [[nodiscard]] std::vector<std::string> index_texts(const Postfix& entry,
+                                                     std::span<const Operand> indices) const;
   Value indexed(const Postfix& entry, std::span<const Operand> indices);
   Value subscripted(const Postfix& entry, std::span<const Operand> indices);
   Value defined_or_variable(const Postfix& entry, const std::string& name);

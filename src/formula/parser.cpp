@@ -28,12 +28,10 @@ class ModelReader {
   Formula run() {
     if (statements_.size() == 1 && statements_[0].kind == StatementKind::equation)
       statements_[0].kind = StatementKind::observation;
-    std::vector<Expansion::Defined*> definitions;
     for (const Statement& statement : statements_) {
       if (statement.kind == StatementKind::expression) fail_without_response(statement);
-      if (statement.kind == StatementKind::equation)
-        definitions.push_back(&expansion_.define(statement));
     }
+    const std::vector<Expansion::Defined*> definitions = expansion_.define_all(statements_);
     for (const Statement& statement : statements_) {
       if (statement.kind == StatementKind::observation) observe(statement);
     }
@@ -106,8 +104,16 @@ class ModelReader {
       for (const std::size_t i : leaves_of(formula_.graph, right, Op::parameter))
         is_fitted[i] = is_fitted[i] || !std::ranges::binary_search(left, i);
     }
-    for (std::size_t i = 0; i < is_fitted.size(); ++i)
-      formula_.names[i].in_response &= !is_fitted[i];
+    std::set<std::string> indexed_bases;
+    for (std::size_t i = 0; i < is_fitted.size(); ++i) {
+      if (is_fitted[i] && !formula_.names[i].indices.empty())
+        indexed_bases.insert(formula_.names[i].base());
+    }
+    for (std::size_t i = 0; i < is_fitted.size(); ++i) {
+      Name& name = formula_.names[i];
+      const bool is_element = name.text.ends_with(']') && indexed_bases.contains(name.base());
+      if (is_fitted[i] || is_element) name.in_response = false;
+    }
   }
 
   void list_definitions(std::vector<Expansion::Defined*> definitions) {
@@ -115,7 +121,8 @@ class ModelReader {
     for (const Expansion::Defined* defined : definitions) {
       formula_.definitions.push_back({.name = defined->name,
                                       .offset = defined->statement->offset,
-                                      .is_observed = defined->value.has_value()});
+                                      .is_observed = defined->value.has_value(),
+                                      .has_label = defined->has_label});
     }
     formula_.observed_names = formula_.names.size();
     for (std::size_t k = 0; k < definitions.size(); ++k) {
@@ -138,7 +145,6 @@ Formula read_expression(std::string_view text, const IsDeclared& is_declared,
   Formula formula;
   Expansion expansion(text, is_declared, formula);
   expansion.most_written_out = most_written_out;
-  Expansion::Defined* last_defined = nullptr;
   for (const Statement& statement : statements) {
     const bool is_definition = statement.kind == StatementKind::equation && is_head(statement);
     if (statement.kind != StatementKind::expression && !is_definition) {
@@ -150,10 +156,14 @@ Formula read_expression(std::string_view text, const IsDeclared& is_declared,
               "only definitions can come before the last line; to continue a line, end it with an "
               "operator");
     }
-    last_defined = is_definition ? &expansion.define(statement) : nullptr;
   }
-  const Value value = last_defined != nullptr ? expansion.evaluate(*last_defined)
-                                              : expansion.evaluate(statements.back().right);
+  const std::vector<Expansion::Defined*> definitions = expansion.define_all(statements);
+  for (const Expansion::Defined* defined : definitions) {
+    if (defined->has_label) fail_at(text, defined->statement->offset, kOneElementAtATime);
+  }
+  const Value value = definitions.size() == statements.size()
+                          ? expansion.evaluate(*definitions.back())
+                          : expansion.evaluate(statements.back().right);
   formula.expression = expansion.real(value, statements.back().offset, "the formula");
   if (most_written_out) expansion.list_defined_elements();
   expansion.refuse_doubtful_e();
@@ -178,7 +188,10 @@ std::optional<Formula> parse_with_long_sums(std::string_view text, const IsDecla
   if (text.find("sum") == std::string_view::npos) return std::nullopt;
   try {
     Formula formula = read_expression(text, is_declared, most_written_out);
-    if (formula.long_sums.empty() || !formula.comparisons.empty()) return std::nullopt;
+    const auto has_label = [](const Name& name) { return !name.indices.empty(); };
+    if (formula.long_sums.empty() || !formula.comparisons.empty() ||
+        std::ranges::any_of(formula.names, has_label))
+      return std::nullopt;
     return formula;
   } catch (const InputError&) {
     return std::nullopt;

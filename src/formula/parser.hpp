@@ -52,12 +52,18 @@ struct Observation {
 };
 
 /// One without arguments.
+inline constexpr const char* kOneElementAtATime =
+    "this defines one element, so each index must be a whole number or be defined as one; for all "
+    "of them, "
+    "define a function, as in t(i) = i/10";
+
 struct Definition {
   std::string name;
   std::size_t offset = 0;
   std::vector<NodeId> nodes;  ///< All that its value is made of.
   bool is_real = false;       ///< The value is then its one node.
   bool is_observed = false;   ///< A '~' line uses it.
+  bool has_label = false;  ///< It is an element with an index that is no number, as half[dye] is.
 };
 
 /// A sum that is not written out. In its term, its index is the graph's column `index_column`.

@@ -29,7 +29,7 @@ std::string command_help(const CommandSpec& command) {
   text += "A data file may be - for standard input, and a formula may be @FILE.\n\nOptions:\n";
   for (const OptionSpec& option : command.options) {
     text +=
-        fmt::format("  {:<24}{}\n", fmt::format("{} {}", option.name, option.value), option.help);
+        fmt::format("  {:<24} {}\n", fmt::format("{} {}", option.name, option.value), option.help);
   }
   text += "\nExamples:\n";
   for (const std::string_view example : command.examples) text += fmt::format("  {}\n", example);

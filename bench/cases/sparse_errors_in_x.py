@@ -53,7 +53,8 @@ def run() -> Iterator[Row]:
     reference = peer_fit(columns, TOLERANCES[-1])
     allowed = reference.sd_beta / 100
     require_close("the parameters", result.x, reference.beta, allowed)
-    require_close("their errors", list(result.stderr.values()), reference.sd_beta, allowed / 10)
+    errors = np.array(list(result.stderr.values()), float)
+    require_close("their errors", errors, reference.sd_beta, allowed / 10)
     for tolerance in TOLERANCES:
         if (abs(peer_fit(columns, tolerance).beta - reference.beta) <= allowed).all():
             theirs, _ = median_time(partial(peer_fit, columns, tolerance), 5)

@@ -36,8 +36,10 @@ enum class Reason {
   separable,  ///< A likelihood can predict some rows with certainty.
   interrupted,
   out_of_calls,
-  spike,     ///< A likelihood grows without limit as a distribution narrows on some rows.
-  collapse,  ///< The model of a constant response has become that constant.
+  spike,            ///< A likelihood grows without limit as a distribution narrows on some rows.
+  collapse,         ///< The model of a constant response has become that constant.
+  ill_conditioned,  ///< A minimum, with less curvature in some direction than a sparse matrix
+                    ///< holds.
 };
 
 /// How a given learning rate behaved.

@@ -15,6 +15,7 @@ Along = Callable[[Array], Array]
 
 STEP = 6e-6  # Of a variable's size. The cube root of epsilon suits a difference of second order.
 MOST_MISMATCH = 1e-3  # Of the largest slope along a direction: far above a difference's error.
+MOST_SUSPECTS = 8  # Rows that are checked one by one, at two calls each.
 
 
 class SparseRows(NamedTuple):
@@ -106,12 +107,16 @@ class Pattern:
         slopes = along(direction)
         mismatch = abs(found.times(direction) - slopes)
         sizes = found._replace(entries=abs(found.entries)).times(abs(direction)) + abs(slopes)
-        is_wrong = mismatch > MOST_MISMATCH * (sizes + MOST_MISMATCH * np.nanmax(sizes))
-        if is_wrong.any():
-            raise ValueError(
-                f"residual {is_wrong.argmax()} depends on a variable that jac_sparsity leaves out, "
-                "or has a jump here"
-            )
+        allowed = MOST_MISMATCH * (sizes + MOST_MISMATCH * np.nanmax(sizes))
+        # Rounding and curvature cause a mismatch too, but cannot move a row whose variables stay.
+        suspects = np.flatnonzero(mismatch > allowed)
+        for row in suspects[np.argsort(-mismatch[suspects])[:MOST_SUSPECTS]]:
+            others = direction.copy()
+            others[self._marks.columns[self._rows == row]] = 0
+            if abs(along(others)[row]) > allowed[row] / 2:
+                raise ValueError(
+                    f"residual {row} depends on a variable that jac_sparsity leaves out"
+                )
 
 
 def differences_at(

@@ -43,6 +43,18 @@ def test_sparse_residuals_reach_scipys_minimum(function, arguments, derivatives,
     assert abs(ours.jac - jacobian(ours.x)).max() < 1e-7
 
 
+@pytest.mark.parametrize(
+    "residuals", [lambda x: np.exp(1e6 * x) - 2 - WAVE, lambda x: x - 1e8 * (2 + WAVE)]
+)
+def test_a_right_pattern_is_kept_where_differences_are_poor(residuals):
+    result = talweg.least_squares(
+        lambda x: residuals(np.array([float(value) for value in x])),
+        np.zeros(N),
+        jac_sparsity=sparse.eye(N),
+    )
+    assert result.cost < 1e-10
+
+
 def test_a_wrong_pattern_is_refused():
     with pytest.raises(ValueError, match="jac_sparsity leaves out"):
         talweg.least_squares(smoothing, np.zeros(N), jac_sparsity=sparse.eye(2 * N - 1, N))

@@ -162,4 +162,28 @@ std::vector<RowLabels> distinct_labels(const Dataset& data, std::span<const std:
   return all;
 }
 
+void forget_absent_elements(FitResult& result, const Dataset& data) {
+  if (!data.group_column) return;
+  std::set<std::pair<std::string, std::string>> present;  // A group, and an element.
+  for (const auto& [text, name] : data.indexed) {
+    std::vector<std::size_t> columns = data.columns_of_labels(name.columns);
+    columns.push_back(*data.group_column);
+    for (const LabelTuple& tuple : distinct_tuples(data.table, columns)) {
+      std::vector<std::string> labels = labels_of(data.table, columns, tuple);
+      present.emplace(labels.back(), name.element_of(std::span(labels).first(name.columns.size())));
+    }
+  }
+  for (std::size_t g = 0; g < result.groups.size(); ++g) {
+    FitResult& group = result.groups[g];
+    for (Curve* curve : {&group.model.curves[0], &result.model.curves[g]}) {
+      for (std::size_t i = 0; i < curve->parameters.size(); ++i) {
+        const std::string& name = group.names[i];
+        if (has_indexed_base(data.indexed, name) && !present.contains({group.group, name}) &&
+            std::ranges::count(group.undetermined, name) > 0)
+          curve->parameters[i] = kNaN;
+      }
+    }
+  }
+}
+
 }  // namespace talweg

@@ -14,4 +14,7 @@ std::vector<std::string> list_elements(Dataset& data, Indexing& indexing);
 /// For each of the tuples that the rows have in these columns.
 std::vector<RowLabels> distinct_labels(const Dataset& data, std::span<const std::string> columns);
 
+/// In the model of each group, an element whose label the group lacks becomes NaN.
+void forget_absent_elements(FitResult& result, const Dataset& data);
+
 }  // namespace talweg

@@ -119,7 +119,6 @@ void expand_indices(Dataset& data, const Values& fixed) {
             "own integral; use {} and {}",
             Option::by, Option::shared);
   const auto indexing = std::make_shared<Indexing>(Indexing{pooled_model(model)});
-  indexing->label_columns = data.label_columns;
   std::vector<std::string> names = list_elements(data, *indexing);
   const NameIndex elements(names);
   const std::vector<std::optional<double>> values = elements.arrange(fixed, Option::fix);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "fit/elements.hpp"
 #include "fit/residuals.hpp"
 #include "model/families.hpp"
 #include "objective/rows_for.hpp"
@@ -189,6 +190,7 @@ FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows
   add_notes(result, data, problem);
   note_noise(result, rows);
   describe_model(result, data.model, options);
+  if (data.model.indexing) forget_absent_elements(result, data);
   for (const auto& [name, column] : data.label_columns) {
     if (column != data.group_column || data.model.indexing)
       result.model.labels[name] = data.table.columns[column].labels;

@@ -34,7 +34,12 @@ struct Summaries {
 FitResult without_estimates(const Problem& problem, const Summaries& summaries, const RowSet& rows,
                             Result why) {
   FitResult result{std::move(why)};
-  result.rows_used = result.observations = static_cast<std::int64_t>(rows.count());
+  result.observations = static_cast<std::int64_t>(rows.count());
+  if (rows.count() > 0) {
+    for (const ResponseSums& sums :
+         summaries.response.sum(rows, std::vector<double>(problem.size())))
+      result.rows_used += static_cast<std::int64_t>(sums.first_rows);
+  }
   add_uncertainty(result, no_uncertainty(problem, std::ssize(result.names)),
                   first_places(problem.size()));
   result.derived = summaries.derived.unknown();
@@ -55,6 +60,12 @@ void note_limits(FitResult& result, const Problem& problem, const Joint& joint,
     result.notes.emplace_back(
         "the parameters are so widely coupled that only those common to all rows get standard "
         "errors");
+  }
+  if (result.reason == Reason::ill_conditioned) {
+    result.notes.emplace_back(
+        "there are no standard errors for that reason; if a column is far from zero beside its "
+        "spread, as "
+        "a timestamp is, subtract a typical value from it in the formula");
   }
   if (!problem.options.profile) return;
   if (joint.size() > most_profiled(problem) && (!joint.is_plain() || problem.model.is_sparse()))

@@ -90,19 +90,23 @@ void LabelledRows::read(Table& table, Prediction& prediction) {
   }
 }
 
-std::optional<std::string> LabelledRows::absent_element(std::size_t response,
+std::optional<std::string> LabelledRows::absent_element(std::size_t response, const Curve& curve,
                                                         const RowLabels& labels,
                                                         const ElementPlaces& places) const {
   const std::vector<std::string>& parameters = rebuilt_.model.parameters;
-  for (const std::size_t j : parameters_of(response)) {
-    if (places[j]) continue;
-    const IndexedName& name = rebuilt_.indexed.at(parameters[j]);
+  const std::vector<std::size_t> needed = parameters_of(response);
+  for (const std::size_t j : needed) {
+    const std::optional<std::size_t> place = places[j];
+    if (place && (curve.parameters.empty() || !std::isnan(curve.parameters[*place]))) continue;
+    const auto indexed = rebuilt_.indexed.find(parameters[j]);
+    if (indexed == rebuilt_.indexed.end()) continue;
     bool serves_another = false;
     for (std::size_t other = 0; other < places.size(); ++other) {
       serves_another |=
-          places[other] && index_columns(rebuilt_.indexed, {&parameters[other], 1}) == name.columns;
+          !place && places[other] && !std::ranges::binary_search(needed, other) &&
+          index_columns(rebuilt_.indexed, {&parameters[other], 1}) == indexed->second.columns;
     }
-    if (!serves_another) return name.element(labels);
+    if (!serves_another) return indexed->second.element(labels);
   }
   return std::nullopt;
 }
@@ -141,7 +145,8 @@ void LabelledRows::for_each_curve(
       continue;
     }
     const ElementPlaces places = places_for(rebuilt_, names_, labels);
-    if (const auto absent = absent_element(response, labels, places)) fail("parameter", *absent);
+    if (const auto absent = absent_element(response, curve, labels, places))
+      fail("parameter", *absent);
     visit(curve_at(curve, places), std::move(entry.second));
   }
 }

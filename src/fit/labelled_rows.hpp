@@ -31,7 +31,7 @@ class LabelledRows {
   [[nodiscard]] std::vector<std::size_t> parameters_of(std::size_t response) const;
   /// An element that the response needs and the model lacks, though another response may do
   /// without.
-  [[nodiscard]] std::optional<std::string> absent_element(std::size_t response,
+  [[nodiscard]] std::optional<std::string> absent_element(std::size_t response, const Curve& curve,
                                                           const RowLabels& labels,
                                                           const ElementPlaces& places) const;
 

@@ -82,8 +82,9 @@ void prepare_columns(Dataset& data, const FitOptions& options, std::optional<Nod
     const auto location = location_of(response.distribution, {&graph, response.observed});
     return location ? location->target : constant_like(one, 0);
   });
-  model.response = as_column(data, target.id);
-  // A predictor with errors moves during the fit.
+  // Under errors in a predictor, it and the response's column change during the fit.
+  model.response =
+      model.predictor_errors ? add_computed_column(data, target.id) : as_column(data, target.id);
   if (!model.predictor_errors) compute_data_terms(data);
 }
 

@@ -59,6 +59,19 @@ Point DerivedQuantities::evaluate(const Compiled& quantity, const std::vector<In
   return point;
 }
 
+std::vector<Index> DerivedQuantities::common_parameters() const {
+  constexpr int kManyUses = 100;  // Without its column, each use may take a solve.
+  std::map<std::size_t, int> uses;
+  std::vector<Index> common;
+  for (const Compiled& quantity : quantities_) {
+    for (const std::size_t i : quantity.parameters) {
+      if (++uses[i] == kManyUses && std::ssize(common) < kFewUnknowns)
+        common.push_back(static_cast<Index>(i));
+    }
+  }
+  return common;
+}
+
 std::vector<DerivedQuantity> DerivedQuantities::unknown() const {
   std::vector<DerivedQuantity> all;
   for (const Compiled& quantity : quantities_)
@@ -73,6 +86,10 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
   std::vector<DerivedQuantity> all = unknown();
   if (all.empty() || !std::isfinite(run.objective)) return all;
   const std::vector<Index> places = joint.places(group);
+  InverseRoot with_columns{.scale = uncertainty.root.scale};
+  if (uncertainty.root.sparse)
+    with_columns.sparse = uncertainty.root.sparse->keeping(common_parameters());
+  const InverseRoot& root = with_columns.sparse ? with_columns : uncertainty.root;
   std::optional<IntervalWidth> width;
   for (std::size_t k = 0; k < all.size(); ++k) {
     std::vector<Index> used;
@@ -93,7 +110,7 @@ std::vector<DerivedQuantity> DerivedQuantities::estimate(const Problem& problem,
     const bool takes_solve_each =
         uncertainty.root.sparse && !uncertainty.root.sparse->has_entries();
     if (!has_errors || (takes_solve_each && std::ssize(all) > kFewUnknowns)) continue;
-    const double error = uncertainty.root.length_of_sum(used, own.gradient);
+    const double error = root.length_of_sum(used, own.gradient);
     if (!std::isfinite(error)) continue;
     found.standard_error = error;
     found.interval = {own.value, own.value};

@@ -37,6 +37,9 @@ class DerivedQuantities {
   static Point evaluate(const Compiled& quantity, const std::vector<Index>& used, const Vector& x,
                         Need need);
 
+  /// Those that many of the quantities use.
+  [[nodiscard]] std::vector<Index> common_parameters() const;
+
   std::vector<Compiled> quantities_;
 };
 

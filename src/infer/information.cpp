@@ -86,7 +86,9 @@ Curvature factor_of_likelihood(const Problem& problem, const Joint& joint, const
   const Vector roots = point.hessian.root_diagonal();
   std::erase_if(free, [&](Index i) { return cancels_from_loss(*loss, point, i, roots(i)); });
   work += loss->work();
-  return factor_of_hessian(point.hessian, free);
+  // A Hessian is summed from terms that cancel, and is taken a little way from the minimum.
+  constexpr double kLeastCurvature = 1e-11;
+  return factor_of_hessian(point.hessian, free, kLeastCurvature);
 }
 
 /// In an exact fit, an amplitude of zero comes out as rounding error, and so do the columns of the

@@ -91,7 +91,9 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   Uncertainty result = no_uncertainty(problem, x.size());
   const Model& model = problem.model;
   if (model.needs_scales()) result.responses = noise_of_responses(model, result.widths);
-  if (!run.converged() || problem.is_penalised()) return result;
+  // Errors that left out an unresolved direction could be far too small.
+  if (!run.converged() || problem.is_penalised() || run.reason == Reason::ill_conditioned)
+    return result;
 
   const std::vector<Index> free =
       (problem.options.errors_on_bounds ? Box{} : joint.box()).untouched(x);

@@ -49,7 +49,7 @@ Curvature Curvature::to_dense() const {
     if (!is_factor()) return hessian;
     std::vector<Index> all(size());
     std::iota(all.begin(), all.end(), 0);
-    return factor_of_hessian(hessian, all);
+    return factor_of_hessian(hessian, all, kLeastShift);
   }
   const Index border = border_size();
   const Index each = block_size();

@@ -7,8 +7,9 @@
 
 namespace talweg {
 
-/// Over the `free` variables; the others' columns are zero. Curvature that is negative, or within
-/// rounding of zero, counts as none.
-Curvature factor_of_hessian(const Curvature& hessian, const std::vector<Index>& free);
+/// Over the `free` variables; the others' columns are zero. With the diagonal scaled to 1,
+/// curvature under `least_curvature` counts as none.
+Curvature factor_of_hessian(const Curvature& hessian, const std::vector<Index>& free,
+                            double least_curvature);
 
 }  // namespace talweg

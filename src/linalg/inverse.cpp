@@ -53,6 +53,9 @@ Inverse invert_sparse(const Curvature& factor, const std::vector<Index>& free) {
     system = factor.undamped(rest);
     if (!system) return inverse;
   }
+  if (system->shift_shows()) {
+    if (auto exact = system->unshifted()) system = std::move(exact);
+  }
   inverse.root.sparse = std::make_shared<SparseInverse>(system);
   for (const Index i : free) inverse.inflation(i) = inverse.root.row_length(i) * lengths(i);
   return inverse;

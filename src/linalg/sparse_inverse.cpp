@@ -8,6 +8,8 @@ SparseInverse::SparseInverse(std::shared_ptr<const SparseSystem> system)
 
 std::optional<double> SparseInverse::entry(Index a, Index b) const {
   if (std::isinf(system_->shifts()(a)) || std::isinf(system_->shifts()(b))) return 0;
+  if (const auto kept = kept_.find(a); kept != kept_.end()) return kept->second(b);
+  if (const auto kept = kept_.find(b); kept != kept_.end()) return kept->second(a);
   if (!has_entries()) return std::nullopt;
   const auto place =
       system_->layout().find_place(static_cast<SparseIndex>(a), static_cast<SparseIndex>(b));
@@ -16,6 +18,13 @@ std::optional<double> SparseInverse::entry(Index a, Index b) const {
 
 Vector SparseInverse::column(Index variable) const {
   return system_->solve(Vector::Unit(system_->layout().size(), variable));
+}
+
+std::shared_ptr<const SparseInverse> SparseInverse::keeping(
+    const std::vector<Index>& variables) const {
+  const auto copy = std::make_shared<SparseInverse>(*this);
+  for (const Index variable : variables) copy->kept_[variable] = column(variable);
+  return copy;
 }
 
 double SparseInverse::quadratic_form(const std::vector<Index>& variables,

@@ -1,6 +1,8 @@
 // The inverse of a regular sparse system, of which only some entries are ever needed.
 #pragma once
 
+#include <map>
+
 #include "linalg/sparse_system.hpp"
 
 namespace talweg {
@@ -16,13 +18,18 @@ class SparseInverse {
   [[nodiscard]] std::optional<double> entry(Index a, Index b) const;
   [[nodiscard]] Vector column(Index variable) const;
   /// w' inverse w, for the w that has these weights on these variables. It takes a solve, unless
-  /// there is an entry for each pair.
+  /// there is an entry for each pair or the column of one of the two is kept.
   [[nodiscard]] double quadratic_form(const std::vector<Index>& variables,
                                       const Vector& weights) const;
+
+  /// With the columns of these variables kept, as of a reference that all labels are divided by.
+  [[nodiscard]] std::shared_ptr<const SparseInverse> keeping(
+      const std::vector<Index>& variables) const;
 
  private:
   std::shared_ptr<const SparseSystem> system_;
   Vector entries_;
+  std::map<Index, Vector> kept_;
 };
 
 }  // namespace talweg

@@ -15,6 +15,13 @@ Vector sizes_on_diagonal(const SparseMatrix& matrix) {
   return (sizes > kUnderflow).select(sizes, 1);
 }
 
+std::shared_ptr<const SparseSystem> with_shifts(std::shared_ptr<const SparseMatrix> matrix,
+                                                Vector shifts) {
+  std::optional<SparseCholesky> factor = SparseCholesky::of(*matrix, shifts);
+  if (!factor) return nullptr;
+  return std::make_shared<SparseSystem>(std::move(matrix), std::move(shifts), std::move(*factor));
+}
+
 }  // namespace
 
 std::shared_ptr<const SparseSystem> SparseSystem::of(std::shared_ptr<const SparseMatrix> matrix,
@@ -24,9 +31,7 @@ std::shared_ptr<const SparseSystem> SparseSystem::of(std::shared_ptr<const Spars
   Vector shifts = Vector::Constant(sizes.size(), kInfinity);
   for (const Index i : live)
     shifts(i) = least_shift * sizes(i) + (damping.size() > 0 ? damping(i) : 0);
-  std::optional<SparseCholesky> factor = SparseCholesky::of(*matrix, shifts);
-  if (!factor) return nullptr;
-  return std::make_shared<SparseSystem>(std::move(matrix), std::move(shifts), std::move(*factor));
+  return with_shifts(std::move(matrix), std::move(shifts));
 }
 
 Vector SparseSystem::on_live(const Vector& all) const {
@@ -80,10 +85,21 @@ Matrix SparseSystem::null_samples(Index count) const {
   return samples;
 }
 
+bool SparseSystem::shift_shows() const {
+  constexpr double kShows = 1e-10;  // A sample keeps about the square of the shift's share.
+  return !(sizes_on_diagonal(*matrix_).cwiseSqrt().cwiseProduct(null_samples(1)).norm() < kShows);
+}
+
+std::shared_ptr<const SparseSystem> SparseSystem::unshifted() const {
+  return with_shifts(matrix_, shifts_ - on_live(shifts_));
+}
+
 const std::vector<Index>& SparseSystem::dependent_variables() const {
   return dependent_.get(mutex_, [this] {
+    constexpr Index kFirstSamples = 8;
     std::vector<Index> found;
-    run_isolated([&] { found = is_direct() ? dependent_by_pivots() : dependent_by_samples(); });
+    run_isolated(
+        [&] { found = is_direct() ? dependent_by_pivots() : dependent_by_samples(kFirstSamples); });
     return found;
   });
 }
@@ -92,10 +108,8 @@ const std::vector<Index>& SparseSystem::dependent_variables() const {
 // hardly at all for the rest. It is the product of the pivots, and those that grow most are the
 // dependent variables'.
 std::vector<Index> SparseSystem::dependent_by_pivots() const {
-  constexpr double kSurelyRegular = 1e-8;  // A null space leaves less of a move once in 10^8 times.
   constexpr double kLarger = 3;
-  const Vector lengths = sizes_on_diagonal(*matrix_).cwiseSqrt();
-  if (lengths.cwiseProduct(null_samples(1)).norm() < kSurelyRegular) return {};
+  if (!shift_shows()) return {};
   const std::optional<SparseCholesky> other = SparseCholesky::of(*matrix_, kLarger * shifts_);
   if (!other) return {};
   const Eigen::ArrayXd growth =
@@ -109,11 +123,12 @@ std::vector<Index> SparseSystem::dependent_by_pivots() const {
   return found;
 }
 
-// Gaussian elimination on the samples. It finds no more dimensions than there are of those.
-std::vector<Index> SparseSystem::dependent_by_samples() const {
-  constexpr Index kSamples = 8;
+// Gaussian elimination on the samples. If each shows a dimension there may be more, so the
+// variables found are held, and twice as many samples are drawn.
+std::vector<Index> SparseSystem::dependent_by_samples(Index count) const {
   constexpr double kLeastShare = 1e-5;  // Far above what conjugate gradients leave.
-  Matrix samples = sizes_on_diagonal(*matrix_).cwiseSqrt().asDiagonal() * null_samples(kSamples);
+  constexpr Index kMostAtOnce = 64;
+  Matrix samples = sizes_on_diagonal(*matrix_).cwiseSqrt().asDiagonal() * null_samples(count);
   std::vector<Index> found;
   Index variable = 0;
   Index sample = 0;
@@ -121,6 +136,12 @@ std::vector<Index> SparseSystem::dependent_by_samples() const {
     found.push_back(variable);
     samples -= (samples.col(sample) * samples.row(variable) / samples(variable, sample)).eval();
   }
+  if (std::ssize(found) < count) return found;
+  Vector shifts = shifts_;
+  shifts(found).setConstant(kInfinity);
+  if (const auto rest = with_shifts(matrix_, std::move(shifts)))
+    std::ranges::copy(rest->dependent_by_samples(std::min(2 * count, kMostAtOnce)),
+                      std::back_inserter(found));
   return found;
 }
 

@@ -42,6 +42,10 @@ class SparseSystem {
   [[nodiscard]] Index rank() const {
     return (shifts_.array() < kInfinity).count() - std::ssize(dependent_variables());
   }
+  /// Whether some curvature is so near the shift that the inverse is too small in its fourth digit.
+  [[nodiscard]] bool shift_shows() const;
+  /// H alone on the same variables. Null if that is not positive definite.
+  [[nodiscard]] std::shared_ptr<const SparseSystem> unshifted() const;
   /// Only of a direct one.
   [[nodiscard]] Vector inverse_entries() const { return factor_.inverse_entries(); }
 
@@ -49,7 +53,7 @@ class SparseSystem {
   [[nodiscard]] Vector on_live(const Vector& all) const;
   [[nodiscard]] Vector conjugate_gradients(Vector residual) const;
   [[nodiscard]] std::vector<Index> dependent_by_pivots() const;
-  [[nodiscard]] std::vector<Index> dependent_by_samples() const;
+  [[nodiscard]] std::vector<Index> dependent_by_samples(Index count) const;
 
   std::shared_ptr<const SparseMatrix> matrix_;
   Vector shifts_;

@@ -25,8 +25,7 @@ struct Indexing {
   std::vector<Place> places;  ///< For each pooled parameter.
   /// The pooled parameters, in sets that have one column and always occur together.
   std::vector<std::vector<std::size_t>> parts;
-  std::map<std::string, std::size_t> label_columns;  ///< By their names in the formula.
-  std::map<std::size_t, double> held;                ///< Elements that the user has fixed.
+  std::map<std::size_t, double> held;  ///< Elements that the user has fixed.
 };
 
 /// The pooled model, which one without an index is itself.

@@ -54,7 +54,7 @@ Curve read_curve(const nlohmann::json& json, const std::vector<std::string>& nam
   }
   if (!json.at("parameters").is_null()) {
     for (const std::string& name : names)
-      curve.parameters.push_back(json.at("parameters").at(name));
+      curve.parameters.push_back(number_or_nan(json.at("parameters").at(name)));
   }
   const auto& root = curve.covariance_root;
   const auto is_ragged = [&](const std::vector<double>& row) {

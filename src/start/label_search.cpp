@@ -209,7 +209,12 @@ class LabelSearch {
       if (!pooled.is_shared[j]) own.push_back(j);
     }
     Grouping grouping(sample_.rows(), columns);
-    if (grouping.median_size() <= static_cast<double>(own.size())) return std::nullopt;
+    // An earlier measurement of a parameter says nothing of the curve.
+    const auto measurements = std::ranges::count_if(
+        pooled.model.responses,
+        [&](const Response& one) { return pooled.model.graph[one.observed].uses_parameters; });
+    if (grouping.median_size() <= static_cast<double>(std::ssize(own) + measurements))
+      return std::nullopt;
     thin_out(grouping.groups, own);
 
     std::deque<LocalRows> groups;

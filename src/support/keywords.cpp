@@ -39,7 +39,8 @@ constexpr std::array kReasons{"minimum",
                               "interrupted",
                               "out_of_calls",
                               "spike",
-                              "collapse"};
+                              "collapse",
+                              "ill_conditioned"};
 constexpr std::array kOptions{
     "start",   "bounds",     "global",  "method",         "rate",      "momentum",   "schedule",
     "batch",   "steps",      "tol",     "calls",          "threads",   "history",    "fix",

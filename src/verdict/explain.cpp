@@ -60,6 +60,11 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
       return {Reason::one_of_equal_minima,
               fmt::format("this is one of many equal minima: {} can change at no cost",
                           name(verdict.variable))};
+    case Kind::ill_conditioned:
+      return {Reason::ill_conditioned,
+              fmt::format("no step goes lower, but {} is so nearly a combination of the others "
+                          "that it may have few right digits",
+                          name(verdict.variable))};
     case Kind::plateau:
       return {Reason::plateau,
               fmt::format("the objective has stopped responding to {} at {:.6g}, so this is a "
@@ -164,6 +169,7 @@ Status status_of(Reason reason) {
   switch (reason) {
     case minimum:
     case minimum_on_kink:
+    case ill_conditioned:
     case one_of_equal_minima: return Status::converged;
     case out_of_steps:
     case out_of_calls: return Status::step_limit;

@@ -5,6 +5,7 @@
 #include "solve/quadratic_model.hpp"
 #include "support/random.hpp"
 #include "verdict/evident.hpp"
+#include "verdict/null_space_search.hpp"
 
 namespace talweg {
 namespace {
@@ -33,11 +34,20 @@ class FactorTest {
     if (!gains_nothing && strictness == Strictness::brief) return std::nullopt;
 
     const std::vector<Index>& dependent = system->dependent_variables();
+    if (!dependent.empty()) {
+      if (std::optional<Point> lower = search_null_space(evaluator_, point_))
+        return Verdict{.kind = Verdict::Kind::saddle, .lower = std::move(lower)};
+    }
     // Along a null space, the step is the gradient's rounding over the shift.
     if (!dependent.empty() && !is_short(step)) step -= system->null_part(step);
     if (!gains_nothing || !is_short(step)) return go_on(*system, step, decrement);
     if (may_be_saddle()) return std::nullopt;
     if (dependent.empty()) return Verdict{.kind = Verdict::Kind::minimum, .remaining = decrement};
+    if (rises_in_null_space(evaluator_, point_, *system)) {
+      return Verdict{.kind = Verdict::Kind::ill_conditioned,
+                     .variable = dependent.front(),
+                     .remaining = decrement};
+    }
     if (!is_as_singular_elsewhere(dependent.size())) return std::nullopt;
     return Verdict{
         .kind = Verdict::Kind::not_unique, .variable = dependent.front(), .remaining = decrement};

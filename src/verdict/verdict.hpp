@@ -10,15 +10,16 @@ namespace talweg {
 struct Verdict {
   enum class Kind {
     minimum,
-    on_kink,       ///< A minimum at which the gradient jumps.
-    not_unique,    ///< A minimum among others of equal value.
-    sloping,       ///< Not stationary.
-    saddle,        ///< Stationary, but a lower point is near.
-    plateau,       ///< The objective has stopped responding to `variable`.
-    levels_off,    ///< It falls ever more gently as `variable` runs off.
-    shrinks_away,  ///< The same, as `variable` nears a zero that the model cannot have.
-    pole,          ///< It falls without limit towards the point.
-    edge,          ///< It falls towards points where it cannot be evaluated.
+    on_kink,          ///< A minimum at which the gradient jumps.
+    not_unique,       ///< A minimum among others of equal value.
+    ill_conditioned,  ///< A minimum too flat in some direction for a sparse matrix to show.
+    sloping,          ///< Not stationary.
+    saddle,           ///< Stationary, but a lower point is near.
+    plateau,          ///< The objective has stopped responding to `variable`.
+    levels_off,       ///< It falls ever more gently as `variable` runs off.
+    shrinks_away,     ///< The same, as `variable` nears a zero that the model cannot have.
+    pole,             ///< It falls without limit towards the point.
+    edge,             ///< It falls towards points where it cannot be evaluated.
   };
 
   Kind kind = Kind::sloping;
@@ -31,7 +32,8 @@ struct Verdict {
   Vector precision;
 
   [[nodiscard]] bool is_minimum() const {
-    return kind == Kind::minimum || kind == Kind::on_kink || kind == Kind::not_unique;
+    return kind == Kind::minimum || kind == Kind::on_kink || kind == Kind::not_unique ||
+           kind == Kind::ill_conditioned;
   }
 };
 

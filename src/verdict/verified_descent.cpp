@@ -5,6 +5,7 @@
 
 #include "verdict/blocks.hpp"
 #include "verdict/evident.hpp"
+#include "verdict/null_space_search.hpp"
 #include "verdict/rate_watch.hpp"
 #include "verdict/smoothing.hpp"
 #include "verdict/turns.hpp"
@@ -16,6 +17,7 @@ namespace {
 /// Steps between tries of a shortcut. A method that suits its problem is done before the first.
 constexpr std::int64_t kStepsBeforeSmoothing = 50;
 constexpr std::int64_t kStepsBeforeBlocks = 10;
+constexpr std::int64_t kStepsBeforeNullSpace = 20;
 
 /// A descent resumes from each lower point that the verdict finds. After this many, the gains are
 /// likely to be rounding, so eight digits will do.
@@ -79,6 +81,7 @@ class UntilVerified final : public StoppingRule {
         evaluator_.traits().is_callable ? kStepsBeforeNextMethod : kStepsBeforeSmoothing;
     if (descent_.steps() % before_smoothing == 0 && step_on_smoothed()) return;
     if (descent_.steps() % kStepsBeforeBlocks == 0) step_to_better_blocks();
+    if (descent_.steps() % kStepsBeforeNullSpace == 0) step_in_null_space();
     if (!turns_.is_crawling()) return;
     if (evaluator_.traits().has_few_variables()) step_along_valley();
     take_next_method();
@@ -246,6 +249,13 @@ class UntilVerified final : public StoppingRule {
     const Objective::Traits& traits = evaluator_.traits();
     if (traits.block_count == 0 || traits.quadratic || !may_take_shortcut()) return;
     if (std::optional<Point> lower = improve_blocks(evaluator_, point_)) step_to(std::move(*lower));
+  }
+
+  /// The shift that lets a sparse system be factored cuts its steps short there.
+  void step_in_null_space() {
+    if (!evaluator_.traits().is_sparse || !may_take_shortcut()) return;
+    if (std::optional<Point> lower = search_null_space(evaluator_, point_))
+      step_to(std::move(*lower));
   }
 
   /// Says whether it took a step.

@@ -14,6 +14,24 @@ Data with_errors_in_both(const std::function<double(double)>& curve, std::size_t
   return data;
 }
 
+TEST(ErrorsInX, LeaveAResponseThatIsAlsoOnTheRight) {
+  Data data = with_errors_in_both([](double x) { return 1 + 2 * x; }, 30);
+  data["copy"] = data["y"];
+  const FitOptions options{.sigma = "0.05", .sigma_x = "x=0.1"};
+  EXPECT_NEAR(fit("y ~ a + b*x + y*x/100", data.columns(), options).rss,
+              fit("y ~ a + b*x + copy*x/100", data.columns(), options).rss, 1e-8);
+}
+
+TEST(ErrorsInX, MayBeWrittenOutAsAShiftForEachRow) {
+  const Data data =
+      with_errors_in_both([](double x) { return 5 * std::exp(-(x - 4) * (x - 4)); }, 100);
+  const FitResult written =
+      fit("y ~ normal(a*exp(-(x + d[$0] - b)^2), 0.05); d[$0] ~ normal(0, 0.1)", data.columns());
+  const FitResult shifted =
+      fit("y ~ a*exp(-(x - b)^2)", data.columns(), {.sigma = "0.05", .sigma_x = "0.1"});
+  EXPECT_NEAR(written["b"], shifted["b"], 1e-3);
+}
+
 TEST(ErrorsInX, GiveDemingsLine) {
   Data data = with_errors_in_both([](double x) { return 1 + 2 * x; }, 40);
   const Eigen::ArrayXd x = Eigen::ArrayXd::Map(data["x"].data(), 40);

@@ -146,6 +146,51 @@ TEST(IndexedModels, GiveTheSameBitsOnAnyThreads) {
   EXPECT_EQ(fit_on(1), fit_on(0));
 }
 
+TEST(IndexedModels, ReachTheMinimumThoughAColumnIsFarFromZero) {
+  const Data data = decays(600);
+  const FitResult centred = fit("y ~ a[g] + k*t", data.columns());
+  const FitResult days = fit("y ~ a[g] + k*(t + 1e6)", data.columns());
+  EXPECT_NEAR(error_in(days, "k") / error_in(centred, "k"), 1, 0.005);
+
+  const FitResult seconds = fit("y ~ a[g] + k*(t + 1.7e9)", data.columns());
+  EXPECT_EQ(seconds.reason, Reason::ill_conditioned);
+  EXPECT_NEAR(seconds["k"], centred["k"], 1e-3 * error_in(centred, "k"));
+  EXPECT_EQ(seconds.degrees_of_freedom, centred.degrees_of_freedom);
+  EXPECT_TRUE(std::isnan(error_in(seconds, "k")));
+  EXPECT_THAT(seconds.notes, Contains(HasSubstr("subtract a typical value")));
+  EXPECT_NEAR(fit("y ~ a[g] + k[g]*(t + 1e8)", data.columns()).rss /
+                  fit("y ~ a[g] + k[g]*t", data.columns()).rss,
+              1, 1e-6);
+}
+
+TEST(IndexedModels, GiveErrorsAgainstAReferenceLabel) {
+  const Data data = decays(600);
+  const FitResult result = fit("y ~ m[g]; d = m[g] - m[0]", data.columns());
+  EXPECT_NEAR(result.derived[77].standard_error, std::sqrt(2) * error_in(result, "m[0]"), 1e-10);
+  EXPECT_NEAR(result.derived[0].standard_error, 0, 1e-10);
+}
+
+TEST(IndexedModels, TieElementsByAPriorAndNotByADefinition) {
+  const Data data = decays(4);
+  const FitResult tied = fit("y ~ m[g]; m[1] - 2*m[0] ~ normal(0, 1e-6)", data.columns());
+  EXPECT_NEAR(tied["m[1]"], 2 * tied["m[0]"], 1e-8);
+  EXPECT_THAT(error_of([&] { fit("y ~ m[g]; m[1] = 2*m[0]", data.columns()); }),
+              HasSubstr("cannot replace one"));
+  EXPECT_THAT(error_of([&] { fit("y ~ sum(i = 1:2, c[i]*t^i); c[i] = 1", data.columns()); }),
+              HasSubstr("defines one element"));
+}
+
+TEST(IndexedModels, DoNotPredictALabelThatAGroupLacked) {
+  const Data data{
+      {"dye", {1, 1, 1, 1, 2, 2, 2}}, {"g", {1, 1, 2, 2, 2, 2, 2}}, {"y", {1, 2, 3, 4, 5, 6, 7}}};
+  const FittedModel saved =
+      parse_fitted_model(to_json(fit("y ~ m[g]", data.columns(), {.by = "dye"}).model));
+  EXPECT_NEAR(predict(saved, data.columns()).predicted[4], 6, 1e-12);
+  const Data absent{{"dye", {2}}, {"g", {1}}};
+  EXPECT_THAT(error_of([&] { predict(saved, absent.columns()); }),
+              HasSubstr("no parameter 'm[1]'"));
+}
+
 TEST(IndexedModels, JoinTheLabelsOfTwoColumns) {
   const std::vector<std::string> home{"A", "B", "A", "A, Jr", "B"};
   const std::vector<std::string> away{"B", "C", "C", "C", "A, Jr"};

@@ -19,6 +19,27 @@ TEST(LongSums, ReachAMinimumThatIsKnownInClosedForm) {
   EXPECT_THAT((std::ostringstream() << result).str(), HasSubstr("(2997 more)"));
 }
 
+TEST(LongSums, HoldAnElementWhoseIndexIsDefined) {
+  for (const int n : {4, 400}) {
+    const Result result =
+        minimize(fmt::format("x[0] = 0; x[n+1] = 1; n = {}; sum(i = 0:n, (x[i+1] - x[i])^2)", n),
+                 {{"x", 0}});
+    EXPECT_NEAR(result.objective, 1.0 / (n + 1), 1e-14);
+  }
+  EXPECT_THAT(error_of([] { minimize("t[i] = i; sum(i = 1:400, (x[i] - t[i])^2)"); }),
+              HasSubstr("defines one element"));
+  EXPECT_THAT(error_of([] { minimize("sum(i = 1:400, x[j]^2)"); }), HasSubstr("a whole number"));
+}
+
+TEST(LongSums, BendABeamWhoseHessianIsAllButSingular) {
+  const double n = 5000;
+  const Result result = minimize(
+      "n = 5000; x[0] = 0; x[1] = 0; sum(i = 1:n-1, (x[i+1] - 2*x[i] + x[i-1])^2*n^3/2) - x[n]",
+      {{"x", 0}});
+  EXPECT_EQ(result.reason, Reason::ill_conditioned);
+  EXPECT_NEAR(result["x[5000]"], (n - 1) * (2 * n - 1) / (6 * n * n), 1e-6);
+}
+
 TEST(LongSums, MeanTheSameAsTheirTermsWrittenOut) {
   std::string written = "0";
   for (int i = 2; i <= 100; ++i) {

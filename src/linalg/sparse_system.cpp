@@ -86,8 +86,15 @@ Matrix SparseSystem::null_samples(Index count) const {
 }
 
 bool SparseSystem::shift_shows() const {
-  constexpr double kShows = 1e-10;  // A sample keeps about the square of the shift's share.
-  return !(sizes_on_diagonal(*matrix_).cwiseSqrt().cwiseProduct(null_samples(1)).norm() < kShows);
+  // A sample keeps about the square of the shift's share. Of a null space it keeps less than this
+  // once in 10^8 times.
+  constexpr double kShows = 1e-8;
+  return shift_shows_.get(sample_mutex_, [this] {
+    const Vector lengths = sizes_on_diagonal(*matrix_).cwiseSqrt();
+    Vector sample;
+    run_isolated([&] { sample = null_samples(1); });
+    return !(lengths.cwiseProduct(sample).norm() < kShows);
+  });
 }
 
 std::shared_ptr<const SparseSystem> SparseSystem::unshifted() const {

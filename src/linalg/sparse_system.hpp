@@ -60,6 +60,8 @@ class SparseSystem {
   SparseCholesky factor_;
   mutable std::mutex mutex_;
   Lazy<std::vector<Index>> dependent_;
+  mutable std::mutex sample_mutex_;
+  Lazy<bool> shift_shows_;
 };
 
 }  // namespace talweg

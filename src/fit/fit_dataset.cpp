@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "fit/elements.hpp"
+#include "fit/group_labels.hpp"
 #include "fit/residuals.hpp"
 #include "model/families.hpp"
 #include "objective/rows_for.hpp"
@@ -120,6 +121,14 @@ void add_notes(FitResult& result, const Dataset& data, const Problem& problem) {
                     data.skipped.count == 1 ? "row was" : "rows were",
                     fmt::join(data.skipped.first_places, "; "),
                     data.skipped.count > data.skipped.first_places.size() ? "; ..." : ""));
+  }
+  // They may be a slip, or genotypes such as Aa and aa.
+  for (const auto& [name, column] : data.label_columns) {
+    if (const auto alike = labels_alike(data.table.columns[column].labels)) {
+      result.notes.push_back(
+          fmt::format("{} has the labels {} and {}, which are taken as different",
+                      quoted_text(name), quoted_text(alike->first), quoted_text(alike->second)));
+    }
   }
   repeat_notes_of_groups(result);
   note_undetermined(result);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/names.hpp"
 #include "support/text.hpp"
 #include "table/cells.hpp"
 #include "table/dates.hpp"
@@ -53,6 +54,18 @@ std::vector<std::optional<std::size_t>> match_labels(std::span<const std::string
   std::vector<std::optional<std::size_t>> found(labels.size());
   std::transform(labels.begin(), labels.end(), found.begin(), place_of);
   return found;
+}
+
+std::optional<std::pair<std::string, std::string>> labels_alike(
+    std::span<const std::string> labels) {
+  std::vector<std::string> folded;
+  for (const std::string& label : labels) folded.push_back(case_folded(label));
+  const NameIndex index(folded);
+  for (std::size_t k = 0; k < labels.size(); ++k) {
+    const std::size_t other = index.find(folded[k]).value_or(k);
+    if (other != k) return std::minmax(labels[k], labels[other]);
+  }
+  return std::nullopt;
 }
 
 }  // namespace talweg

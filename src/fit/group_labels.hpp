@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace talweg {
@@ -12,5 +13,9 @@ namespace talweg {
 /// with the same value, as 1, 1.0 and True have.
 std::vector<std::optional<std::size_t>> match_labels(std::span<const std::string> labels,
                                                      std::span<const std::string> known);
+
+/// Two labels that differ only in letter case, if there are any.
+std::optional<std::pair<std::string, std::string>> labels_alike(
+    std::span<const std::string> labels);
 
 }  // namespace talweg

@@ -204,6 +204,14 @@ TEST(IndexedModels, JoinTheLabelsOfTwoColumns) {
   EXPECT_THAT(fit("margin ~ m[home, away]", games).names, Contains(R"(m["A, Jr",C])"));
 }
 
+TEST(IndexedModels, PointOutLabelsThatDifferOnlyInCase) {
+  const std::vector<std::string> dye{"red", "red", "Red", "Red"};
+  const std::vector<double> y{1, 2, 3, 4};
+  const Columns columns{{"dye", {}, dye}, {"y", y}};
+  EXPECT_THAT(fit("y ~ m[dye]", columns).notes, Contains(HasSubstr("'Red' and 'red'")));
+  EXPECT_THAT(fit("y ~ m", columns, {.by = "dye"}).notes, Contains(HasSubstr("'Red' and 'red'")));
+}
+
 TEST(IndexedModels, CountALabelOnlyWhereItsResponseHasRows) {
   const double gap = std::nan("");
   const Data data{{"g", {1, 1, 2, 2, 3, 3, gap}},

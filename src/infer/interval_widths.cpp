@@ -28,6 +28,7 @@ std::vector<ErrorSource> sources_of_error(const Model& model) {
     if (has_scale || response.scatter) source.degrees_of_freedom = 0;
   }
   std::vector<ErrorSource> sources;
+  sources.reserve(by_scatter.size());
   for (auto& entry : by_scatter) sources.push_back(std::move(entry.second));
   return sources;
 }

@@ -198,6 +198,7 @@ class Separator {
     });
     if (!can_be_element(names)) return false;
     std::vector<std::size_t> uses;
+    uses.reserve(names.size());
     for (const std::size_t name : names) uses.push_back(table_.add_use(graph_, name, rows));
     of_long_sums_.emplace_back(std::move(form), std::move(uses));
     return true;

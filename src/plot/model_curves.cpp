@@ -137,6 +137,7 @@ std::vector<std::vector<double>> ModelCurves::parts(std::size_t response, const 
   const Vector inputs =
       Quadrature(model.graph, model.integrals, 0).with_inputs(to_vector(curve.parameters));
   std::vector<std::vector<double>> values;
+  values.reserve(parts.size());
   for (const Expr part : parts)
     values.push_back(evaluate_rows(model.graph, part.id, with_each_column(x), as_span(inputs)));
   return values;

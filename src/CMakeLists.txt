@@ -23,3 +23,9 @@ set_source_files_properties(kernel/simd_steps.cpp kernel/simd_sums.cpp kernel/si
   COMPILE_OPTIONS "-Wno-psabi;-ffp-contract=off")
 target_precompile_headers(talweg_objects PRIVATE <Eigen/Core> <fmt/format.h> <functional> <map>
                           <memory> <mutex> <optional> <span> <unordered_map>)
+
+# ASan gives every inlined temporary its own place on the stack. The recursive parser would then need
+# 17 kB for each level of nesting, where it otherwise needs under 2 kB.
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  set_source_files_properties(formula/syntax.cpp PROPERTIES COMPILE_OPTIONS -fno-inline)
+endif()

@@ -113,6 +113,7 @@ class Pattern:
         for row in suspects[np.argsort(-mismatch[suspects])[:MOST_SUSPECTS]]:
             others = direction.copy()
             others[self._marks.columns[self._rows == row]] = 0
+            # The other half of the mismatch may be the differences' error.
             if abs(along(others)[row]) > allowed[row] / 2:
                 raise ValueError(
                     f"residual {row} depends on a variable that jac_sparsity leaves out"

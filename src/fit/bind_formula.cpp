@@ -68,8 +68,8 @@ IndexedNames find_indexed(const Formula& formula, std::string_view text, const B
 }
 
 /// A row finds its element of a[well] by its label, and so would pass over a definition of a[W1].
-void refuse_idle_elements(const Formula& formula, std::string_view text,
-                          const IndexedNames& indexed) {
+void refuse_unread_elements(const Formula& formula, std::string_view text,
+                            const IndexedNames& indexed) {
   const auto observed = std::span(formula.names).first(formula.observed_names);
   for (const Definition& definition : formula.definitions) {
     if (!definition.name.ends_with(']')) continue;
@@ -138,7 +138,7 @@ IndexedNames bind_formula(Formula parsed, const FitOptions& options, ColumnReque
   const BoundNames bound = bind_names(parsed, header, claimed);
   refuse_slips(parsed, is_declared, header.names());
   IndexedNames indexed = find_indexed(parsed, model.formula, bound, header);
-  refuse_idle_elements(parsed, model.formula, indexed);
+  refuse_unread_elements(parsed, model.formula, indexed);
   refuse_stray_definitions(parsed, model.formula, bound, indexed);
 
   model.graph = std::move(parsed.graph);

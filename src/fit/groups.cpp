@@ -63,9 +63,8 @@ void note_limits(FitResult& result, const Problem& problem, const Joint& joint,
   }
   if (result.reason == Reason::ill_conditioned) {
     result.notes.emplace_back(
-        "there are no standard errors for that reason; if a column is far from zero beside its "
-        "spread, as "
-        "a timestamp is, subtract a typical value from it in the formula");
+        "the parameters are too nearly dependent for standard errors; if a column is far from zero "
+        "beside its spread, as a timestamp is, subtract a typical value from it in the formula");
   }
   if (!problem.options.profile) return;
   if (joint.size() > most_profiled(problem) && (!joint.is_plain() || problem.model.is_sparse()))

@@ -103,7 +103,7 @@ std::shared_ptr<const SparseSystem> SparseSystem::unshifted() const {
 
 const std::vector<Index>& SparseSystem::dependent_variables() const {
   return dependent_.get(mutex_, [this] {
-    constexpr Index kFirstSamples = 8;
+    constexpr Index kFirstSamples = 8;  // A rigid scene with a free scale has 7 dimensions.
     std::vector<Index> found;
     run_isolated(
         [&] { found = is_direct() ? dependent_by_pivots() : dependent_by_samples(kFirstSamples); });
@@ -134,7 +134,7 @@ std::vector<Index> SparseSystem::dependent_by_pivots() const {
 // variables found are held, and twice as many samples are drawn.
 std::vector<Index> SparseSystem::dependent_by_samples(Index count) const {
   constexpr double kLeastShare = 1e-5;  // Far above what conjugate gradients leave.
-  constexpr Index kMostAtOnce = 64;
+  constexpr Index kMostAtOnce = 64;     // Elimination costs the square of this for each variable.
   Matrix samples = sizes_on_diagonal(*matrix_).cwiseSqrt().asDiagonal() * null_samples(count);
   std::vector<Index> found;
   Index variable = 0;

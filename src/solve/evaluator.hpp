@@ -37,6 +37,11 @@ class Evaluator {
       throw Stopped();
   }
 
+  /// The factor of a fit, or else the Hessian.
+  [[nodiscard]] const Curvature& curvature_at(const Point& point) const {
+    return traits().has_factor ? point.factor : point.hessian;
+  }
+
   /// Evaluates the point again if it lacks what is needed.
   void complete(Point& point, Need need);
 

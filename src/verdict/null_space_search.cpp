@@ -5,15 +5,11 @@
 namespace talweg {
 namespace {
 
-const Curvature& curvature_at(const Evaluator& evaluator, const Point& point) {
-  return evaluator.traits().has_factor ? point.factor : point.hessian;
-}
-
 /// Lengthens the step until the slope along it has changed enough to place its zero by a secant.
 std::optional<Point> line_minimum(Evaluator& evaluator, const Point& from,
                                   const Vector& direction) {
-  constexpr double kMargin = 100;  // The first trial should gain this many times the rounding.
-  constexpr double kStride = 30;
+  constexpr double kMargin = 100;   // The first trial should gain this many times the rounding.
+  constexpr double kStride = 30;    // So that a change just under kChange stays under 1.
   constexpr double kChange = 0.01;  // Of the slope: far above its rounding.
   constexpr int kMostStrides = 12;  // Beyond 10^17 times the first, a step is all rounding.
   const double slope = from.gradient.dot(direction);
@@ -44,7 +40,7 @@ std::optional<Point> line_minimum(Evaluator& evaluator, const Point& from,
 std::optional<Point> search_null_space(Evaluator& evaluator, const Point& point) {
   constexpr int kMostSteps = 30;
   constexpr double kLeastKept = 0.01;  // Of the slope, by a pass. Newton's steps do the rest.
-  const Curvature& curvature = curvature_at(evaluator, point);
+  const Curvature& curvature = evaluator.curvature_at(point);
   if (!curvature.is_sparse()) return std::nullopt;
   const auto system = curvature.undamped(evaluator.free_variables(point));
   if (!system) return std::nullopt;
@@ -72,10 +68,13 @@ std::optional<Point> search_null_space(Evaluator& evaluator, const Point& point)
 
 // Along the tangent of a curved symmetry, such as a rotation, the rise is of fourth order.
 bool rises_in_null_space(Evaluator& evaluator, const Point& point, const SparseSystem& system) {
-  constexpr double kShare =
-      0.01;  // Of x: far enough for that order to outweigh what is left of the slope.
+  // Of x: far enough for that order to outweigh what is left of the slope.
+  constexpr double kShare = 0.01;
+  // Twice the move gives 4 times a rise of second order, and at least 8 times one of higher order.
+  constexpr double kSecondOrder = 4;
+  constexpr double kSlack = 1;
   constexpr double kLeastCurvature = 1e-19;  // Of the diagonal. The error of a sample gives less.
-  const Vector scale = curvature_at(evaluator, point).root_diagonal();
+  const Vector scale = evaluator.curvature_at(point).root_diagonal();
   const double length = kShare * scale.cwiseProduct(point.x).norm();
   Vector move = system.null_samples(1);
   move *= length / scale.cwiseProduct(move).norm();
@@ -88,7 +87,8 @@ bool rises_in_null_space(Evaluator& evaluator, const Point& point, const SparseS
                : kNaN;
   };
   const double rise = rise_at(1);
-  return rise > kLeastCurvature * length * length && std::abs(rise_at(2) / rise - 4) < 1;
+  return rise > kLeastCurvature * length * length &&
+         std::abs(rise_at(2) / rise - kSecondOrder) < kSlack;
 }
 
 }  // namespace talweg

@@ -22,7 +22,7 @@ class FactorTest {
     evaluator_.complete(point_, need_);
     if (!point_.has(need_)) return std::nullopt;
     free_ = evaluator_.free_variables(point_);
-    const auto system = curvature_at(point_).undamped(free_);
+    const auto system = evaluator_.curvature_at(point_).undamped(free_);
     if (!system) return std::nullopt;
     Vector step = system->solve(-point_.gradient);
     const double decrement = -point_.gradient.dot(step) / 2;
@@ -54,16 +54,12 @@ class FactorTest {
   }
 
  private:
-  [[nodiscard]] const Curvature& curvature_at(const Point& point) const {
-    return traits_.has_factor ? point.factor : point.hessian;
-  }
-
   /// In each variable, since among thousands one that runs away would not show in a length.
   [[nodiscard]] bool is_short(const Vector& step) const {
     constexpr double kNoEffect =
         1e-10;  // Of the largest: a variable that is zero but for rounding.
     if (traits_.quadratic) return true;
-    const Eigen::ArrayXd scale = curvature_at(point_).root_diagonal();
+    const Eigen::ArrayXd scale = evaluator_.curvature_at(point_).root_diagonal();
     const Eigen::ArrayXd lengths = evaluator_.path().lengths(point_.x);
     const Eigen::ArrayXd moves = step.array().abs();
     const double least_effect = kNoEffect * (scale * lengths).maxCoeff();
@@ -130,7 +126,7 @@ class FactorTest {
 
   std::optional<std::size_t> nullity_at(const Vector& x) {
     const Point there = evaluator_.evaluate(x, need_);
-    const auto system = there.usable() ? curvature_at(there).undamped(free_) : nullptr;
+    const auto system = there.usable() ? evaluator_.curvature_at(there).undamped(free_) : nullptr;
     if (!system) return std::nullopt;
     return traits_.has_factor || is_level_in_null_space(there, *system)
                ? system->dependent_variables().size()

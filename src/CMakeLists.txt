@@ -27,5 +27,6 @@ target_precompile_headers(talweg_objects PRIVATE <Eigen/Core> <fmt/format.h> <fu
 # ASan gives every inlined temporary its own place on the stack. The recursive parser would then need
 # 17 kB for each level of nesting, where it otherwise needs under 2 kB.
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-  set_source_files_properties(formula/syntax.cpp PROPERTIES COMPILE_OPTIONS -fno-inline)
+  set_source_files_properties(formula/syntax.cpp PROPERTIES COMPILE_OPTIONS -fno-inline
+                              SKIP_PRECOMPILE_HEADERS ON)
 endif()

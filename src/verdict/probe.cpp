@@ -82,7 +82,24 @@ Probe Prober::scan(const Vector& direction, Index first_minimized) {
     last_flat = distance;
     last_x = x;
   }
+  if (std::optional<Point> lower = lower_beyond_tiny(last_flat * step))
+    return {Finding::lower, std::move(*lower)};
   return {.finding = Finding::flat, .met_kink = predicts_fall(last_x)};
+}
+
+/// A start such as 1e-30 may stand for zero, and is then no guide to its variable's size.
+std::optional<Point> Prober::lower_beyond_tiny(const Vector& level_move) {
+  constexpr double kTiny = 1e-9;  // From a larger move, the probes for a plateau reach far enough.
+  const double length = level_move.cwiseAbs().maxCoeff();
+  if (!(length > 0 && length < kTiny)) return std::nullopt;
+  for (const double distance : kUnscaledDistances) {
+    if (distance <= length) continue;
+    Point point = evaluator_.evaluate_unless_higher(
+        origin_, origin_.x + distance * (level_move / length), Need::gradient);
+    if (clearly_lower(point, origin_)) return point;
+    if (is_raised(point)) break;
+  }
+  return std::nullopt;
 }
 
 /// A plateau often ends in a dip before the rise, so its edge is found by bisection.

@@ -44,6 +44,7 @@ class Prober {
  private:
   Point valley_floor(const Vector& x, Index first_minimized);
   Probe examine_edge(const Vector& step, double flat, double raised, Index first_minimized);
+  std::optional<Point> lower_beyond_tiny(const Vector& level_move);
   Probe look_at(const Vector& direction, std::span<const double> distances);
   [[nodiscard]] bool is_raised(const Point& point) const {
     return !point.usable() || clearly_lower(origin_, point);

@@ -136,7 +136,7 @@ TEST(StartSearch, FollowsAFullStartAndTakesOverOnlyIfItFails) {
   EXPECT_THAT(local.notes, testing::ElementsAre(HasSubstr("finds a lower one")));
 
   const FitResult rescued = fit("y ~ a*exp(-((x + 100 - m)/s)^2)", data.columns(),
-                                {.start = {{"a", 1}, {"m", 5000}, {"s", 1e-30}}});
+                                {.start = {{"a", 1}, {"m", 1e30}, {"s", 1}}});
   EXPECT_NEAR(rescued["m"], 104, 0.01);
   EXPECT_THAT(rescued.notes, testing::ElementsAre(HasSubstr("took over")));
 

@@ -28,6 +28,7 @@ inline const std::vector<VerdictCase>& verdict_cases() {
       {"exp(x) - x", {{"x", 300}}, converged, 1},
       {"1 - exp(-(x - 10)^2)", {{"x", 1}}, converged},
       {"sqrt(1 + (x - 1.7e9)^2)", {{"x", 1}}, converged, 1},
+      {"(x - 1)^2 + (y - 1)^2", {{"x", 2}, {"y", -1e-30}}, converged},
       // Starts on saddles and maxima.
       {"x^2 + (y^2 - 4)^2", {{"x", 0}, {"y", 0}}, converged},
       {"(x^2 + y^2 - 1)^2", {{"x", 0}, {"y", 0}}, converged},

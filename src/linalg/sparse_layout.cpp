@@ -153,9 +153,11 @@ SparseLayout::SparseLayout(const SparsePattern& pattern, std::optional<double> m
   for (const SparseIndex node : pattern.node_of_variable)
     positions_.push_back(next[tree.ranks[node]]++);
 
+  // One node fills nothing in, and asking for the memory takes longer than solving a small one.
+  const double memory = tree.size() > 1 ? static_cast<double>(usable_memory()) : kInfinity;
   const std::optional<Indices> below = rows_below(
       tree, sizes, most_work.value_or(kAffordableWork + kWorkPerEdge * std::ssize(pattern.edges)),
-      static_cast<double>(usable_memory()) / kBytesPerValue);
+      memory / kBytesPerValue);
   has_fill_ = below.has_value();
   const Indices of_nodes = below ? amalgamate(tree, sizes, *below)
                                  : SparsePattern::of_variables(tree.size()).node_of_variable;

@@ -1,0 +1,71 @@
+// The factorisation L D L' of a sparse symmetric matrix that may be indefinite, by the multifrontal
+// method of Duff and Reid (1983). D has blocks of one or two rows. A pivot that would be unstable
+// is put off until the parent's front. Eigen's sparse LDL' does not pivot.
+#pragma once
+
+#include "linalg/triplets.hpp"
+
+namespace talweg {
+
+class IndefiniteFactor {
+ public:
+  /// The matrix should be equilibrated. Returns how many of its eigenvalues are negative, or
+  /// nothing if it is singular. The layout is kept for as long as it has room for the entries.
+  /// Throws an InputError if that does not fit in memory.
+  std::optional<Index> factor(Index size, const Triplets& entries);
+
+  [[nodiscard]] Vector solve(const Vector& right_side) const;
+
+ private:
+  class Front;
+
+  /// A column of L, and a row of the inverse of D. Rows are numbered by their positions.
+  struct Pivot {
+    SparseIndex position;
+    SparseIndex partner;  ///< In a block of two, and otherwise itself.
+    double diagonal;
+    double off_diagonal;
+    std::size_t end;  ///< Of its entries among the multipliers.
+  };
+  struct Multiplier {
+    SparseIndex position;
+    double value;
+  };
+  /// What a front leaves to its parent: a lower triangle, whose first rows are pivots put off.
+  struct Remainder {
+    SparseIndex parent;
+    SparseIndex size;
+    SparseIndex delayed;
+    std::size_t first_row;
+    std::size_t first_value;
+  };
+  struct Place {
+    Edge entry;
+    std::size_t among_values;
+  };
+
+  void assemble(Index size, const Triplets& entries);
+  bool find_places(const Triplets& entries);
+  void lay_out(Index size, const Triplets& entries);
+  Front gather(SparseIndex supernode);
+  void leave_to_parent(const Front& front, const Supernode& panel);
+
+  std::optional<SparseLayout> layout_;
+  std::vector<Edge> pattern_;
+  std::vector<Place> places_;
+  std::vector<double> values_;
+
+  std::vector<Pivot> pivots_;
+  std::vector<Multiplier> multipliers_;
+  Index negative_count_ = 0;
+
+  // Space that is reused.
+  std::vector<Remainder> remainders_;
+  std::vector<SparseIndex> remainder_rows_;
+  std::vector<double> remainder_values_;
+  std::vector<SparseIndex> front_rows_;
+  std::vector<double> front_values_;
+  std::vector<SparseIndex> place_in_front_;
+};
+
+}  // namespace talweg

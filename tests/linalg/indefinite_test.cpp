@@ -1,0 +1,34 @@
+#include <Eigen/Dense>
+
+#include "linalg/indefinite_factor.hpp"
+#include "support/helpers.hpp"
+#include "support/random.hpp"
+
+namespace talweg::test {
+namespace {
+
+TEST(IndefiniteFactor, SolvesAndCountsNegativeEigenvaluesAsTheDenseMatrixDoes) {
+  for (const SparseIndex size : {2, 10, 60, 150}) {
+    // Half of the diagonal is zero, as in a system with constraints.
+    Random random(size);
+    Triplets entries;
+    for (SparseIndex i = 0; i < size / 2; ++i) {
+      entries.push_back({i, i, random.normal()});
+      entries.push_back({size / 2 + i, i, 2 + random.normal() / 4});
+      entries.push_back({static_cast<SparseIndex>(random.below(size)), i, random.normal()});
+    }
+    const Matrix dense = to_symmetric_matrix(entries, size);
+    const Vector eigenvalues = Eigen::SelfAdjointEigenSolver<Matrix>(dense).eigenvalues();
+    IndefiniteFactor factor;
+    ASSERT_EQ(factor.factor(size, entries), (eigenvalues.array() < 0).count());
+    const Vector right = Vector::NullaryExpr(size, [&] { return random.normal(); });
+    EXPECT_LT((dense * factor.solve(right) - right).norm(), 1e-9 * right.norm());
+  }
+}
+
+TEST(IndefiniteFactor, RefusesASingularMatrix) {
+  EXPECT_EQ(IndefiniteFactor().factor(2, {{0, 0, 1}, {1, 0, 2}, {1, 1, 4}}), std::nullopt);
+}
+
+}  // namespace
+}  // namespace talweg::test

@@ -37,9 +37,9 @@ void add_valued_option(std::vector<std::string>& options, const OptionSpec& opti
   const auto earlier = std::find_if(options.begin(), options.end(), [&](const std::string& word) {
     return word.starts_with(prefix);
   });
-  if (earlier == options.end()) {
+  if (earlier == options.end() || option.repeats == Repeats::each_counts) {
     options.push_back(prefix + value);
-  } else if (option.takes_list) {
+  } else if (option.repeats == Repeats::joined) {
     *earlier += ',' + value;
   } else {
     throw InputError(fmt::format("{} is given twice, but takes one value", option.name));

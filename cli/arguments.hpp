@@ -9,7 +9,7 @@
 
 namespace talweg::cli {
 
-enum class Command { fit, minimize, diff, predict, models };
+enum class Command { fit, minimize, maximize, solve, diff, predict, models };
 
 struct Arguments {
   Command command = Command::fit;

@@ -63,8 +63,16 @@ void set_start(Arguments& arguments, Text text) {
   arguments.fit.start.merge(from_files);
 }
 
+void add_constraints(Arguments& arguments, Text text) {
+  constexpr std::size_t kMostBytes = std::size_t{16} << 20;
+  arguments.fit.solver.subject_to.emplace_back(
+      text.starts_with('@')
+          ? read_file(arguments.input_paths.emplace_back(text.substr(1)), kMostBytes)
+          : text);
+}
+
 OptionSpec list_option(OptionSpec option) {
-  option.takes_list = true;
+  option.repeats = Repeats::joined;
   return option;
 }
 
@@ -120,12 +128,17 @@ OptionList solver_options() {
       list_option(
           {"--bounds", "a=0:10,b=0:", "Limits that are never crossed; either side may be left open",
            [](Arguments& a, Text text) { add_intervals(a.fit.solver.bounds, text, "--bounds"); }}),
-      {"--global", "", "Search for the lowest of many minima",
+      {.name = "--subject-to",
+       .value = "CONSTRAINTS|@FILE",
+       .help = "Equalities and inequalities, as 'x + y <= 1; x*y == 2'",
+       .apply = add_constraints,
+       .repeats = Repeats::each_counts},
+      {"--global", "", "Search for the best of many minima or maxima, or for all roots",
        [](Arguments& a, Text) { a.fit.solver.global = true; }},
-      list_option(
-          {"--method", "NAME,...",
-           "auto, gd, momentum, nesterov, adam, lbfgs, newton, lm or simplex; a list compares them",
-           set_methods, "auto gd momentum nesterov adam lbfgs newton lm simplex"}),
+      list_option({"--method", "NAME,...",
+                   "auto, gd, momentum, nesterov, adam, lbfgs, newton, lm, simplex or interior; a "
+                   "list compares them",
+                   set_methods, "auto gd momentum nesterov adam lbfgs newton lm simplex interior"}),
       list_option({"--rate", "R,...|scan",
                    "A learning rate, for the textbook update; a list compares, scan recommends",
                    set_rates, "scan"}),
@@ -230,7 +243,20 @@ const std::vector<CommandSpec>& command_table() {
        "FORMULA",
        "Find the minimum of a formula.",
        {"talweg minimize '100*(y - x^2)^2 + (1 - x)^2' --start x=-1.2,y=1",
-        "talweg minimize 'x^2/10 + sin(3*x)' --bounds x=-9:9 --global"},
+        "talweg minimize 'x^2/10 + sin(3*x)' --bounds x=-9:9 --global",
+        "talweg minimize 'x^2 + y^2' --subject-to 'x + y == 2'"},
+       joined({solver_options(), common_options()})},
+      {Command::maximize,
+       "maximize",
+       "FORMULA",
+       "Find the maximum of a formula.",
+       {"talweg maximize 'x*y' --subject-to '2*x + 2*y <= 20' --bounds x=0:,y=0:"},
+       joined({solver_options(), common_options()})},
+      {Command::solve,
+       "solve",
+       "EQUATIONS",
+       "Solve one equation or several.",
+       {"talweg solve 'cos(x) = x'", "talweg solve 'x^2 + y^2 = 25; x - y = 1' --global"},
        joined({solver_options(), common_options()})},
       {Command::diff,
        "diff",

@@ -10,13 +10,16 @@
 
 namespace talweg::cli {
 
+/// What becomes of an option that is given again.
+enum class Repeats { refused, joined, each_counts };
+
 struct OptionSpec {
   std::string_view name;
   std::string_view value;  ///< Its placeholder in the help; empty for a flag.
   std::string_view help;
   void (*apply)(Arguments& arguments, const std::string& value);
   std::string_view choices;  ///< The words that a shell may complete it with.
-  bool takes_list = false;   ///< If it is given again, the lists are joined.
+  Repeats repeats = Repeats::refused;
 };
 
 struct CommandSpec {

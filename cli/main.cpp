@@ -114,9 +114,10 @@ int run_fit(const Arguments& arguments, Team* team) {
   return finish(*result, arguments, outputs);
 }
 
-int run_minimize(const Arguments& arguments) {
+int run_on_formula(const Arguments& arguments,
+                   Result (*find)(std::string_view, const Values&, const Options&)) {
   Result result = watched(arguments, [&](const FitOptions& options) {
-    return minimize(arguments.formula, options.start, options.solver);
+    return find(arguments.formula, options.start, options.solver);
   });
   Outputs outputs(arguments);
   outputs.add_plot(result.figure);
@@ -165,7 +166,9 @@ int run_models(const Arguments& arguments) {
 int run(const Arguments& arguments, Team* team) {
   switch (arguments.command) {
     case Command::fit: return run_fit(arguments, team);
-    case Command::minimize: return run_minimize(arguments);
+    case Command::minimize: return run_on_formula(arguments, minimize);
+    case Command::maximize: return run_on_formula(arguments, maximize);
+    case Command::solve: return run_on_formula(arguments, solve);
     case Command::diff: return run_diff(arguments);
     case Command::predict: return run_predict(arguments);
     case Command::models: return run_models(arguments);

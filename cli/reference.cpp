@@ -99,8 +99,8 @@ std::string zsh_completion() {
       if (!option.choices.empty()) action = fmt::format("({})", option.choices);
       const std::string value =
           option.value.empty() ? "" : fmt::format(":{}:{}", described(option.value), action);
-      script += fmt::format(" \\\n    '{}{}[{}]{}'", option.takes_list ? "*" : "", option.name,
-                            described(option.help), value);
+      script += fmt::format(" \\\n    '{}{}[{}]{}'", option.repeats == Repeats::refused ? "" : "*",
+                            option.name, described(option.help), value);
     }
     script += " ;;\n";
   }

@@ -15,6 +15,7 @@ namespace talweg {
 enum class Option {
   start,
   bounds,
+  subject_to,
   global,
   method,
   rate,

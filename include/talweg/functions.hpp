@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "talweg/constraints.hpp"
 #include "talweg/detail/adapt.hpp"
 #include "talweg/detail/curve_function.hpp"
 
@@ -71,6 +72,16 @@ R with_vector_function(F& f, const X& x, const Action& action) {
   } else {
     return {};
   }
+}
+
+template <class F, class X>
+Solution<Plain<X>> optimize(Goal goal, F& f, const X& start, const Options& options) {
+  using Answer = Solution<Plain<X>>;
+  return with_scalar_function<Answer>(f, start, [&](const auto& function, const auto& point) {
+    Result result = solve_function(goal, function, flat(point), options);
+    auto x = shaped_like(point, result.parameters);
+    return Answer{std::move(result), std::move(x)};
+  });
 }
 
 inline Eigen::MatrixXd matrix_from(const std::vector<double>& cells, std::size_t rows,
@@ -150,13 +161,24 @@ GradientCheck check_gradient(F&& f, const X& x) {
 template <class F, class X = std::vector<double>>
 requires(!std::is_convertible_v<F, std::string_view>) Solution<detail::Plain<X>> minimize(
     F&& f, const X& start, const Options& options = {}) {
-  using Answer = Solution<detail::Plain<X>>;
-  return detail::with_scalar_function<Answer>(
-      f, start, [&](const auto& function, const auto& point) {
-        Result result = detail::minimize_function(function, detail::flat(point), options);
-        auto x = detail::shaped_like(point, result.parameters);
-        return Answer{std::move(result), std::move(x)};
-      });
+  return detail::optimize(Goal::minimum, f, start, options);
+}
+
+template <class F, class X = std::vector<double>>
+requires(!std::is_convertible_v<F, std::string_view>) Solution<detail::Plain<X>> maximize(
+    F&& f, const X& start, const Options& options = {}) {
+  return detail::optimize(Goal::maximum, f, start, options);
+}
+
+/// Finds where f, which returns a number or a vector, is zero.
+template <class F, class X = std::vector<double>>
+requires(!std::is_convertible_v<F, std::string_view>) Solution<detail::Plain<X>> solve(
+    F f, const X& start, Options options = {}) {
+  const detail::Plain<X> point = detail::converted<double>(start);
+  options.subject_to.insert(options.subject_to.begin(), equals(std::move(f), 0, point));
+  Result result = detail::solve_function(Goal::root, {}, detail::flat(point), options);
+  auto x = detail::shaped_like(point, result.parameters);
+  return {std::move(result), std::move(x)};
 }
 
 /// Minimises a mean over `row_count` rows. `f(x, rows)` gives it for the rows whose numbers are in
@@ -171,7 +193,7 @@ Solution<detail::Plain<X>> minimize_mean(F&& f, const X& start, std::size_t row_
   detail::ScalarFunction function = detail::mean_function(f, model, all);
   function.rows = row_count;
   function.on_rows = [&](detail::RowNumbers rows) { return detail::mean_function(f, model, rows); };
-  Result result = detail::minimize_function(function, detail::flat(model), options);
+  Result result = detail::solve_function(Goal::minimum, function, detail::flat(model), options);
   auto x = detail::shaped_like(model, result.parameters);
   return {std::move(result), std::move(x)};
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,7 +15,7 @@
 
 namespace talweg {
 
-enum class Method { automatic, gd, momentum, nesterov, adam, lbfgs, newton, lm, simplex };
+enum class Method { automatic, gd, momentum, nesterov, adam, lbfgs, newton, lm, simplex, interior };
 
 /// How a given rate R changes with step k of N.
 enum class Schedule {
@@ -31,6 +32,21 @@ struct Interval {
 
 /// Bounds by name, such as `{{"a", {0, 10}}, {"b", {.low = 0}}}`.
 using Bounds = std::map<std::string, Interval, std::less<>>;
+
+namespace detail {
+struct ConstraintFunction;
+}
+
+/// Text, such as "x + y <= 1; x*y == 2", or else a function from talweg/constraints.hpp.
+struct Constraint {
+  Constraint(const char* written) : text(written) {}
+  Constraint(std::string written) : text(std::move(written)) {}
+  explicit Constraint(std::shared_ptr<const detail::ConstraintFunction> called)
+      : function(std::move(called)) {}
+
+  std::string text;
+  std::shared_ptr<const detail::ConstraintFunction> function;
+};
 
 /// What a callback sees after each step.
 struct Progress {
@@ -83,6 +99,7 @@ struct Options {
   /// read.
   std::function<bool(const Activity&)> heartbeat;
   OptionNamer option_namer;  ///< For the result's message and notes.
+  std::vector<Constraint> subject_to;
 };
 
 TALWEG_API std::string_view to_string(Method method);

@@ -15,7 +15,10 @@
 
 namespace talweg {
 
-enum class Status { converged, step_limit, stalled, diverged, unbounded, interrupted };
+enum class Status { converged, step_limit, stalled, diverged, unbounded, interrupted, infeasible };
+
+/// What a result is of.
+enum class Goal { minimum, maximum, root };
 
 /// Why a run ended as it did. The message says the same in words.
 enum class Reason {
@@ -40,6 +43,8 @@ enum class Reason {
   collapse,         ///< The model of a constant response has become that constant.
   ill_conditioned,  ///< A minimum, with less curvature in some direction than a sparse matrix
                     ///< holds.
+  root,
+  conflict,  ///< No point nearby meets all the constraints or equations.
 };
 
 /// How a given learning rate behaved.
@@ -63,6 +68,16 @@ struct Work {
   }
 };
 
+/// A constraint or an equation at the end of a run.
+struct ConstraintState {
+  std::string text;
+  double value = 0;  ///< The left side less the right, or what a function returns.
+  bool is_met = true;
+  bool active = false;  ///< It is met as an equality.
+  /// The slope of the best objective in the constraint's right side. NaN without a minimum.
+  double multiplier = 0;
+};
+
 class Curvature;
 
 /// One descent from one start.
@@ -84,6 +99,7 @@ struct Run {
   /// The start and each step. Without `Options::history` it holds only what a figure needs, which
   /// may be nothing, or steps without their parameters.
   std::vector<Iterate> history;
+  std::vector<ConstraintState> constraints;  ///< Those in text, and then those of functions.
 
   /// Within the library, a fit's Gauss-Newton factor at the end. Null in a result.
   std::shared_ptr<const Curvature> factor;
@@ -108,11 +124,12 @@ struct TALWEG_API Result : Run {
   std::vector<std::string> names;  ///< Of `parameters`, in the order of the formula.
   std::vector<std::string> at_bound;
   std::vector<Run> runs;               ///< Every run of a comparison.
-  std::vector<Minimum> minima;         ///< From a global search, lowest first.
+  std::vector<Minimum> minima;         ///< From a global search, best first; or its roots.
   std::vector<std::string> notes;      ///< Anything else that the user should know.
   Scheme derivatives = Scheme::exact;  ///< `central` for a function of plain doubles.
   Seconds seconds;
   Figure figure;  ///< Under `Options::figure`.
+  Goal goal = Goal::minimum;
 
   /// The value of a parameter. Throws InputError for an unknown name.
   [[nodiscard]] double operator[](std::string_view name) const;

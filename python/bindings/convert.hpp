@@ -16,6 +16,7 @@
 #include <sstream>
 
 #include "talweg/data.hpp"
+#include "talweg/detail/callable.hpp"
 
 namespace talweg::python {
 
@@ -53,6 +54,20 @@ inline Columns columns_from(const ColumnArguments& arguments) {
 inline Numbers call(const Function& function, std::span<const double> x) {
   const nb::gil_scoped_acquire held;
   const Array values = function(to_numpy(x));
+  return {values.data(), values.data() + values.size()};
+}
+
+using Integers = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig>;
+/// Gives the values, and the Jacobian's three arrays in compressed rows.
+using Linearise = std::function<std::tuple<Array, Integers, Integers, Array>(nb::handle)>;
+
+inline Numbers sparse_jacobian_of(const Linearise& linearise, detail::Input x,
+                                  detail::SparseJacobian& jacobian) {
+  const nb::gil_scoped_acquire held;
+  const auto [values, starts, columns, slopes] = linearise(to_numpy(x));
+  jacobian.starts.assign(starts.data(), starts.data() + starts.size());
+  jacobian.columns.assign(columns.data(), columns.data() + columns.size());
+  jacobian.slopes.assign(slopes.data(), slopes.data() + slopes.size());
   return {values.data(), values.data() + values.size()};
 }
 

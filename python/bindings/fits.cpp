@@ -12,20 +12,6 @@ using CurveArgument = std::tuple<Names, Names, std::string, bool, nb::handle, bo
 /// The fields of the Problem there: a formula or a Curve, columns or else paths, and keywords.
 using ProblemArgument = std::tuple<nb::handle, ColumnArguments, Names, nb::dict>;
 
-using Integers = nb::ndarray<const std::int64_t, nb::ndim<1>, nb::c_contig>;
-/// Gives the values, and the Jacobian's three arrays in compressed rows.
-using Linearise = std::function<std::tuple<Array, Integers, Integers, Array>(nb::handle)>;
-
-Numbers sparse_jacobian_of(const Linearise& linearise, detail::Input x,
-                           detail::SparseJacobian& jacobian) {
-  const nb::gil_scoped_acquire held;
-  const auto [values, starts, columns, slopes] = linearise(to_numpy(x));
-  jacobian.starts.assign(starts.data(), starts.data() + starts.size());
-  jacobian.columns.assign(columns.data(), columns.data() + columns.size());
-  jacobian.slopes.assign(slopes.data(), slopes.data() + slopes.size());
-  return {values.data(), values.data() + values.size()};
-}
-
 detail::VectorFunction function_on_rows(nb::handle on_rows, bool is_sparse,
                                         std::span<const std::size_t> rows) {
   const nb::gil_scoped_acquire held;

@@ -62,18 +62,23 @@ detail::ScalarFunction scalar_from_callables(nb::handle callables) {
   return function;
 }
 
-Result minimize_formula(const std::string& formula, const nb::dict& keywords) {
+Result solve_formula(Goal goal, const std::string& formula, const nb::dict& keywords) {
   FitOptions options = fit_options_from(keywords);
-  return interruptibly(options.solver, runs_side_by_side(options.solver, false),
-                       [&] { return minimize(formula, options.start, options.solver); });
+  return interruptibly(options.solver, runs_side_by_side(options.solver, false), [&] {
+    if (goal == Goal::root) return solve(formula, options.start, options.solver);
+    return goal == Goal::minimum ? minimize(formula, options.start, options.solver)
+                                 : maximize(formula, options.start, options.solver);
+  });
 }
 
-Result minimize_function(nb::handle callables, const Numbers& start, const nb::dict& keywords) {
+Result solve_function(Goal goal, nb::handle callables, const Numbers& start,
+                      const nb::dict& keywords) {
   Options options = solver_options_from(keywords);
   detail::ScalarFunction function = scalar_from_callables(callables);
   function.calls_spent = nb::cast<std::int64_t>(keywords["calls_spent"]);
+  function.names = nb::cast<Names>(keywords["names"]);
   return interruptibly(options, runs_side_by_side(options, true),
-                       [&] { return detail::minimize_function(function, start, options); });
+                       [&] { return detail::solve_function(goal, function, start, options); });
 }
 
 /// `objective` is the formula or the function.
@@ -83,9 +88,9 @@ std::string descent_figure(const Result& result, nb::handle objective, const nb:
     const auto formula = nb::cast<std::string>(objective);
     return without_gil([&] { return to_json(figure_of(result, formula, options)); });
   }
-  const auto value = nb::cast<Function>(objective);
-  return without_gil(
-      [&] { return to_json(detail::figure_of(result, scalar_from(value), options)); });
+  detail::ScalarFunction function = scalar_from(nb::cast<Function>(objective));
+  function.names = nb::cast<Names>(keywords["names"]);
+  return without_gil([&] { return to_json(detail::figure_of(result, function, options)); });
 }
 
 std::string diff_formula(const std::string& formula, const Values& at, bool hessian,
@@ -113,8 +118,12 @@ void bind_minima(nb::module_& module) {
       .def("json", nb::overload_cast<const Result&>(to_json))
       .def("report", report_of<Result>)
       .def("history", history_csv);
-  module.def("minimize", minimize_formula);
-  module.def("minimize_function", minimize_function);
+  nb::enum_<Goal>(module, "Goal")
+      .value("minimum", Goal::minimum)
+      .value("maximum", Goal::maximum)
+      .value("root", Goal::root);
+  module.def("solve_formula", solve_formula);
+  module.def("solve_function", solve_function);
   module.def("descent_figure", descent_figure);
   module.def("diff", diff_formula);
   module.def("differences", differences, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),

@@ -35,6 +35,23 @@ DateOrder parse_date_order(std::string_view word) {
   throw InputError(R"(date_order must be "dmy", "mdy" or "ymd")");
 }
 
+/// Text, or a Called from _constraints.py.
+Constraint constraint_from(nb::handle given) {
+  if (nb::isinstance<nb::str>(given)) return nb::cast<std::string>(given);
+  detail::ConstraintFunction function{
+      .outputs = {[values = nb::cast<Function>(given.attr("values"))](detail::Input x) {
+        return call(values, x);
+      }},
+      .low = nb::cast<Numbers>(given.attr("low")),
+      .high = nb::cast<Numbers>(given.attr("high")),
+      .is_linear = nb::cast<bool>(given.attr("is_linear")),
+      .names = nb::cast<Names>(given.attr("names"))};
+  if (const nb::object linearise = given.attr("linearise"); !linearise.is_none())
+    function.outputs.sparse_jacobian =
+        std::bind_front(sparse_jacobian_of, nb::cast<Linearise>(linearise));
+  return Constraint(std::make_shared<const detail::ConstraintFunction>(std::move(function)));
+}
+
 /// An OptionNamer for one of SciPy's functions, which lack most of the options.
 std::string scipy_keyword_for(const std::string& function, Option option, std::string_view value) {
   switch (option) {
@@ -54,6 +71,7 @@ std::string scipy_keyword_for(const std::string& function, Option option, std::s
 std::string keyword_for(Option option, std::string_view value) {
   if (option == Option::global) return "global_=True";
   if (option == Option::at) return "x=";
+  if (option == Option::subject_to) return "constraints=";
   const std::string keyword = std::string(to_string(option)) + '=';
   if (option == Option::absolute_sigma || option == Option::profile || option == Option::history)
     return keyword + "True";
@@ -83,6 +101,8 @@ Options solver_options_from(const nb::dict& keywords) {
     options.bounds[name] = {pair.first, pair.second};
   read(keywords, "lower", options.lower);
   read(keywords, "upper", options.upper);
+  for (const nb::handle constraint : value_of<nb::list>(keywords, "constraints"))
+    options.subject_to.push_back(constraint_from(constraint));
   read(keywords, "momentum", options.momentum);
   read_word(keywords, "schedule", options.schedule, parse_schedule);
   read(keywords, "steps", options.steps);

@@ -6,7 +6,7 @@ from talweg._derivatives import derivative, gradient, hessian, jacobian
 from talweg._fit import fit
 from talweg._least_squares import least_squares, root
 from talweg._many import ManyFits, fit_many
-from talweg._minimize import minimize, scipy_method
+from talweg._minimize import maximize, minimize, scipy_method, solve
 from talweg._model import Model, Prediction, load
 from talweg._results import FitResult, Result
 
@@ -26,7 +26,9 @@ __all__ = [
     "jacobian",
     "least_squares",
     "load",
+    "maximize",
     "minimize",
     "root",
     "scipy_method",
+    "solve",
 ]

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from talweg import _core
+from talweg._constraints import bound_constraints
 from talweg._data import by_columns, column_names, columns_of, is_given, paths_of, quoted
 from talweg._model import Model
 from talweg._options import FIT, Callback, checked
@@ -33,8 +34,8 @@ def fit(
         response: The column that a function is fitted to.
         callback: Called as `callback(iteration, objective, parameters)`; return False to stop.
         **options: The command's, such as `sigma="error"`, `bounds={"a": (0, None)}`,
-            `where="x < 5"`, `by="site"` or `global_=True`. `sigma` and `sigma_x` may also be the
-            values.
+            `constraints="a + b == 1"`, `where="x < 5"`, `by="site"` or `global_=True`. `sigma`
+            and `sigma_x` may also be the values.
 
     Raises:
         ValueError: For bad input. A fit that reaches no minimum says so in its `status` instead.
@@ -46,6 +47,7 @@ def fit(
         if paths and (is_given(sigma) or is_given(sigma_x)):
             raise ValueError("with a file, sigma must be a column, or an expression of columns")
         columns = [] if paths else columns_of(data, model, sigma, by, where=where, sigma_x=sigma_x)
+        options = bound_constraints(options, names=options.get("start", {}))
         return _solve(Problem(model, columns, paths, options), "exact")
 
     if paths:
@@ -59,6 +61,7 @@ def fit(
         data, quoted([*function.predictors, response]), sigma, by, where=where, sigma_x=sigma_x
     )
     solve = partial(_solve, order=function.parameters)
+    options = bound_constraints(options, names=function.parameters)
     return function.fit(columns, options, options.get("start", {}), solve, _ends)
 
 

@@ -205,4 +205,4 @@ def _judge_root(result: FitResult, is_root: bool) -> None:
             f"no step lowers the sum of squares, but this is no root: equation {worst} is off by "
             f"{result.fun[worst]:.3g}; there may be none, or try another x0"
         )
-        result._overrule("infeasible", "no_root", message)
+        result._overrule("infeasible", "conflict", message)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from talweg import _core
+from talweg._constraints import bound_constraints
 from talweg._data import (
     Array,
     as_table,
@@ -100,8 +101,9 @@ def fit_many(
         return _in_shape(fits, y.shape[:-1], derivatives, order)
 
     if isinstance(model, str):
-        return solve(Problem(model, columns, [], options), "exact")
+        return solve(Problem(model, columns, [], bound_constraints(options, names=starts)), "exact")
     first = {name: np.nan_to_num(each.flat[0], nan=1) for name, each in starts.items() if y.size}
+    options = bound_constraints(options, names=function.parameters)
     return function.fit(columns, options, first, solve, _some_ends)
 
 

@@ -1,12 +1,13 @@
-"""Minima of formulas and of Python functions."""
+"""Minima and maxima of formulas and of Python functions, and roots of equations."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from talweg import _core
+from talweg._constraints import bound_constraints
 from talweg._data import Array, floats
 from talweg._function import UserFunction
 from talweg._objective import Objective
@@ -53,23 +54,75 @@ def minimize(
         hess: The Hessian, which then takes the place of differences. `hessp` is not used.
         bounds: A dict from name to (low, high), one such pair for all variables or for each, or
             SciPy's Bounds. None is open.
+        constraints: Text such as "x + y <= 1", SciPy's dict, LinearConstraint or
+            NonlinearConstraint, or a list of any of these.
         tol: The share of each variable's size to which it is wanted; by default 1e-8.
         callback: Called as `callback(iteration, objective, parameters)`; return False to stop.
             SciPy's forms are taken too.
         options: SciPy's, of which `maxiter` and `maxfev` are used.
         **keywords: Such as `calls=500`, `method="adam"`, `rate=[0.1, 1]` or `global_=True`.
     """
-    if constraints:
-        raise ValueError("Talweg takes bounds, but no other constraints")
+    functions = _Functions(fun, as_tuple(args), jac, hess)
+    given = {"bounds": bounds, "tol": tol, "callback": callback, "method": our_method(method)}
+    given |= our_options(options) | keywords
+    if constraints is not None and not (isinstance(constraints, tuple) and not constraints):
+        if "constraints" in given:
+            raise TypeError("constraints is given twice")
+        given["constraints"] = constraints
+    return _optimize(_core.Goal.minimum, functions, _one_start(x0, start), given)
+
+
+def maximize(
+    fun: str | Callable[..., Any],
+    x0: Any = None,
+    args: Any = (),
+    *,
+    jac: Any = None,
+    hess: Any = None,
+    start: Any = None,
+    **keywords: Any,
+) -> Result:
+    """Find a maximum. The arguments are those of `minimize`, and every value has `fun`'s sign."""
+    functions = _Functions(fun, as_tuple(args), jac, hess)
+    keywords.pop("hessp", None)
+    given = our_options(keywords.pop("options", None)) | keywords
+    given["method"] = our_method(given.get("method"))
+    return _optimize(_core.Goal.maximum, functions, _one_start(x0, start), given)
+
+
+def solve(equations: str | Sequence[str], start: Any = None, **keywords: Any) -> Result:
+    """Solve equations such as "x^2 + y^2 = 25; x - y = 1". For a function, see `root`.
+
+    The keywords are the command's. Under `global_=True`, the result's `minima` are the roots.
+    """
+    lines = [equations] if isinstance(equations, str) else equations
+    if callable(lines) or not all(isinstance(line, str) for line in lines):
+        raise TypeError("solve takes equations as text; the zero of a function is for talweg.root")
+    return _optimize(_core.Goal.root, _Functions("\n; ".join(lines)), start, keywords)
+
+
+class _Functions(NamedTuple):
+    fun: str | Callable[..., Any]
+    args: tuple[Any, ...] = ()
+    jac: Any = None
+    hess: Any = None
+
+
+def _one_start(x0: Any, start: Any) -> Any:
     if start is not None and x0 is not None:
         raise TypeError("x0 and start are the same thing; give one of them")
-    start = x0 if start is None else start
-    given = {"method": our_method(method), "tol": tol, **our_options(options), **keywords}
+    return x0 if start is None else start
+
+
+def _optimize(goal: _core.Goal, functions: _Functions, start: Any, given: Options) -> Result:
+    fun, args, jac, hess = functions
+    bounds, callback = given.pop("bounds", None), given.pop("callback", None)
     if isinstance(fun, str):
-        if as_tuple(args) or jac or hess:
+        if args or jac or hess:
             raise TypeError("args, jac and hess are for a function, and this is a formula")
         watch = our_callback(callback, partial(_state, np.array))
-        return _minimize_formula(fun, given | {"start": start, "bounds": bounds, "callback": watch})
+        given |= {"start": start, "bounds": bounds, "callback": watch}
+        return _solve_formula(goal, fun, given)
     if start is None:
         raise ValueError("a function needs a start")
 
@@ -78,14 +131,15 @@ def minimize(
 
     def from_start(first: Any) -> Result:
         variables = Variables(first, "start")
-        of_variables = partial(UserFunction, variables=variables, args=as_tuple(args))
+        of_variables = partial(UserFunction, variables=variables, args=args)
         objective = Objective(
             of_variables(fun),
             of_variables(jac) if callable(jac) else bool(jac) and not isinstance(jac, str),
             of_variables(hess) if callable(hess) else None,
         )
         watch = our_callback(callback, partial(_state, variables.shaped))
-        return _minimize_function(objective, bounds, checked(MINIMIZE, given | {"callback": watch}))
+        options = checked(MINIMIZE, given | {"callback": watch})
+        return _solve_function(goal, objective, bounds, options)
 
     if not np.isscalar(start):
         return from_start(start)
@@ -101,14 +155,17 @@ def _state(shaped: Callable[[Array], Any], iteration: int, value: float, x: Arra
     return intermediate_result(x=shaped(x), fun=value, nit=iteration)
 
 
-def _minimize_formula(formula: str, given: dict[str, Any]) -> Result:
+def _solve_formula(goal: _core.Goal, formula: str, given: Options) -> Result:
     options = checked(MINIMIZE, given)
-    solved = _core.minimize(formula, options)
+    options = bound_constraints(options, names=options.get("start", {}))
+    solved = _core.solve_formula(goal, formula, options)
     figure = partial(_core.descent_figure, solved, formula, options)
     return Result(solved, "exact", options, {"figure": figure})
 
 
-def _minimize_function(objective: Objective, bounds: Any, options: Options) -> Result:
+def _solve_function(
+    goal: _core.Goal, objective: Objective, bounds: Any, options: Options
+) -> Result:
     variables = objective.function.variables
     lower, upper = variables.limits(bounds)
     start = variables.start
@@ -118,15 +175,17 @@ def _minimize_function(objective: Objective, bounds: Any, options: Options) -> R
         raise ValueError("a lower bound is above its upper bound")
     if bounds is not None:
         options |= {"lower": lower.tolist(), "upper": upper.tolist()}
-        start = np.clip(start, lower, upper)
+        start = variables.start = np.clip(start, lower, upper)
+    options = bound_constraints(options, variables)
+    options["names"] = variables.names() if options["constraints"] else []
 
-    def solve() -> _core.Result:
+    def descend() -> _core.Result:
         callables = objective.callables(in_batches="batch" in options)
         spent = {"calls_spent": objective.function.calls}
-        return _core.minimize_function(callables, start.tolist(), options | spent)
+        return _core.solve_function(goal, callables, start.tolist(), options | spent)
 
     first_slopes = partial(objective.first_slopes, start, in_batches="batch" in options)
-    return _result_of(objective.tracing.solve(first_slopes, solve), objective, options)
+    return _result_of(objective.tracing.solve(first_slopes, descend), objective, options)
 
 
 def _result_of(solved: _core.Result, objective: Objective, options: Options) -> Result:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from talweg import _core
+from talweg._constraints import read_constraints
 from talweg._data import (
     GIVEN_SIGMA,
     GIVEN_SIGMA_X,
@@ -117,6 +118,7 @@ MINIMIZE: Keywords = {
     **_COMMON,
     "start": _start,
     "bounds": partial(_by_name, _interval),
+    "constraints": read_constraints,
     "global": is_on,
     "method": partial(_list, _word),
     "rate": _rates,
@@ -153,7 +155,9 @@ def checked(keywords: Keywords, given: Mapping[str, Any]) -> Options:
     """The options as the core takes them. None and False leave an option out."""
     options = {}
     for key, value in given.items():
-        name = key.removesuffix("_")
+        name = "constraints" if key == "subject_to" else key.removesuffix("_")
+        if name in options and value is not None:
+            raise TypeError(f"{name} is given twice")
         if name not in keywords:
             advice = "; see the methods of the result" if key in ("plot", "save", "json") else ""
             raise TypeError(f"there is no option {key}{advice}")

@@ -63,6 +63,7 @@ class Result:
     notes: list[str]
     runs: list[dict[str, Any]]
     minima: list[dict[str, Any]]
+    constraints: list[dict[str, Any]]
     x: Any
     fun: Any
     nfev: int
@@ -87,7 +88,7 @@ class Result:
             fields["at_bound"] = [names[int(name[2:-1])] for name in fields["at_bound"]]
             if "precision" in fields:
                 fields["precision"] = dict(zip(names, fields["precision"], strict=True))
-        self.runs, self.minima = [], []
+        self.runs, self.minima, self.constraints = [], [], []
         self.__dict__.update(fields, derivatives=derivatives)
         self.x = np.array(list(self.parameters.values()), float)
         self.fun = self.objective

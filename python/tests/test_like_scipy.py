@@ -77,8 +77,6 @@ def test_options_limit_the_run_or_else_are_named():
             optimize.rosen, [0, 0], method=talweg.scipy_method, options={"max_iter": 1, "gtol": 1}
         )
     assert result.x == pytest.approx([1, 1])
-    with pytest.raises(ValueError, match="no other constraints"):
-        talweg.minimize(optimize.rosen, [0, 0], constraints={"type": "eq", "fun": sum})
 
 
 def misfit(p, t, *, y):

@@ -151,7 +151,7 @@ std::optional<FitResult> fit(std::string_view model, const Files& data, const Fi
   std::optional<FitResult> result;
   succeed_together(team, [&] {
     if (team.size() > 1 && can_all_read(data, team)) {
-      with_threads(options.solver.threads,
+      with_threads(threads_under_constraints(options.solver),
                    [&] { result = fit_on_ranks(model, data, options, team); });
     } else if (team.rank() == 0) {
       result = fit_here({model}, data, options);

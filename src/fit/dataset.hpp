@@ -24,7 +24,7 @@ struct ModelInput {
 /// on a sparse one calls it from one thread, and uses the others for its matrices.
 inline int threads_for(const ModelInput& model, const FitOptions& options) {
   const Options& solver = options.solver;
-  if (model.function == nullptr || solver.threads > 0) return solver.threads;
+  if (model.function == nullptr || solver.threads > 0) return threads_under_constraints(solver);
   const bool has_many_runs = solver.global || options.profile || is_comparison(solver.compare);
   return model.function->is_sparse && !has_many_runs ? 0 : 1;
 }

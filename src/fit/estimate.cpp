@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fit/aided_fit.hpp"
+#include "fit/constrained_fit.hpp"
 #include "fit/searched_fit.hpp"
 #include "model/options.hpp"
 #include "support/diagnostics.hpp"
@@ -63,12 +64,16 @@ Result with_all_work(Result result, const Problem& problem, LocalFit& local) {
 
 Result estimate(const Problem& problem, const Joint& joint) {
   refuse_tiny_data(problem, joint);
-  LocalFit local(problem, joint);
-  return with_all_work(fit_by_what_is_given(problem, joint, local), problem, local);
+  LocalFit local(problem, joint, joint.constraints());
+  const bool chooses_starts = joint.constraints() != nullptr && !has_rate(problem.options.solver);
+  return with_all_work(chooses_starts
+                           ? fit_under_constraints(problem, joint, local, fit_by_what_is_given)
+                           : fit_by_what_is_given(problem, joint, local),
+                       problem, local);
 }
 
 Result estimate_from(const Problem& problem, const Joint& joint, const Vector& start) {
-  LocalFit local(problem, joint);
+  LocalFit local(problem, joint, joint.constraints());
   return with_all_work(local.descend_from(start), problem, local);
 }
 

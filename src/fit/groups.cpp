@@ -61,6 +61,13 @@ void note_limits(FitResult& result, const Problem& problem, const Joint& joint,
         "the parameters are so widely coupled that only those common to all rows get standard "
         "errors");
   }
+  if (is_too_large_for_constraints(problem, joint, result))
+    note(kMostListedUnknowns, "there are no standard errors while a constraint is active");
+  if (is_on_corner(joint, result)) {
+    result.notes.emplace_back(
+        "on a corner of a constraint there are no standard errors, and the degrees of freedom "
+        "count only one of its sides; write each side as a constraint of its own");
+  }
   if (result.reason == Reason::ill_conditioned) {
     result.notes.emplace_back(
         "the parameters are too nearly dependent for standard errors; if a column is far from zero "

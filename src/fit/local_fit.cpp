@@ -36,7 +36,7 @@ bool any_sign_differs(const Vector& a, const Vector& b) {
 
 }  // namespace
 
-LocalFit::LocalFit(const Problem& problem, const Joint& joint)
+LocalFit::LocalFit(const Problem& problem, const Joint& joint, const Constraints* constraints)
     : problem_(problem),
       joint_(joint),
       options_(problem.options.solver),
@@ -44,7 +44,7 @@ LocalFit::LocalFit(const Problem& problem, const Joint& joint)
       history_(shows_descent(options_) && problem.options.by.empty() && !problem.is_one_of_many
                    ? History::outline
                    : History::none),
-      setting_{joint.box(), joint.names(), problem.monitor} {
+      setting_{joint.box(), joint.names(), problem.monitor, {}, constraints} {
   // Where starting values can be searched for, that search is the global one.
   if (joint.policy().search_rows > 0) options_.global = false;
   const Model& model = problem.model;
@@ -101,7 +101,9 @@ Run LocalFit::descend_on_sample(const Vector& start) {
   objective.expect_sampling_noise();
   Plan plan = plan_from(options_, history_);
   plan.steps = kMostSteps;
-  Run run = descend(objective, start, {setting_.box, setting_.names, setting_.monitor}, plan);
+  Run run =
+      descend(objective, start,
+              {setting_.box, setting_.names, setting_.monitor, {}, setting_.constraints}, plan);
   work_ += run.work;
   return run;
 }

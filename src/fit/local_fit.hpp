@@ -9,7 +9,8 @@ namespace talweg {
 
 class LocalFit {
  public:
-  LocalFit(const Problem& problem, const Joint& joint);
+  /// `constraints` are the joint's, or null to do without them.
+  LocalFit(const Problem& problem, const Joint& joint, const Constraints* constraints);
   LocalFit(const LocalFit&) = delete;
 
   /// The objective is NaN if the model cannot be evaluated at the start.

@@ -25,6 +25,7 @@ bool is_degenerate(const Result& result) {
 
 bool beats(const Problem& problem, const Result& challenger, const Result& holder) {
   if (std::isnan(holder.objective)) return true;
+  if (is_feasible(challenger) != is_feasible(holder)) return is_feasible(challenger);
   if (is_degenerate(challenger) != is_degenerate(holder))
     return is_degenerate(holder) && challenger.converged();
   const double margin =
@@ -48,7 +49,7 @@ Result SearchedFit::finish(const FoundStart& found, Effort effort) {
         local_.setting());
   }
   Result best = effort == Effort::thorough ? finish_all(found.minima) : finish_best(found);
-  if (found.twins && best.converged()) {
+  if (found.twins && best.converged() && !problem_.constraints) {
     const std::vector<std::string>& names = problem_.model.parameters;
     best.notes.push_back(fmt::format(
         "{} and {} can trade values and give the same curve, so the data cannot tell which is "

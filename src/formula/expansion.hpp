@@ -39,6 +39,11 @@ class Expansion {
   /// Each argument of a function stands for the variable of its own name.
   Value evaluate(Defined& defined);
 
+  /// Gives the indices each of their values in turn, and calls `visit` with a text such as
+  /// " for i = 2, j = 5". `outer` is that text so far.
+  void for_each_index(std::span<const IndexRange> ranges, const std::string& outer,
+                      const std::function<void(const std::string&)>& visit);
+
   /// Throws an InputError unless the value is a real number.
   [[nodiscard]] NodeId real(const Value& value, std::size_t offset, std::string_view role) const;
 

@@ -165,10 +165,10 @@ std::vector<NodeId> Graph::rewrite(std::span<const NodeId> roots, const Rule& ru
   return rebuilt;
 }
 
-NodeId Graph::copy_from(const Graph& other, NodeId root,
-                        const std::function<NodeId(const Node&)>& leaf) {
+std::vector<NodeId> Graph::copy_from(const Graph& other, std::span<const NodeId> roots,
+                                     const std::function<NodeId(const Node&)>& leaf) {
   std::vector<NodeId> copies(other.size());
-  for (const NodeId id : other.reachable(root)) {
+  for (const NodeId id : other.reachable(roots)) {
     const Node node = other[id];
     const auto [a, b, c] = node.arguments;
     if (!node.operands().empty()) {
@@ -177,11 +177,14 @@ NodeId Graph::copy_from(const Graph& other, NodeId root,
       copies[id] = node.op == Op::constant ? constant(node.value) : leaf(node);
     }
   }
-  return copies[root];
+  std::vector<NodeId> copied;
+  copied.reserve(roots.size());
+  for (const NodeId root : roots) copied.push_back(copies[root]);
+  return copied;
 }
 
-bool may_have_kinks(const Graph& graph, NodeId root) {
-  const std::vector<NodeId> nodes = graph.reachable(root);
+bool may_have_kinks(const Graph& graph, std::span<const NodeId> roots) {
+  const std::vector<NodeId> nodes = graph.reachable(roots);
   return std::any_of(nodes.begin(), nodes.end(), [&](NodeId id) {
     const Node node = graph[id];
     switch (node.op) {

@@ -56,7 +56,12 @@ class Graph {
   NodeId rewrite(NodeId root, const Rule& rule) { return rewrite({&root, 1}, rule).front(); }
 
   /// A copy of another graph's expression, with `leaf` for each of its parameters and columns.
-  NodeId copy_from(const Graph& other, NodeId root, const std::function<NodeId(const Node&)>& leaf);
+  std::vector<NodeId> copy_from(const Graph& other, std::span<const NodeId> roots,
+                                const std::function<NodeId(const Node&)>& leaf);
+  NodeId copy_from(const Graph& other, NodeId root,
+                   const std::function<NodeId(const Node&)>& leaf) {
+    return copy_from(other, {&root, 1}, leaf).front();
+  }
 
   /// Parameters whose values differ from row to row, each with the column that a program reads it
   /// from. To all else they are parameters like any other.
@@ -75,6 +80,9 @@ class Graph {
 };
 
 /// Whether the expression may have a kink or a jump as its parameters vary.
-bool may_have_kinks(const Graph& graph, NodeId root);
+bool may_have_kinks(const Graph& graph, std::span<const NodeId> roots);
+inline bool may_have_kinks(const Graph& graph, NodeId root) {
+  return may_have_kinks(graph, {&root, 1});
+}
 
 }  // namespace talweg

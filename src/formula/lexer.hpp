@@ -39,7 +39,7 @@ struct Token {
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view text) : text_(text) {}
+  explicit Lexer(std::string_view text, std::size_t first = 0) : text_(text), offset_(first) {}
 
   Token next();
 
@@ -55,7 +55,7 @@ class Lexer {
   Token symbol();
 
   std::string_view text_;
-  std::size_t offset_ = 0;
+  std::size_t offset_;
   int open_brackets_ = 0;
   bool may_end_statement_ = false;
 };

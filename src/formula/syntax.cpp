@@ -10,6 +10,10 @@
 //   atom       = number | name | name "(" arguments ")" | name "[" arguments "]"
 //              | "sum" "(" name "=" either ":" either "," either ")" | "(" either ")" | "|" either
 //              "|"
+// Constraints and equations are
+//   relations  = chain {("and" | ",") chain} ["for" range {"," range}]
+//   chain      = sum sign sum {sign sum}
+//   range      = name "=" sum ":" sum
 // Only nesting recurses, and it is limited.
 #include "formula/syntax.hpp"
 
@@ -26,7 +30,13 @@ namespace {
 
 class StatementParser {
  public:
-  explicit StatementParser(std::string_view text) : text_(text), lexer_(text) { advance(); }
+  StatementParser(std::string_view text, std::size_t first) : text_(text), lexer_(text, first) {
+    if (text.size() - first > kMostFormulaBytes) {
+      throw InputError(
+          fmt::format("the formula is longer than the limit of {} MiB", kMostFormulaBytes >> 20));
+    }
+    advance();
+  }
 
   std::vector<Statement> run() {
     std::vector<Statement> statements;
@@ -39,6 +49,18 @@ class StatementParser {
     }
     if (statements.empty()) throw InputError("the formula is empty");
     return statements;
+  }
+
+  std::vector<Relation> run_on_relations() {
+    std::vector<Relation> all;
+    while (token_.kind != Token::Kind::end) {
+      if (token_.kind == Token::Kind::separator) {
+        advance();
+      } else {
+        relations(all);
+      }
+    }
+    return all;
   }
 
  private:
@@ -99,6 +121,81 @@ class StatementParser {
     read.right = std::exchange(output_, {});
     if (token_.is(")")) fail("this ')' closes nothing");
     if (!token_.ends_statement()) fail_after_value("an operator");
+    return read;
+  }
+
+  void relations(std::vector<Relation>& all) {
+    const std::size_t first = all.size();
+    chain(all);
+    while (token_.is_word("and") || token_.is(",")) {
+      advance();
+      if (!token_.ends_statement()) chain(all);
+    }
+    if (token_.is_word("or"))
+      fail("constraints hold all together, so there is no 'or'; solve each case on its own");
+    if (token_.is_word("for")) {
+      const std::vector<IndexRange> over = ranges();
+      for (Relation& relation : std::span(all).subspan(first)) relation.ranges = over;
+    }
+    if (token_.is(")")) fail("this ')' closes nothing");
+    if (!token_.ends_statement()) fail_after_value("an operator");
+  }
+
+  Expression side() {
+    sum();
+    return std::exchange(output_, {});
+  }
+
+  [[nodiscard]] std::optional<Relation::Sign> sign_of_relation() const {
+    if (token_.is("!=")) fail("'!=' rules out only single points, so it cannot be a constraint");
+    if (token_.is("<") || token_.is("<=")) return Relation::Sign::at_most;
+    if (token_.is(">") || token_.is(">=")) return Relation::Sign::at_least;
+    if (token_.is("=") || token_.is("==")) return Relation::Sign::equal;
+    return std::nullopt;
+  }
+
+  void chain(std::vector<Relation>& all) {
+    const std::size_t begin = token_.offset;
+    std::size_t offset = begin;
+    Expression left = side();
+    const std::optional<Relation::Sign> sign = sign_of_relation();
+    if (!sign && token_.ends_statement())
+      fail("this has no right side; add one, as '= 0' or '<= 1'");
+    if (!sign) fail_after_value("'=', '<=' or '>='");
+    while (sign_of_relation()) {
+      // As when the next line begins with '-'.
+      if (offset > begin && text_.substr(begin, token_.offset - begin).find('\n') != text_.npos)
+        fail("a line that begins with an operator continues the one before; end that one with ';'");
+      if (sign_of_relation() != sign) fail("the signs of a chain must agree, as in 0 <= x <= 1");
+      Statement sides{
+          .kind = token_.is("=") ? Statement::Kind::equation : Statement::Kind::expression,
+          .left = std::move(left),
+          .offset = offset,
+          .sign_offset = token_.offset};
+      advance();
+      const std::size_t right_offset = token_.offset;
+      left = sides.right = side();
+      all.push_back({std::move(sides), *sign, text_.substr(offset, last_end_ - offset)});
+      offset = right_offset;
+    }
+  }
+
+  std::vector<IndexRange> ranges() {
+    std::vector<IndexRange> read;
+    do {
+      advance();
+      if (token_.kind != Token::Kind::name || !peek().is("="))
+        fail("a range is written as in x[i] <= x[i+1] for i = 1:9");
+      if (std::ssize(read) == kDeepestNesting)
+        fail(fmt::format("the ranges are nested deeper than the limit of {}", kDeepestNesting));
+      IndexRange& range = read.emplace_back(IndexRange{emit(Kind::name, token_)});
+      output_.clear();
+      advance();
+      expect("=");
+      range.first = side();
+      expect(":");
+      range.last = side();
+    } while (token_.is(","));
     return read;
   }
 
@@ -334,11 +431,11 @@ class StatementParser {
 }  // namespace
 
 std::vector<Statement> parse_statements(std::string_view text) {
-  if (text.size() > kMostFormulaBytes) {
-    throw InputError(
-        fmt::format("the formula is longer than the limit of {} MiB", kMostFormulaBytes >> 20));
-  }
-  return StatementParser(text).run();
+  return StatementParser(text, 0).run();
+}
+
+std::vector<Relation> parse_relations(std::string_view text, std::size_t first) {
+  return StatementParser(text, first).run_on_relations();
 }
 
 }  // namespace talweg

@@ -58,4 +58,24 @@ struct Statement {
 /// At least one, which point into the text. Throws InputError.
 std::vector<Statement> parse_statements(std::string_view text);
 
+/// As the `i = 1:n` after a `for`.
+struct IndexRange {
+  Postfix index;
+  Expression first;
+  Expression last;
+};
+
+/// An equation or an inequality. A chain such as 0 <= x <= 1 is two of them.
+struct Relation {
+  enum class Sign { at_most, at_least, equal };
+
+  Statement sides;  ///< Its kind is `equation` only if it is written with a single '='.
+  Sign sign = Sign::equal;
+  std::string_view text;
+  std::vector<IndexRange> ranges;
+};
+
+/// Those from `first` on, which may be none. Throws InputError.
+std::vector<Relation> parse_relations(std::string_view text, std::size_t first);
+
 }  // namespace talweg

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "linalg/hessian_factor.hpp"
+#include "linalg/inverse.hpp"
 #include "model/families.hpp"
 
 namespace talweg {
@@ -70,8 +71,9 @@ CompiledModel with_information_of(std::span<const std::size_t> responses, const 
 }
 
 /// The root of the observed information.
-Curvature factor_of_likelihood(const Problem& problem, const Joint& joint, const Vector& x,
+Curvature factor_of_likelihood(const Problem& problem, const Joint& joint, const Run& run,
                                std::vector<Index> free, Work& work) {
+  const Vector x = to_vector(run.parameters);
   const auto loss = joint.objective(*problem.compiled);
   Point point = loss->evaluate(x, Need::hessian);
   if (problem.compiled->may_have_kinks()) {
@@ -79,13 +81,26 @@ Curvature factor_of_likelihood(const Problem& problem, const Joint& joint, const
     std::iota(all.begin(), all.end(), 0);
     point.hessian = information_in(all, problem, joint, x, work);
   }
-  if (point.hessian.is_sparse()) {
+  const bool is_constrained = count_active(run) > 0;
+  if (point.hessian.is_sparse() && !is_constrained) {
     work += loss->work();
     return {Curvature::Form::factor, point.hessian.sparse()};
   }
   const Vector roots = point.hessian.root_diagonal();
   std::erase_if(free, [&](Index i) { return cancels_from_loss(*loss, point, i, roots(i)); });
   work += loss->work();
+  if (is_constrained) {
+    // Along a curved constraint, the loss bends as the Lagrangian does.
+    Vector multipliers(run.constraints.size());
+    for (Index row = 0; row < multipliers.size(); ++row)
+      multipliers(row) = -run.constraints[row].multiplier;
+    Triplets entries = entries_of(point.hessian);
+    joint.constraints()->add_hessian(x, joint.box(), (x.array() != 0).select(x.cwiseAbs(), 1),
+                                     multipliers, entries);
+    point.hessian =
+        positive_across({Curvature::Form::hessian, to_symmetric_matrix(entries, x.size())},
+                        active_normals(joint, run), free);
+  }
   // A Hessian is summed from terms that cancel, and is taken a little way from the minimum.
   constexpr double kLeastCurvature = 1e-11;
   return factor_of_hessian(point.hessian, free, kLeastCurvature);
@@ -142,7 +157,7 @@ std::shared_ptr<const Curvature> information_factor(const Problem& problem, cons
                                                     Work& work) {
   const Vector x = to_vector(run.parameters);
   if (problem.model.is_general())
-    return std::make_shared<const Curvature>(factor_of_likelihood(problem, joint, x, free, work));
+    return std::make_shared<const Curvature>(factor_of_likelihood(problem, joint, run, free, work));
   std::shared_ptr<const Curvature> factor = run.factor;
   if (!factor || problem.discounts_outliers())
     factor = std::make_shared<const Curvature>(point_with_factor(problem, joint, x, work).factor);
@@ -155,6 +170,24 @@ std::shared_ptr<const Curvature> information_factor(const Problem& problem, cons
   if (!is_exact || !joint.is_plain()) return factor;
   return std::make_shared<const Curvature>(
       without_rounded_columns(problem, joint, x, *factor, work));
+}
+
+Index count_active(const Run& run) {
+  return std::ranges::count(run.constraints, true, &ConstraintState::active);
+}
+
+Matrix active_normals(const Joint& joint, const Run& run) {
+  const Vector x = to_vector(run.parameters);
+  std::vector<Index> places(run.constraints.size());
+  Index count = 0;
+  for (std::size_t row = 0; row < places.size(); ++row)
+    places[row] = run.constraints[row].active ? count++ : -1;
+  Matrix normals = Matrix::Zero(count, x.size());
+  const ConstraintValues at = joint.constraints()->values_and_slopes(x, joint.box());
+  for (const auto& [row, column, slope] : at.slopes) {
+    if (places[row] >= 0) normals(places[row], column) = slope;
+  }
+  return normals;
 }
 
 Curvature information_in(std::span<const std::size_t> responses, const Problem& problem,

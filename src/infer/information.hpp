@@ -14,4 +14,8 @@ std::shared_ptr<const Curvature> information_factor(const Problem& problem, cons
 Curvature information_in(std::span<const std::size_t> responses, const Problem& problem,
                          const Joint& joint, const Vector& x, Work& work);
 
+Index count_active(const Run& run);
+/// A row of slopes for each constraint that is active at the end of the run.
+Matrix active_normals(const Joint& joint, const Run& run);
+
 }  // namespace talweg

@@ -28,7 +28,7 @@ using Refitter = std::function<Refit(double distance, const Vector& from)>;
 Point refitted(const Profile& profile, Objective& objective, const Box& box, const Vector& from) {
   constexpr int kMostSteps = 100;  // A refit starts next to its minimum.
   return descend_until_settled(objective, box, box.project(from), kMostSteps,
-                               profile.problem.monitor)
+                               profile.problem.monitor, profile.joint.constraints())
       .point;
 }
 

@@ -86,11 +86,24 @@ Uncertainty no_uncertainty(const Problem& problem, Index size) {
           .lists_covariance = !problem.model.is_sparse() || size <= kMostListedUnknowns};
 }
 
+bool is_too_large_for_constraints(const Problem& problem, const Joint& joint, const Run& run) {
+  const bool is_dense = joint.is_plain() && !problem.model.is_sparse();
+  return !is_dense && joint.size() > kMostListedUnknowns && count_active(run) > 0;
+}
+
+bool is_on_corner(const Joint& joint, const Run& run) {
+  return run.reason == Reason::minimum_on_kink && count_active(run) > 0 &&
+         joint.constraints()->may_have_kinks();
+}
+
 Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const Run& run) {
   const Vector x = to_vector(run.parameters);
   Uncertainty result = no_uncertainty(problem, x.size());
   const Model& model = problem.model;
   if (model.needs_scales()) result.responses = noise_of_responses(model, result.widths);
+  const Index active = count_active(run);
+  result.rank -= std::min(active, result.rank);
+  if (is_too_large_for_constraints(problem, joint, run) || is_on_corner(joint, run)) return result;
   // Errors that left out an unresolved direction could be far too small.
   if (!run.converged() || problem.is_penalised() || run.reason == Reason::ill_conditioned)
     return result;
@@ -100,9 +113,11 @@ Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const
   auto factor = information_factor(problem, joint, run, free, result.work);
   if (!factor->is_finite() && !factor->root_diagonal()(free).allFinite()) return result;
   const bool is_estimated = problem.model.slope_source() == SlopeSource::differences;
-  if (factor->is_sparse() && result.lists_covariance)
+  if ((factor->is_sparse() && result.lists_covariance) || active > 0)
     factor = std::make_shared<Curvature>(factor->to_dense());
-  Inverse inverse = invert(*factor, free, is_estimated ? kEstimatedResolution : kExactResolution);
+  const double resolution = is_estimated ? kEstimatedResolution : kExactResolution;
+  Inverse inverse = active > 0 ? invert_along(*factor, active_normals(joint, run), free, resolution)
+                               : invert(*factor, free, resolution);
   result.rank = inverse.rank;
   result.undetermined = std::move(inverse.undetermined);
   result.null_directions = std::move(inverse.null_directions);

@@ -30,6 +30,12 @@ struct Uncertainty {
 /// That of a run which found no minimum.
 Uncertainty no_uncertainty(const Problem& problem, Index size);
 
+/// The covariance along active constraints takes a dense matrix of all the variables.
+bool is_too_large_for_constraints(const Problem& problem, const Joint& joint, const Run& run);
+
+/// Whether the fit may lie on a kink of a constraint, where it has several normals.
+bool is_on_corner(const Joint& joint, const Run& run);
+
 /// At the end of a run on the joint's variables.
 Uncertainty assess_uncertainty(const Problem& problem, const Joint& joint, const Run& run);
 

@@ -61,6 +61,31 @@ Inverse invert_sparse(const Curvature& factor, const std::vector<Index>& free) {
   return inverse;
 }
 
+/// The moves of the free variables that are orthogonal to some normals.
+struct Tangents {
+  Tangents(const Curvature& curvature, const Matrix& normals, const std::vector<Index>& free) {
+    // Normals that differ by less are one, stated twice. Differences keep about ten digits.
+    constexpr double kSameNormal = 1e-9;
+    constexpr double kPinned = 1e-13;  // What rounding leaves of a row of zeros in a unit basis.
+    const Vector lengths = curvature.root_diagonal();
+    units = (lengths.array() > kUnderflow).select(lengths.cwiseInverse(), 1);
+    Matrix scaled = (normals * units.asDiagonal())(Eigen::all, free);
+    for (auto normal : scaled.rowwise()) normal.stableNormalize();
+    basis = Matrix::Zero(units.size(), 0);
+    if (free.empty()) return;
+    const Spectrum spectrum = factor_spectrum(triangular_factor(scaled));
+    const Index count = (spectrum.values.array() < kSameNormal * kSameNormal).count();
+    basis = Matrix::Zero(units.size(), count);
+    basis(free, Eigen::all) = spectrum.vectors.leftCols(count);
+    for (auto row : basis.rowwise()) {
+      if (row.norm() < kPinned) row.setZero();
+    }
+  }
+
+  Vector units;  ///< In which each variable has curvature 1.
+  Matrix basis;  ///< Orthonormal in those.
+};
+
 }  // namespace
 
 InverseRoot& InverseRoot::operator*=(double factor) {
@@ -151,6 +176,40 @@ Inverse invert(const Curvature& factor, const std::vector<Index>& free, double r
         is_in_null_space(std::sqrt(null_shares(i)), inverse.inflation(i), resolution);
   }
   return inverse;
+}
+
+Inverse invert_along(const Curvature& factor, const Matrix& normals, const std::vector<Index>& free,
+                     double resolution) {
+  const Tangents tangents(factor, normals, free);
+  const Index size = factor.size();
+  Inverse inverse{{Matrix::Zero(size, 1)}, 0, Vector::Zero(size), std::vector<bool>(size)};
+  if (tangents.basis.cols() == 0) return inverse;
+  const Spectrum spectrum = factor_spectrum(
+      triangular_factor(factor.border() * tangents.units.asDiagonal() * tangents.basis));
+  const Matrix directions = tangents.basis * spectrum.vectors;
+  inverse.rank = (spectrum.values.array() > resolution * resolution).count();
+  const auto null_directions = directions.leftCols(directions.cols() - inverse.rank);
+  inverse.null_directions = tangents.units.asDiagonal() * null_directions;
+  const Matrix root = directions.rightCols(inverse.rank) *
+                      spectrum.values.tail(inverse.rank).cwiseSqrt().cwiseInverse().asDiagonal();
+  if (inverse.rank > 0) inverse.root.common = tangents.units.asDiagonal() * root;
+  for (const Index i : free) {
+    inverse.inflation(i) = root.row(i).norm();
+    inverse.undetermined[i] =
+        is_in_null_space(null_directions.row(i).norm(), inverse.inflation(i), resolution);
+  }
+  return inverse;
+}
+
+Curvature positive_across(const Curvature& hessian, const Matrix& normals,
+                          const std::vector<Index>& free) {
+  const Tangents tangents(hessian, normals, free);
+  const Matrix along = tangents.basis * tangents.basis.transpose();
+  const Matrix scaled =
+      tangents.units.asDiagonal() * hessian.border() * tangents.units.asDiagonal();
+  const Matrix kept = along * scaled * along + Matrix::Identity(along.rows(), along.rows()) - along;
+  const Vector lengths = tangents.units.cwiseInverse();
+  return {Curvature::Form::hessian, lengths.asDiagonal() * kept * lengths.asDiagonal()};
 }
 
 }  // namespace talweg

@@ -46,4 +46,12 @@ struct Inverse {
 /// taken for redundancy; singular values under `resolution` times the largest then count as zero.
 Inverse invert(const Curvature& factor, const std::vector<Index>& free, double resolution);
 
+/// The same for a dense factor, along the moves that are orthogonal to the rows of `normals`.
+Inverse invert_along(const Curvature& factor, const Matrix& normals, const std::vector<Index>& free,
+                     double resolution);
+
+/// A dense Hessian that agrees with this one along those moves, and is positive across them.
+Curvature positive_across(const Curvature& hessian, const Matrix& normals,
+                          const std::vector<Index>& free);
+
 }  // namespace talweg

@@ -17,6 +17,22 @@ bool uses(const Options& options, Method method) {
 
 bool is_positive(double value) { return value > 0 && std::isfinite(value); }
 
+void check_methods_for_constraints(const Options& options, bool is_constrained) {
+  using enum Option;
+  if (!is_constrained) {
+    refuse_if(uses(options, Method::interior), "{} is for a minimum or a maximum with {}",
+              set_to(method, "interior"), subject_to);
+    return;
+  }
+  for (const Method chosen : methods_of(options)) {
+    if (chosen == Method::automatic || chosen == Method::interior) continue;
+    refuse_if(!is_first_order(chosen) || !has_rate(options),
+              "{} knows of no constraints but bounds{}; leave the method out",
+              set_to(method, to_string(chosen)),
+              is_first_order(chosen) ? fmt::format(", unless it has a {}", rate) : "");
+  }
+}
+
 void check_solver_options(const Options& options) {
   using enum Option;
   std::vector<double> rates = options.compare.rates;
@@ -52,6 +68,11 @@ bool has_rate(const Options& options) {
   return options.rate || !options.compare.rates.empty() || options.compare.scan_rates;
 }
 
+bool calls_constraints(const Options& options) {
+  return std::ranges::any_of(options.subject_to,
+                             [](const Constraint& one) { return one.function != nullptr; });
+}
+
 std::vector<Method> methods_of(const Options& options) {
   if (!options.compare.methods.empty()) return options.compare.methods;
   if (options.method != Method::automatic) return {options.method};
@@ -74,10 +95,14 @@ void refuse_limits_on_calls(const Options& options) {
             Option::tol, Option::calls, Option::steps);
 }
 
-void check_minimize_options(const Options& options, Index variables, bool has_rows,
+void check_minimize_options(const Options& options, Goal goal, Index variables, bool has_rows,
                             bool is_sparse) {
   check_solver_options(options);
-  refuse_if(uses(options, Method::lm),
+  // Equations are solved as a sum of squares, by any method for that.
+  const bool is_constrained = goal != Goal::root && !options.subject_to.empty();
+  check_methods_for_constraints(options, is_constrained);
+  if (is_constrained && !is_sparse) require_dense_memory(variables);
+  refuse_if(goal != Goal::root && uses(options, Method::lm),
             "{} is for fits; to minimise a function, use newton or lbfgs",
             set_to(Option::method, "lm"));
   refuse_if(options.batch && !has_rows,
@@ -91,6 +116,7 @@ void check_minimize_options(const Options& options, Index variables, bool has_ro
 void check_fit_options(const FitOptions& options) {
   using enum Option;
   check_solver_options(options.solver);
+  check_methods_for_constraints(options.solver, !options.solver.subject_to.empty());
   refuse_unnamed_bounds(options.solver);
   refuse_limits_on_calls(options.solver);
   refuse_if(options.absolute_sigma && options.sigma.empty(), "{} needs {}", absolute_sigma, sigma);
@@ -103,6 +129,10 @@ void check_fit_options(const FitOptions& options) {
             loss_scale);
   refuse_if(!(options.l1 >= 0 && options.l2 >= 0 && std::isfinite(options.l1 + options.l2)),
             "{} and {} must be 0 or positive numbers", l1, l2);
+  refuse_if(options.l1 > 0 && !options.solver.subject_to.empty(),
+            "{} keeps each parameter on one side of zero at a time, which a constraint may forbid; "
+            "write the penalty as a constraint too, such as abs(a) + abs(b) <= 1",
+            l1);
   refuse_if(!options.shared.empty() && options.by.empty(), "{} needs {}", shared, by);
   refuse_if(options.profile && (options.l1 > 0 || options.l2 > 0),
             "{} gives no valid intervals under {} or {}", profile, l1, l2);

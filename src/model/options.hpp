@@ -14,6 +14,13 @@ inline bool is_first_order(Method method) {
 bool is_comparison(const Comparison& comparison);
 bool has_rate(const Options& options);
 
+/// Whether some constraint is a function.
+bool calls_constraints(const Options& options);
+/// Such a function may not be safe to call from several threads, unless the caller says so.
+inline int threads_under_constraints(const Options& options) {
+  return options.threads == 0 && calls_constraints(options) ? 1 : options.threads;
+}
+
 /// The methods to run. A rate or a batch size alone asks for gd, and a momentum for momentum.
 std::vector<Method> methods_of(const Options& options);
 
@@ -26,7 +33,8 @@ inline bool is_automatic(const Options& options) {
 }
 
 /// Each throws an InputError for options that are invalid or do not suit the task.
-void check_minimize_options(const Options& options, Index variables, bool has_rows, bool is_sparse);
+void check_minimize_options(const Options& options, Goal goal, Index variables, bool has_rows,
+                            bool is_sparse);
 void check_fit_options(const FitOptions& options);
 void refuse_unnamed_bounds(const Options& options);
 void refuse_limits_on_calls(const Options& options);

@@ -54,20 +54,22 @@ detail::ScalarFunction CallBudget::limit(detail::ScalarFunction function, bool i
   return function;
 }
 
-void CallBudget::mark_if_spent(Result& result, const OptionNamer& namer) const {
+void CallBudget::mark_if_spent(Result& result) const {
   if (asked_ <= most_) return;
-  if (!lowest_.parameters.empty() && !(result.objective <= lowest_.objective)) {
+  // Under constraints, the lowest point may break them.
+  const double sign = result.goal == Goal::maximum ? -1 : 1;
+  if (!lowest_.parameters.empty() && result.constraints.empty() &&
+      !(sign * result.objective <= lowest_.objective)) {
     result.parameters = lowest_.parameters;
-    result.objective = lowest_.objective;
+    result.objective = sign * lowest_.objective;
   }
   result.status = Status::step_limit;
   result.reason = Reason::out_of_calls;
   result.message = fmt::format(
-      "{} calls were not enough to reach a minimum and check it; the best point so far is shown; "
+      "{} calls were not enough to reach a {} and check it; the best point so far is shown; "
       "allow more with {}",
-      most_, Option::calls);
+      most_, sign < 0 ? "maximum" : "minimum", Option::calls);
   result.work.evaluations = std::min(result.work.evaluations, most_);
-  name_options(result, namer);
 }
 
 }  // namespace talweg

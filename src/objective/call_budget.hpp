@@ -20,7 +20,7 @@ class CallBudget {
   /// Once the calls are spent, it stops the monitor and gives NaN without calling.
   [[nodiscard]] const detail::ScalarFunction& function() const { return limited_; }
 
-  void mark_if_spent(Result& result, const OptionNamer& namer) const;
+  void mark_if_spent(Result& result) const;
 
  private:
   /// A batch or a smoothed copy is not `whole`, so its values are not the function's.

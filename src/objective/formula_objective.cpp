@@ -7,7 +7,6 @@
 #include "formula/structure.hpp"
 #include "kernel/block_runner.hpp"
 #include "linalg/triangle.hpp"
-#include "support/random.hpp"
 
 namespace talweg {
 
@@ -77,8 +76,8 @@ Matrix CompiledFormula::jacobian(const std::vector<NodeId>& nodes, const Lazy<Pr
 
 const CompiledFormula::Smoothing& CompiledFormula::smoothing() const {
   return smoothing_.get(graph_mutex_, [this] {
-    const Smoothed smoothed = smooth(graph_, root_, partials_.size());
-    return Smoothing{std::make_unique<CompiledFormula>(graph_, smoothed.root, partials_.size()),
+    const Smoothed smoothed = smooth(graph_, {&root_, 1}, partials_.size());
+    return Smoothing{std::make_unique<CompiledFormula>(graph_, smoothed.roots[0], partials_.size()),
                      compile(graph_, smoothed.gaps, Program::Form::exact)};
   });
 }
@@ -97,18 +96,11 @@ void FormulaObjective::compute(Point& point, Need need) {
 
 std::unique_ptr<Objective> FormulaObjective::smoothed(const Vector& x, const Vector& lengths,
                                                       double width) const {
-  constexpr int kSamples = 4;
   const CompiledFormula::Smoothing& smoothing = formula_.smoothing();
   if (smoothing.gaps.outputs.empty()) return nullptr;
-  Random random(0);
-  Eigen::ArrayXd ranges = Eigen::ArrayXd::Zero(std::ssize(smoothing.gaps.outputs));
-  for (int sample = 0; sample < kSamples; ++sample) {
-    Vector near = x;
-    for (Index i = 0; i < x.size(); ++i) near(i) += random.uniform(-0.5, 0.5) * lengths(i);
-    const Eigen::ArrayXd gaps =
-        to_vector(evaluate_scalar(smoothing.gaps, as_span(near))).cwiseAbs();
-    ranges = gaps.isFinite().select(gaps.max(ranges), ranges);
-  }
+  const Vector ranges = ranges_of_gaps(x, lengths, [&](const Vector& near) {
+    return to_vector(evaluate_scalar(smoothing.gaps, as_span(near)));
+  });
   return std::make_unique<FormulaObjective>(*smoothing.formula, width * ranges);
 }
 

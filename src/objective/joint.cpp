@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "objective/fit_constraints.hpp"
 #include "objective/joint_objective.hpp"
 #include "objective/sparse_fit_objective.hpp"
 
@@ -32,6 +33,10 @@ Joint::Joint(const Problem& problem, std::span<const RowSet* const> groups,
   }
   if (problem.box.bounded())
     box_ = {for_every_group(problem.box.low), for_every_group(problem.box.high)};
+  if (!problem.constraints || labels.empty()) return;
+  std::vector<std::vector<Index>> all_places(groups.size());
+  for (std::size_t g = 0; g < groups.size(); ++g) all_places[g] = places(g);
+  constraints_ = constraints_on_groups(*problem.constraints, problem.is_shared, all_places, labels);
 }
 
 Joint::Joint(const Problem& problem, const Joint& other)
@@ -40,10 +45,12 @@ Joint::Joint(const Problem& problem, const Joint& other)
       shared_(other.shared_),
       own_(other.own_),
       names_(other.names_),
-      box_(other.box_) {
+      constraints_(other.constraints_) {
   parts_.reserve(other.parts_.size());
   for (const FitRows& part : other.parts_)
     parts_.emplace_back(*problem.compiled, part.rows, part.policy);
+  if (problem.box.bounded() && !own_.empty())
+    box_ = {for_every_group(problem.box.low), for_every_group(problem.box.high)};
 }
 
 std::vector<Index> Joint::places(std::size_t group) const {

@@ -11,10 +11,11 @@ namespace talweg {
 class Joint {
  public:
   Joint(const Problem& problem, const RowSet& rows);
-  /// With the parameters that the problem shares. Without labels, the variables have no names.
+  /// With the parameters that the problem shares. Without labels, the variables have no names and
+  /// no constraints.
   Joint(const Problem& problem, std::span<const RowSet* const> groups,
         std::span<const std::string_view> labels);
-  /// The same rows, for a problem that differs only in its scales.
+  /// The same rows, for a problem that differs only in its scales or its bounds.
   Joint(const Problem& problem, const Joint& other);
 
   [[nodiscard]] bool is_plain() const { return parts_.size() == 1 && own_.empty(); }
@@ -32,6 +33,11 @@ class Joint {
     return own_.empty() ? problem_.model.parameters : names_;
   }
   [[nodiscard]] const Box& box() const { return own_.empty() ? problem_.box : box_; }
+
+  /// May be null.
+  [[nodiscard]] const Constraints* constraints() const {
+    return (own_.empty() ? problem_.constraints : constraints_).get();
+  }
 
   /// Where each of the model's parameters is among the variables, for one group.
   [[nodiscard]] std::vector<Index> places(std::size_t group) const;
@@ -55,6 +61,7 @@ class Joint {
   std::vector<Index> own_;
   std::vector<std::string> names_;
   Box box_;
+  std::shared_ptr<const Constraints> constraints_;
 };
 
 }  // namespace talweg

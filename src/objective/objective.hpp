@@ -5,7 +5,7 @@
 #include <memory>
 #include <span>
 
-#include "linalg/curvature.hpp"
+#include "linalg/triplets.hpp"
 #include "model/policy.hpp"
 #include "talweg/result.hpp"
 
@@ -19,11 +19,25 @@ inline constexpr double kEstimatedResolution = 1e-8;
 /// 1981, section 8.2).
 inline constexpr double kEightDigits = 1e-8;
 
+/// Shares of a variable's size, for differences of a gradient.
+inline constexpr double kStepForExactGradient = 1e-7;
+inline constexpr double kStepForEstimatedGradient = 1e-5;
+
 inline constexpr const char* kNoteOnDifferences =
     "the derivatives are forward and central differences, since the function gives no exact ones";
 
 /// What an evaluation must return. Everything past `value` includes the gradient.
 enum class Need { value, gradient, factor, hessian };
+
+struct ConstraintValues {
+  Vector values;
+  Vector noise;     ///< A bound on the rounding error in each.
+  Triplets slopes;  ///< A row for each constraint.
+
+  /// A constraint whose value or slope is not finite.
+  [[nodiscard]] std::optional<Index> first_not_finite() const;
+  [[nodiscard]] bool is_finite() const { return values.size() == 0 || !first_not_finite(); }
+};
 
 struct Point {
   Vector x;
@@ -33,10 +47,15 @@ struct Point {
   Vector gradient;
   Curvature factor;  ///< R such that R'R is the Gauss-Newton approximation of the Hessian.
   Curvature hessian;
+  ConstraintValues constraints;
+  /// If a method knows them: of each variable's bounds, and then of each constraint. The Lagrangian
+  /// adds their products with the variables and the constraints, so a lower limit's is negative.
+  Vector multipliers;
 
   /// A point that is not usable is a rejected step.
   [[nodiscard]] bool usable() const {
-    return std::isfinite(value) && all_finite(gradient) && factor.is_finite();
+    return std::isfinite(value) && all_finite(gradient) && factor.is_finite() &&
+           constraints.is_finite();
   }
 
   [[nodiscard]] bool has(Need need) const {

@@ -4,6 +4,7 @@
 
 #include "model/indexing.hpp"
 #include "model/options.hpp"
+#include "objective/fit_constraints.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
 
@@ -125,6 +126,11 @@ Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_
   bound_weights(*this);
   check_box(box, model.parameters, given);
   if (model.indexing) hold_fixed_elements(*this);
+  if (!options.solver.subject_to.empty()) {
+    Vector start(size());
+    for (Index i = 0; i < start.size(); ++i) start(i) = given[i].value_or(1);
+    constraints = constraints_on_parameters(model, options.solver, box.project(start));
+  }
   if (is_penalised()) penalised = all_but_intercepts(model);
   squares = compile_loss(model, least_squares_terms);
   loss_scale = options.loss_scale.value_or(0);

@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "model/policy.hpp"
-#include "objective/box.hpp"
 #include "objective/compiled_model.hpp"
+#include "objective/constraints.hpp"
 #include "support/monitor.hpp"
 
 namespace talweg {
@@ -43,7 +43,8 @@ struct Problem {
   Monitor& monitor;
   PartialStart given;
   Box box;
-  std::vector<bool> is_shared;  ///< By the groups.
+  std::shared_ptr<const Constraints> constraints;  ///< May be null.
+  std::vector<bool> is_shared;                     ///< By the groups.
   Vector penalised;  ///< 1 for each parameter that the penalties act on, and 0 for an intercept.
   double loss_scale = 0;
   bool is_one_of_many = false;                    ///< As in PolicyInputs.

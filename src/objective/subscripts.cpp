@@ -7,6 +7,7 @@
 
 #include "formula/lexer.hpp"
 #include "kernel/block_runner.hpp"
+#include "support/linear_algebra.hpp"
 #include "support/memory.hpp"
 #include "support/names.hpp"
 

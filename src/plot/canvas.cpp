@@ -136,12 +136,10 @@ Series zero_line(const Axis& x) {
 
 std::string title_from(std::string_view formula) {
   constexpr std::size_t kLongest = 110;
-  std::size_t length = std::min(formula.size(), kLongest);
-  while (length < formula.size() && (formula[length] & 0xc0) == 0x80) ++length;
-  std::string title(formula.substr(0, length));
+  std::string title = shortened(formula, kLongest);
   std::replace_if(
       title.begin(), title.end(), [](char c) { return c >= '\t' && c <= '\r'; }, ' ');
-  return printable(title) + (length < formula.size() ? "…" : "");
+  return printable(title);
 }
 
 }  // namespace talweg

@@ -4,6 +4,7 @@
 
 #include "plot/canvas.hpp"
 #include "plot/contours.hpp"
+#include "plot/forbidden_region.hpp"
 
 namespace talweg {
 namespace {
@@ -42,8 +43,11 @@ Panel history_panel(const Result& result, double Iterate::*measure, const std::s
   const double lowest = *std::min_element(heights.begin(), heights.end());
   const double highest = *std::max_element(heights.begin(), heights.end());
   const bool log = lowest >= 0 && first > 0 && (first > 30 * lowest || highest > 30 * first);
-  const double ceiling =
+  double ceiling =
       log ? 1000 * first : first + 2 * (first > lowest ? first - lowest : std::abs(first) + 1);
+  // A run to a maximum, or onto constraints, may well end above its start.
+  if (result.converged() && measure == &Iterate::objective)
+    ceiling = std::max(ceiling, result.objective);
   for (double& height : heights) height = std::clamp(height, log ? 1e-24 * first : lowest, ceiling);
   panel.y = log ? log_axis(name, heights) : linear_axis(name, heights);
   for (Series& curve : panel.series) {
@@ -94,11 +98,15 @@ Index across(const Result& result) {
   return result.names.size() == 2 && result.names[1] < result.names[0] ? 1 : 0;
 }
 
-void add_runs_and_minima(Panel& panel, const Result& result) {
+/// `height_of` gives the height of a point in one variable, from that and its objective.
+void add_runs_and_minima(
+    Panel& panel, const Result& result,
+    const std::function<double(const std::vector<double>&, double)>& height_of) {
   const auto add_point = [&](Series& series, const std::vector<double>& parameters,
                              double objective) {
     series.x.push_back(parameters[across(result)]);
-    series.y.push_back(parameters.size() > 1 ? parameters[1 - across(result)] : objective);
+    series.y.push_back(parameters.size() > 1 ? parameters[1 - across(result)]
+                                             : height_of(parameters, objective));
   };
   const auto runs = runs_of(result);
   for (std::size_t i = 0; i < runs.size() && result.minima.empty(); ++i) {
@@ -111,48 +119,127 @@ void add_runs_and_minima(Panel& panel, const Result& result) {
     return panel.series.emplace_back(
         Series{.kind = SeriesKind::marks, .label = label, .colour = colour});
   };
-  if (result.minima.size() > 1) {
-    Series& others = add_marks("other minima", "#56b4e9");
+  const bool is_of_maximum = result.goal == Goal::maximum;
+  const char* found = is_of_maximum ? "maximum" : "minimum";
+  if (result.goal == Goal::root) {
+    found = "root";
+    Series& roots = add_marks(found, "#000000");
+    for (const Minimum& root : result.minima) add_point(roots, root.parameters, 0);
+  } else if (!result.minima.empty()) {
+    found = is_of_maximum ? "highest maximum" : "lowest minimum";
+    Series& others = add_marks(is_of_maximum ? "other maxima" : "other minima", "#56b4e9");
     for (const Minimum& minimum : std::span(result.minima).subspan(1))
       add_point(others, minimum.parameters, minimum.objective);
   }
   if (result.minima.empty() && !result.history.empty())
     add_point(add_marks("start", "#999999"), result.history[0].parameters,
               result.history[0].objective);
-  const char* end = result.minima.empty() ? "minimum" : "lowest minimum";
-  if (result.converged() || result.status == Status::step_limit ||
-      result.status == Status::stalled) {
-    add_point(add_marks(result.converged() ? end : "end", "#000000"), result.parameters,
+  if (result.status != Status::diverged && result.status != Status::unbounded &&
+      result.status != Status::interrupted) {
+    add_point(add_marks(result.converged() ? found : "end", "#000000"), result.parameters,
               result.objective);
   }
+  std::erase_if(panel.series, [](const Series& series) {
+    return series.kind == SeriesKind::marks && series.x.empty();
+  });
 }
 
-Panel landscape_panel(const Result& result, const Box& box,
-                      const std::function<double(const Vector&)>& f) {
-  const auto inside = [&](const Vector& x) { return box.project(x) == x ? f(x) : kNaN; };
-  Panel panel{.x = variable_axis(result, box, across(result))};
-  if (result.parameters.size() == 2) {
-    panel.y = variable_axis(result, box, 1 - across(result));
-    panel.series.push_back(contours(panel, [&](double x, double y) {
-      return inside(across(result) == 0 ? Eigen::Vector2d(x, y) : Eigen::Vector2d(y, x));
-    }));
-  } else {
-    Series curve{.colour = kDataColour, .x = along(panel.x, 800)};
-    for (const double x : curve.x) curve.y.push_back(inside(Vector::Constant(1, x)));
-    // Walls far above anything that the runs met would flatten the rest.
-    std::vector<double> heights = curve.y;
-    if (result.minima.empty() && !result.history.empty() &&
-        result.history[0].objective > result.objective) {
-      const double first = result.history[0].objective;
-      for (double& height : heights)
-        height = std::min(height, first + 3 * (first - result.objective));
-    }
-    panel.y = linear_axis("objective", heights);
-    panel.series.push_back(std::move(curve));
+class LandscapePainter {
+ public:
+  LandscapePainter(const Result& result, const Landscape& landscape)
+      : result_(result), box_(landscape.box), f_(landscape.f), constraints_(landscape.constraints) {
+    if (result.goal != Goal::root) return;
+    // With one variable, the height is the left side of the first equation less its right.
+    f_ = [this](const Vector& x) { return constraints_->values(x)(0); };
   }
-  add_runs_and_minima(panel, result);
-  return panel;
-}
+
+  Panel paint() {
+    panel_.x = variable_axis(result_, box_, across(result_));
+    if (is_plane()) {
+      panel_.y = variable_axis(result_, box_, 1 - across(result_));
+      if (result_.goal != Goal::root)
+        panel_.series.push_back(
+            contours(panel_, [this](double x, double y) { return height_at(point_at(x, y)); }));
+    } else {
+      add_curve();
+    }
+    if (constraints_ != nullptr) add_constraints();
+    add_runs_and_minima(panel_, result_, [this](const std::vector<double>& x, double objective) {
+      return result_.goal == Goal::root ? height_at(to_vector(x)) : objective;
+    });
+    return std::move(panel_);
+  }
+
+ private:
+  [[nodiscard]] bool is_plane() const { return result_.parameters.size() == 2; }
+
+  [[nodiscard]] Vector point_at(double x, double y) const {
+    if (!is_plane()) return Vector::Constant(1, x);
+    return across(result_) == 0 ? Eigen::Vector2d(x, y) : Eigen::Vector2d(y, x);
+  }
+
+  [[nodiscard]] bool is_in_box(const Vector& x) const { return box_.project(x) == x; }
+  [[nodiscard]] double height_at(const Vector& x) const { return is_in_box(x) ? f_(x) : kNaN; }
+
+  void add_curve() {
+    Series curve{.colour = kDataColour, .x = along(panel_.x, 800)};
+    for (const double x : curve.x) curve.y.push_back(height_at(point_at(x, 0)));
+    std::vector<double> heights = curve.y;
+    if (result_.goal == Goal::root) {
+      heights.push_back(0);
+      panel_.series.push_back(zero_line(panel_.x));
+    } else if (result_.minima.empty() && !result_.history.empty()) {
+      // Walls far above anything that the runs met would flatten the rest.
+      const double sign = result_.goal == Goal::maximum ? -1 : 1;
+      const double first = sign * result_.history[0].objective;
+      const double fall = first - sign * result_.objective;
+      for (double& height : heights) {
+        if (fall > 0) height = sign * std::min(sign * height, first + 3 * fall);
+      }
+    }
+    panel_.y = linear_axis(result_.goal == Goal::root ? "left - right" : "objective", heights);
+    panel_.series.push_back(std::move(curve));
+  }
+
+  /// Inequalities shade what they forbid, and each equality is a line.
+  void add_constraints() {
+    constexpr Index kMostLines = 8;
+    const Box& limits = constraints_->limits();
+    const Eigen::ArrayX<bool> is_equality = limits.low.array() == limits.high.array();
+    if (!is_equality.all()) {
+      const std::vector<Series> bands = shade_forbidden(panel_, [&](double x, double y) {
+        const Vector point = point_at(x, y);
+        return is_in_box(point) &&
+               (is_equality || constraints_->violations(constraints_->values(point)).array() == 0)
+                   .all();
+      });
+      panel_.series.insert(panel_.series.begin(), bands.begin(), bands.end());
+    }
+    std::size_t colour = runs_of(result_).size();
+    for (Index row = 0; row < std::min(constraints_->size(), kMostLines) && is_plane(); ++row) {
+      if (!is_equality(row)) continue;
+      const Series level = contour_at(
+          panel_, limits.low(row), [&](std::span<const double> x, std::span<const double> y) {
+            std::vector<double> values(x.size(), kNaN);
+            for (std::size_t k = 0; k < x.size(); ++k) {
+              if (const Vector point = point_at(x[k], y[k]); is_in_box(point))
+                values[k] = constraints_->values(point)(row);
+            }
+            return values;
+          });
+      Series& line = panel_.series.emplace_back(
+          styled(SeriesKind::line, colour++, title_from(constraints_->text(row))));
+      line.x = level.x;
+      line.y = level.y;
+    }
+  }
+
+  const Result& result_;
+  const Box& box_;
+  std::function<double(const Vector&)> f_;
+  const Constraints* constraints_;
+  Panel panel_;
+};
 
 }  // namespace
 
@@ -160,14 +247,14 @@ Panel cost_panel(const Result& result, const std::string& step_name) {
   return history_panel(result, &Iterate::objective, "objective", step_name);
 }
 
-Figure descent_figure(std::string_view formula, const Result& result, const Box& box,
-                      const std::function<double(const Vector&)>& f, bool with_cost) {
+Figure descent_figure(std::string_view formula, const Result& result, const Landscape& landscape,
+                      bool with_cost) {
   Figure figure{.title = title_from(formula)};
   if (result.parameters.size() > 2) {
     figure.panels = {cost_panel(result, "step"), history_panel(result, &Iterate::gradient_norm,
                                                                "length of the gradient", "step")};
   } else {
-    figure.panels = {landscape_panel(result, box, f)};
+    figure.panels = {LandscapePainter(result, landscape).paint()};
     if (with_cost && result.minima.empty()) figure.panels.push_back(cost_panel(result, "step"));
   }
   if (figure.panels.size() == 2) {

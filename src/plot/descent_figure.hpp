@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "objective/box.hpp"
+#include "objective/constraints.hpp"
 #include "talweg/figure.hpp"
 #include "talweg/result.hpp"
 
@@ -13,9 +13,15 @@ namespace talweg {
 /// The objective against the step, with one labelled curve for each run.
 Panel cost_panel(const Result& result, const std::string& step_name);
 
+struct Landscape {
+  Box box;
+  std::function<double(const Vector&)> f;  ///< Not for equations.
+  const Constraints* constraints = nullptr;
+};
+
 /// For one or two variables, the landscape of f with each run's path; for more, the objective and
 /// the gradient's length. `with_cost` adds the cost panel to a landscape.
-Figure descent_figure(std::string_view formula, const Result& result, const Box& box,
-                      const std::function<double(const Vector&)>& f, bool with_cost);
+Figure descent_figure(std::string_view formula, const Result& result, const Landscape& landscape,
+                      bool with_cost);
 
 }  // namespace talweg

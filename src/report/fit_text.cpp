@@ -34,6 +34,12 @@ std::string interval_text(const Interval& interval, double error) {
   return to_precision_of(interval.low, error) + " to " + to_precision_of(interval.high, error);
 }
 
+/// Whether the active constraints leave a parameter no room.
+bool is_held(const FitResult& result, std::size_t i) {
+  return result.standard_errors[i] == 0 &&
+         std::ranges::any_of(result.constraints, &ConstraintState::active);
+}
+
 /// The standard error, or why there is none.
 std::string error_text(const FitResult& result, std::size_t i) {
   const auto is_in = [&](const std::vector<std::string>& names) {
@@ -42,6 +48,7 @@ std::string error_text(const FitResult& result, std::size_t i) {
   if (is_in(result.fixed)) return "fixed";
   if (is_in(result.at_bound)) return "on its bound";
   if (is_in(result.undetermined)) return "undetermined";
+  if (is_held(result, i)) return "constrained";
   return to_precision_of(result.standard_errors[i], result.standard_errors[i]);
 }
 
@@ -53,7 +60,7 @@ void print_parameters(std::ostream& out, const FitResult& result) {
   const auto parameter_row = [&](std::size_t i) -> TextRow {
     const double error = result.standard_errors[i];
     return {result.names[i], to_precision_of(result.parameters[i], error), error_text(result, i),
-            interval_text(result.intervals[i], error),
+            is_held(result, i) ? "" : interval_text(result.intervals[i], error),
             profiled ? interval_text(result.profile_intervals[i], error) : ""};
   };
   const auto derived_row = [&](std::size_t k) -> TextRow {
@@ -96,6 +103,16 @@ std::string group_cell(double value, double error, const std::string& remark,
   return cell;
 }
 
+std::string active_in(const FitResult& group) {
+  std::vector<std::string> texts;
+  for (const ConstraintState& constraint : group.constraints) {
+    if (constraint.active)
+      texts.push_back(
+          fmt::format("{} (multiplier {:.3g})", constraint.text, constraint.multiplier));
+  }
+  return texts.empty() ? "" : ", on " + listed(texts);
+}
+
 void print_groups(std::ostream& out, const FitResult& result) {
   std::vector<TextRow> rows{{result.model.by, "rows"}};
   rows[0].insert(rows[0].end(), result.model.names.begin(), result.model.names.end());
@@ -124,7 +141,7 @@ void print_groups(std::ostream& out, const FitResult& result) {
     // The message of a joint fit follows the table, once.
     const bool has_own_message = !group.converged() && group.message != result.message;
     row.push_back(std::string(to_string(group.status)) +
-                  (has_own_message ? ": " + group.message : ""));
+                  (has_own_message ? ": " + group.message : active_in(group)));
   }
   if (count < result.groups.size())
     rows.push_back({fmt::format("({} more)", result.groups.size() - count)});
@@ -191,6 +208,7 @@ std::ostream& operator<<(std::ostream& out, const FitResult& result) {
   print_alternatives(out, result);
   if (!result.groups.empty()) print_groups(out, result);
   if (!result.names.empty()) print_parameters(out, result);
+  print_constraints(out, result);
   if (!result.responses.empty()) print_responses(out, result);
   print_statistics(out, result);
   print_correlations(out, result);

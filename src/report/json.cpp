@@ -19,6 +19,13 @@ Json run_json(const Run& run, std::span<const std::string> names) {
     json["noise"] = run.noise;
     json["precision"] = by_name(names, run.precision);
   }
+  for (const ConstraintState& constraint : run.constraints) {
+    json["constraints"].push_back({{"text", constraint.text},
+                                   {"value", constraint.value},
+                                   {"met", constraint.is_met},
+                                   {"active", constraint.active},
+                                   {"multiplier", constraint.multiplier}});
+  }
   if (run.rate) json["rate"] = *run.rate;
   if (run.pace) json["pace"] = to_string(*run.pace);
   return json;
@@ -143,6 +150,7 @@ Json origins_json(const std::map<std::string, DateOrigin>& origins) {
 
 Json result_json(const Result& result) {
   Json json = run_json(result, result.names);
+  json["goal"] = std::array{"minimum", "maximum", "root"}.at(static_cast<std::size_t>(result.goal));
   json["at_bound"] = result.at_bound;
   json["notes"] = result.notes;
   json["seconds"] = {{"read", result.seconds.read}, {"solve", result.seconds.solve}};

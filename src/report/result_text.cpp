@@ -72,18 +72,49 @@ void print_alternatives(std::ostream& out, const Result& result) {
     print_table(out, rows);
     out << '\n';
   }
-  if (!result.minima.empty()) {
-    constexpr std::size_t kMinimaShown = 10;
-    std::vector<TextRow> rows{with_names({"minimum", "times reached"}, result)};
-    for (const Minimum& minimum : result.minima) {
-      if (rows.size() > kMinimaShown) break;
-      rows.push_back(with_values(
-          {fmt::format("{:.9g}", minimum.objective), std::to_string(minimum.times_reached)}, result,
-          minimum.parameters));
-    }
-    print_table(out, rows);
-    out << '\n';
+  if (result.minima.empty()) return;
+  constexpr std::size_t kMinimaShown = 10;
+  const bool are_roots = result.goal == Goal::root;
+  const char* kind = result.goal == Goal::maximum ? "maximum" : "minimum";
+  std::vector<TextRow> rows{with_names({are_roots ? "root" : kind, "times reached"}, result)};
+  for (const Minimum& minimum : result.minima) {
+    if (rows.size() > kMinimaShown && !are_roots) break;
+    const std::string first =
+        are_roots ? std::to_string(rows.size()) : fmt::format("{:.9g}", minimum.objective);
+    rows.push_back(
+        with_values({first, std::to_string(minimum.times_reached)}, result, minimum.parameters));
   }
+  print_table(out, rows);
+  out << '\n';
+}
+
+void print_constraints(std::ostream& out, const Result& result) {
+  constexpr std::size_t kMostShown = 30;
+  constexpr std::size_t kLongestText = 70;
+  const bool are_equations = result.goal == Goal::root;
+  if (result.constraints.empty() || (are_equations && result.converged())) return;
+  const bool has_costs = result.converged();
+  std::vector<TextRow> rows{{are_equations ? "equation" : "constraint", "", "left - right",
+                             has_costs ? "multiplier" : ""}};
+  // Of many, only those that matter are shown.
+  const bool are_many = result.constraints.size() > kMostShown;
+  std::size_t active = 0;
+  for (const ConstraintState& state : result.constraints) {
+    active += state.active ? 1 : 0;
+    const bool matters = has_costs ? state.active : !state.is_met;
+    if (are_many && (!matters || rows.size() > kMostShown)) continue;
+    const char* word = state.active ? "active" : "inactive";
+    if (!has_costs) word = state.is_met ? "met" : "not met";
+    rows.push_back({shortened(state.text, kLongestText), word, fmt::format("{:.6g}", state.value),
+                    has_costs && state.active ? fmt::format("{:.6g}", state.multiplier) : ""});
+  }
+  if (rows.size() <= result.constraints.size())
+    rows.push_back({fmt::format("({} more)", result.constraints.size() + 1 - rows.size())});
+  print_table(out, rows);
+  if (has_costs && active > 0)
+    out << "A multiplier is the change in the best objective for each unit added to the right "
+           "side.\n";
+  out << '\n';
 }
 
 void print_status(std::ostream& out, const Result& result) {
@@ -110,9 +141,11 @@ std::ostream& operator<<(std::ostream& out, const Result& result) {
     return {names[i], fmt::format("{:.10g}", result.parameters[i]),
             at_bound.contains(names[i]) ? "on its bound" : ""};
   });
-  rows.push_back({"objective", fmt::format("{:.10g}", result.objective)});
+  if (result.goal != Goal::root)
+    rows.push_back({"objective", fmt::format("{:.10g}", result.objective)});
   print_table(out, rows);
   out << '\n';
+  print_constraints(out, result);
   print_status(out, result);
   return out;
 }

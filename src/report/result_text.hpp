@@ -18,6 +18,9 @@ std::vector<TextRow> rows_in_short(std::span<const std::string> names,
 /// The comparison of runs and the list of minima, where there are any.
 void print_alternatives(std::ostream& out, const Result& result);
 
+/// Which are active and what each costs, or else which are not met.
+void print_constraints(std::ostream& out, const Result& result);
+
 /// The notes, the status and its message, and the work done.
 void print_status(std::ostream& out, const Result& result);
 

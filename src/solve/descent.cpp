@@ -1,5 +1,7 @@
 #include "solve/descent.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace talweg {
@@ -20,9 +22,11 @@ std::vector<Method> automatic_methods(const Objective::Traits& traits) {
   return {Method::lbfgs};
 }
 
-std::vector<Method> methods_for(const Plan& plan, const Objective::Traits& traits) {
-  std::vector methods =
-      plan.method == Method::automatic ? automatic_methods(traits) : std::vector{plan.method};
+std::vector<Method> methods_for(const Plan& plan, const Evaluator& evaluator) {
+  if (evaluator.is_constrained()) return {plan.rate ? plan.method : Method::interior};
+  const Objective::Traits& traits = evaluator.traits();
+  const bool is_left_to_us = plan.method == Method::automatic || plan.method == Method::interior;
+  std::vector methods = is_left_to_us ? automatic_methods(traits) : std::vector{plan.method};
   // The first turn of L-BFGS on a callable is the thrifty one.
   if (traits.is_callable && methods.front() == Method::lbfgs)
     methods.insert(methods.begin(), Method::lbfgs);
@@ -35,10 +39,11 @@ std::unique_ptr<Stepper> make_stepper(Evaluator& evaluator, Plan plan, Method me
   switch (method) {
     case Method::lm: return make_trust_region(evaluator, Need::factor);
     case Method::newton:
-      return plan.newton_searches_lines ? make_shifted_newton(evaluator)
-                                        : make_trust_region(evaluator, Need::hessian);
+      return plan.takes_other_path ? make_shifted_newton(evaluator)
+                                   : make_trust_region(evaluator, Need::hessian);
     case Method::lbfgs:
       return make_lbfgs(evaluator, evaluator.traits().is_callable && is_first_turn);
+    case Method::interior: return make_interior_point(evaluator, plan);
     case Method::simplex: return make_nelder_mead(evaluator);
     default:
       if (plan.batch) return make_stochastic(evaluator, plan);
@@ -53,15 +58,20 @@ Index moves_to_keep(const Objective::Traits& traits) {
 
 }  // namespace
 
+std::string Setting::name_of(Index variable) const {
+  return names.empty() ? fmt::format("x[{}]", variable) : names[variable];
+}
+
 void StoppingRule::without_step(Descent& descent, StepOutcome /*outcome*/) { descent.stop(); }
 
 Descent::Descent(Objective& objective, const Vector& start, const Setting& setting,
                  const Plan& plan, std::optional<Path> path)
     : evaluator_(objective, setting.box, setting.monitor,
                  path ? std::move(*path)
-                      : Path(setting.box.project(start), moves_to_keep(objective.traits()))),
+                      : Path(setting.box.project(start), moves_to_keep(objective.traits())),
+                 setting.goal == Goal::root ? nullptr : setting.constraints),
       plan_(plan),
-      methods_(methods_for(plan, objective.traits())),
+      methods_(methods_for(plan, evaluator_)),
       point_{.x = setting.box.project(start)} {
   restart_method();
 }

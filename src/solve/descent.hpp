@@ -22,6 +22,14 @@ struct Setting {
   /// May know from the problem's structure that the objective falls for ever from a point, and then
   /// says why.
   std::function<std::optional<NoOptimum>(const Vector& x)> why_unbounded;
+  const Constraints* constraints = nullptr;
+  /// For a maximum, the objective is minus the user's. For a root, it is the constraints'
+  /// Violation.
+  Goal goal = Goal::minimum;
+
+  [[nodiscard]] std::string name_of(Index variable) const;
+  /// What turns the objective into the user's.
+  [[nodiscard]] double sign() const { return goal == Goal::maximum ? -1 : 1; }
 };
 
 class Descent;

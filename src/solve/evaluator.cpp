@@ -10,9 +10,12 @@ Point Evaluator::evaluate(Vector x, Need need) {
   const bool may_ask = !estimated || traits().is_callable;
   Point point = objective_.evaluate(std::move(x), may_ask ? need : Need::gradient);
   met_minus_infinity_ |= point.value == -kInfinity;
+  if (is_constrained()) {
+    point.constraints = need == Need::value ? ConstraintValues{constraints_->values(point.x)}
+                                            : constraints_->values_and_slopes(point.x, box_);
+  }
 
   // An infinite slope against a bound, as of sqrt(x) at 0, only holds its variable there.
-  constexpr double kSteepest = 1e150;  // Its square is finite.
   for (Index i = 0; i < std::min(box_.low.size(), point.gradient.size()); ++i) {
     if (std::isinf(point.gradient(i)) && box_.blocks(point.x, i, -point.gradient(i))) {
       point.gradient(i) = std::copysign(kSteepest, point.gradient(i));
@@ -27,6 +30,14 @@ Point Evaluator::evaluate(Vector x, Need need) {
   return point;
 }
 
+Point Evaluator::evaluate_constraints(Vector x) {
+  if (path_.has_begun()) throw_if_stopped();
+  if (!traits().is_callable) objective_.count({.evaluations = 1});
+  Point point{.x = box_.project(std::move(x))};
+  point.constraints = constraints_->values_and_slopes(point.x, box_);
+  return point;
+}
+
 Point Evaluator::evaluate_unless_higher(const Point& base, Vector x, Need need) {
   if (traits().gradient_is_estimated) {
     Point point = evaluate(x, Need::value);
@@ -38,7 +49,9 @@ Point Evaluator::evaluate_unless_higher(const Point& base, Vector x, Need need) 
 void Evaluator::complete(Point& point, Need need) {
   if (point.has(need)) return;
   Point completed = evaluate(point.x, need);
-  if (completed.usable()) point = std::move(completed);
+  if (!completed.usable()) return;
+  completed.multipliers = std::move(point.multipliers);
+  point = std::move(completed);
 }
 
 Vector Evaluator::curvature_along(const Point& point, const Vector& direction) {

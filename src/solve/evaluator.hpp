@@ -3,23 +3,27 @@
 
 #include <vector>
 
-#include "objective/box.hpp"
+#include "objective/constraints.hpp"
 #include "solve/path.hpp"
 #include "support/monitor.hpp"
 
 namespace talweg {
 
-inline constexpr double kStepForExactGradient = 1e-7;
-inline constexpr double kStepForEstimatedGradient = 1e-5;
-
 class Evaluator {
  public:
-  Evaluator(Objective& objective, const Box& box, Monitor& monitor, Path path)
-      : objective_(objective), box_(box), monitor_(monitor), path_(std::move(path)) {}
+  Evaluator(Objective& objective, const Box& box, Monitor& monitor, Path path,
+            const Constraints* constraints = nullptr)
+      : objective_(objective),
+        box_(box),
+        constraints_(constraints),
+        monitor_(monitor),
+        path_(std::move(path)) {}
 
   [[nodiscard]] Objective& objective() const { return objective_; }
   [[nodiscard]] const Objective::Traits& traits() const { return objective_.traits(); }
   [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] bool is_constrained() const { return constraints_ != nullptr; }
+  [[nodiscard]] const Constraints& constraints() const { return *constraints_; }
   [[nodiscard]] Monitor& monitor() const { return monitor_; }
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] Path& path() { return path_; }
@@ -27,6 +31,9 @@ class Evaluator {
   /// Evaluates at the nearest point of the box. A Hessian that the objective lacks is estimated.
   /// Once the run has visited a point that it could report, this may throw Stopped.
   Point evaluate(Vector x, Need need);
+
+  /// A point with only the values and the slopes of the constraints.
+  Point evaluate_constraints(Vector x);
 
   /// As `evaluate`. But slopes that take a call for each variable are left out of a point that is
   /// clearly higher than `base`.
@@ -84,6 +91,7 @@ class Evaluator {
  private:
   Objective& objective_;
   const Box& box_;
+  const Constraints* constraints_;
   Monitor& monitor_;
   Path path_;
   bool met_minus_infinity_ = false;

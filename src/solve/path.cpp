@@ -14,8 +14,16 @@ Path Path::part(Index first, Index count, const Point& point) const {
   return part;
 }
 
+Path Path::restarted() const {
+  Path fresh(start_);
+  fresh.travel_ = travel_;
+  fresh.assumed_travel_ = assumed_travel_;
+  return fresh;
+}
+
 void Path::visit(const Point& point) {
   if (has_begun()) ++steps_;
+  highest_ = std::max(highest_, point.value);
   if (!has_begun()) {
     start_value_ = point.value + earlier_drop_;
   } else if (std::ssize(first_moves_) < kept_moves_) {
@@ -56,6 +64,13 @@ Vector Path::positive_lengths(const Vector& x) const {
   return (known.array() > 0).select(known, 1);
 }
 
+Vector Path::usual_travel(const Vector& x) const {
+  constexpr double kFarBeyond = 100;
+  if (assumed_travel_.size() == 0) return travel_;
+  const Vector ends = x.cwiseAbs().cwiseMax(start_.cwiseAbs()).cwiseMax(assumed_travel_);
+  return travel_.cwiseMin(kFarBeyond * ends).cwiseMax(assumed_travel_);
+}
+
 Vector Path::scales(const Vector& x) const {
   constexpr double kOverTravel = 10;  // A start is seldom nearer than a tenth of a feature's width.
   constexpr double kLeastShare = 1e-5;  // Of x, whose differences then keep four digits.
@@ -66,8 +81,11 @@ Vector Path::scales(const Vector& x) const {
 
 Growth Path::largest_growth(const Vector& x) const {
   Index variable = 0;
-  const auto first_sizes = (start_.array() != 0).select(start_.array().abs(), 1);
-  const double factor = (x.array().abs() / first_sizes).maxCoeff(&variable);
+  Vector first_sizes = start_.cwiseAbs();
+  if (assumed_travel_.size() > 0) first_sizes = first_sizes.cwiseMax(assumed_travel_);
+  const double factor =
+      (x.array().abs() / (first_sizes.array() != 0).select(first_sizes.array(), 1))
+          .maxCoeff(&variable);
   return {variable, factor};
 }
 

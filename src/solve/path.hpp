@@ -15,6 +15,9 @@ inline constexpr double kOnBound = 1e-12;
 /// Rounding in an ill-conditioned step can move a variable this far, so it counts as no move.
 inline constexpr double kNoMove = 1e-9;
 
+/// Stands for an infinite slope against a bound. Its square is finite.
+inline constexpr double kSteepest = 1e150;
+
 struct Growth {
   Index variable;
   double factor;  ///< Its size over that of its start, or over 1 if that is 0.
@@ -27,6 +30,17 @@ class Path {
 
   /// The path of some consecutive variables, for a run on those alone that goes on from `point`.
   [[nodiscard]] Path part(Index first, Index count, const Point& point) const;
+
+  /// For a run on another objective, whose variables have the sizes that this one has shown.
+  [[nodiscard]] Path restarted() const;
+
+  /// Counts each variable as having travelled at least so far. For one that starts at zero, what it
+  /// does travel may be mere rounding.
+  void assume_travel(const Vector& least) {
+    assumed_travel_ = assumed_travel_.size() > 0 ? least.cwiseMax(assumed_travel_) : least;
+  }
+  /// With what is assumed, and without excursions far beyond both the start and x.
+  [[nodiscard]] Vector usual_travel(const Vector& x) const;
 
   /// Records the start, or a step.
   void visit(const Point& point);
@@ -44,6 +58,9 @@ class Path {
 
   /// How far the objective has fallen since the start.
   [[nodiscard]] double drop_to(const Point& point) const { return start_value_ - point.value; }
+
+  /// The same from the highest point, which under constraints need not be the start.
+  [[nodiscard]] double fall_to(const Point& point) const { return highest_ - point.value; }
 
   /// The size of each variable: its value or its travel, and zero if both are.
   [[nodiscard]] Vector lengths(const Vector& x) const {
@@ -69,11 +86,13 @@ class Path {
  private:
   Vector start_;
   Vector travel_;
+  Vector assumed_travel_;                               ///< May be empty.
   std::vector<std::pair<Index, double>> held_at_zero_;  ///< With their sizes.
   std::int64_t steps_ = 0;
   Index kept_moves_;
   std::vector<Vector> first_moves_;
   double start_value_ = kNaN;
+  double highest_ = -kInfinity;
   double earlier_drop_ = 0;  ///< Of the run that this one is a part of.
 };
 

@@ -26,8 +26,12 @@ struct Plan {
   History history = History::none;
   /// It is a part of another run, so the callback does not hear of its steps.
   bool is_silent = false;
-  /// Newton takes a line search in place of its trust region, for the sake of another path.
-  bool newton_searches_lines = false;
+  /// Newton takes a line search in place of its trust region. The interior-point method seeks a
+  /// feasible point first, and goes on in short steps.
+  bool takes_other_path = false;
+  bool starts_near_minimum = false;  ///< So that a barrier can be slight.
+  /// A run that gets as low as this has done its job, and needs no verdict.
+  std::optional<double> enough;
 
   /// The steps are the textbook's, so the value may rise.
   [[nodiscard]] bool has_fixed_steps() const { return rate || batch; }

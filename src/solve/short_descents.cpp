@@ -1,5 +1,7 @@
 #include "solve/short_descents.hpp"
 
+#include "solve/constrained/units.hpp"
+
 namespace talweg {
 namespace {
 
@@ -25,29 +27,39 @@ class UntilGainsAreSmall final : public StoppingRule {
   double last_gain_ = 0;
 };
 
+Point end_of(Descent& descent) {
+  Point end = descent.take_point();
+  const Evaluator& evaluator = descent.evaluator();
+  if (evaluator.is_constrained() && end.usable() && !is_feasible(evaluator, end)) end.value = kNaN;
+  return end;
+}
+
 }  // namespace
 
 Settled descend_until_settled(Objective& objective, const Box& box, const Vector& start,
-                              std::int64_t most_steps, Monitor& monitor) {
+                              std::int64_t most_steps, Monitor& monitor,
+                              const Constraints* constraints) {
   const Plan plan{.method = objective.traits().has_factor ? Method::lm : Method::newton,
-                  .steps = most_steps};
-  Descent descent(objective, start, {box, {}, monitor}, plan);
+                  .steps = most_steps,
+                  .starts_near_minimum = true};
+  Descent descent(objective, start, {box, {}, monitor, {}, constraints}, plan);
   StoppingRule until_settled;
   descent.run(until_settled);
-  return {descent.take_point(), descent.is_stopped()};
+  return {end_of(descent), descent.is_stopped()};
 }
 
 Point descend_roughly(Objective& objective, const Vector& start, const Setting& setting,
                       std::int64_t most_steps) {
-  const Plan plan{.steps = most_steps};
+  const Plan plan{.steps = most_steps, .starts_near_minimum = true};
   Descent descent(objective, start, setting, plan);
-  UntilGainsAreSmall rule;
+  UntilGainsAreSmall until_gains_are_small;
+  StoppingRule until_settled;  // On the way to the constraints, the value may rise.
   try {
-    descent.run(rule);
+    descent.run(descent.evaluator().is_constrained() ? until_settled : until_gains_are_small);
   } catch (const Stopped&) {
     // The point so far stands.
   }
-  return descent.take_point();
+  return end_of(descent);
 }
 
 }  // namespace talweg

@@ -1,4 +1,5 @@
-// Stopping rules for descents that serve another task, and need no verdict.
+// Stopping rules for descents that serve another task, and need no verdict. An end that breaks a
+// constraint is not usable.
 #pragma once
 
 #include "solve/descent.hpp"
@@ -19,7 +20,8 @@ struct Settled {
 
 /// Trust-region steps until they come to rest. May throw Stopped.
 Settled descend_until_settled(Objective& objective, const Box& box, const Vector& start,
-                              std::int64_t most_steps, Monitor& monitor);
+                              std::int64_t most_steps, Monitor& monitor,
+                              const Constraints* constraints = nullptr);
 
 /// For searches that make thousands of descents. It stops once the gains shrink and are under a
 /// ten-millionth of a fit's objective, or of another's fall so far. It also stops when the monitor

@@ -37,6 +37,9 @@ std::unique_ptr<Stepper> make_shifted_newton(Evaluator& evaluator);
 /// settles at the first sign of trouble.
 std::unique_ptr<Stepper> make_lbfgs(Evaluator& evaluator, bool is_thrifty);
 
+/// For constraints.
+std::unique_ptr<Stepper> make_interior_point(Evaluator& evaluator, const Plan& plan);
+
 std::unique_ptr<Stepper> make_nelder_mead(Evaluator& evaluator);
 
 /// The published update of gd, momentum, nesterov or adam.

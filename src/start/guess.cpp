@@ -4,11 +4,13 @@
 
 namespace talweg {
 
-Vector guess_start(Objective& objective, const PartialStart& start, const Box& box, Random random) {
+Vector guess_start(const std::function<bool(const Vector&)>& is_usable, const PartialStart& start,
+                   const Box& box, Random random, int attempt) {
+  constexpr int kGuessesPerAttempt = 4;
   constexpr int kMostGuesses = 200;
   const bool complete = std::find(start.begin(), start.end(), std::nullopt) == start.end();
   Vector x(start.size());
-  for (int guess = 0; guess < kMostGuesses; ++guess) {
+  for (int guess = kGuessesPerAttempt * attempt; guess < kMostGuesses; ++guess) {
     // The first guess is near 1; later ones spread over both signs and more and more decades.
     constexpr double kGuessesPerDecade = 16;
     const double spread = std::pow(10, guess / kGuessesPerDecade);
@@ -26,7 +28,7 @@ Vector guess_start(Objective& objective, const PartialStart& start, const Box& b
       }
       x(i) = start[i].value_or(x(i));
     }
-    if (complete || objective.evaluate(x, Need::gradient).usable()) break;
+    if (complete || is_usable(x)) break;
   }
   return x;
 }

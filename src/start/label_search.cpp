@@ -65,6 +65,7 @@ class PooledProblem {
     options.start.clear();
     options.shared.clear();
     options.solver.bounds.clear();
+    options.solver.subject_to.clear();
     return options;
   }
 

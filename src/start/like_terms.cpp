@@ -103,6 +103,23 @@ std::vector<Vector> exchanged_components(const Model& model, const PartialStart&
   return candidates;
 }
 
+std::vector<Vector> all_exchanges(const Model& model, const Vector& x) {
+  // These values ask for each pair of components in the other order.
+  const Vector opposite = -x;
+  std::vector<Vector> all =
+      exchanged_components(model, PartialStart(opposite.begin(), opposite.end()), x);
+  for (const LikeTerms& like : like_terms(model)) {
+    for (std::size_t a = 0; a < like.size(); ++a) {
+      for (std::size_t b = a + 1; b < like.size(); ++b) {
+        Vector& exchanged = all.emplace_back(x);
+        exchanged(like[a]) = x(like[b]);
+        exchanged(like[b]) = x(like[a]);
+      }
+    }
+  }
+  return all;
+}
+
 Vector with_terms_in_order(const Model& model, const std::vector<bool>& is_linear,
                            const PartialStart& given, Vector x) {
   for (const LikeTerms& like : like_terms(model)) {

@@ -12,6 +12,9 @@ namespace talweg {
 Vector with_terms_in_order(const Model& model, const std::vector<bool>& is_linear,
                            const PartialStart& given, Vector x);
 
+/// Each is x with two like terms, or the two like components of a mixture, exchanged.
+std::vector<Vector> all_exchanges(const Model& model, const Vector& x);
+
 /// Each is x with two like components of a mixture exchanged, where the first has the greater
 /// leading parameter and none of theirs is given. It may not be the same distribution.
 std::vector<Vector> exchanged_components(const Model& model, const PartialStart& given,

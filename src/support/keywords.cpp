@@ -14,11 +14,11 @@ namespace talweg {
 namespace {
 
 constexpr std::array kMethods{"auto",  "gd",     "momentum", "nesterov", "adam",
-                              "lbfgs", "newton", "lm",       "simplex"};
+                              "lbfgs", "newton", "lm",       "simplex",  "interior"};
 constexpr std::array kSchedules{"constant", "inverse", "exponential", "cosine"};
 constexpr std::array kSchemes{"exact", "forward", "central", "adaptive"};
-constexpr std::array kStatuses{"converged", "step_limit", "stalled",
-                               "diverged",  "unbounded",  "interrupted"};
+constexpr std::array kStatuses{"converged", "step_limit",  "stalled",   "diverged",
+                               "unbounded", "interrupted", "infeasible"};
 constexpr std::array kLosses{"squared", "huber",   "cauchy", "logistic",
                              "poisson", "soft_l1", "arctan"};
 constexpr std::array kReasons{"minimum",
@@ -40,13 +40,15 @@ constexpr std::array kReasons{"minimum",
                               "out_of_calls",
                               "spike",
                               "collapse",
-                              "ill_conditioned"};
+                              "ill_conditioned",
+                              "root",
+                              "conflict"};
 constexpr std::array kOptions{
-    "start",   "bounds",     "global",  "method",         "rate",      "momentum",   "schedule",
-    "batch",   "steps",      "tol",     "calls",          "threads",   "history",    "fix",
-    "where",   "sigma",      "sigma_x", "absolute_sigma", "loss",      "loss_scale", "l1",
-    "l2",      "by",         "shared",  "profile",        "residuals", "memory",     "encoding",
-    "decimal", "date_order", "at",      "over",           "scheme",    "step"};
+    "start",    "bounds",  "subject_to", "global",  "method",         "rate",      "momentum",
+    "schedule", "batch",   "steps",      "tol",     "calls",          "threads",   "history",
+    "fix",      "where",   "sigma",      "sigma_x", "absolute_sigma", "loss",      "loss_scale",
+    "l1",       "l2",      "by",         "shared",  "profile",        "residuals", "memory",
+    "encoding", "decimal", "date_order", "at",      "over",           "scheme",    "step"};
 constexpr std::array kPaces{"too small", "good", "oscillating", "diverging"};
 
 template <class Enum>

@@ -75,6 +75,12 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string shortened(std::string_view text, std::size_t most_bytes) {
+  std::size_t length = std::min(text.size(), most_bytes);
+  while (length < text.size() && (text[length] & 0xc0) == 0x80) ++length;
+  return std::string(text.substr(0, length)) + (length < text.size() ? "…" : "");
+}
+
 std::string quoted_text(std::string_view text) {
   constexpr std::size_t kMostBytes = 120;
   return fmt::format("'{}{}'", printable(text.substr(0, kMostBytes)),

@@ -12,6 +12,9 @@ namespace talweg {
 /// Text fit for a terminal: control characters and invalid UTF-8 become escapes such as \x1b.
 std::string printable(std::string_view text);
 
+/// The text, cut between two characters if it is longer than this.
+std::string shortened(std::string_view text, std::size_t most_bytes);
+
 /// `printable` text in single quotes, shortened when long.
 std::string quoted_text(std::string_view text);
 

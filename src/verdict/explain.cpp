@@ -9,72 +9,131 @@ namespace talweg {
 
 using Kind = Verdict::Kind;
 
-std::string Explainer::name(Index variable) const {
-  return names_.empty() ? fmt::format("x[{}]", variable) : printable(names_[variable]);
+namespace {
+
+std::vector<std::string> texts_of_broken(std::span<const ConstraintState> constraints) {
+  std::vector<std::string> broken;
+  for (const ConstraintState& constraint : constraints) {
+    if (!constraint.is_met) broken.push_back(quoted_text(constraint.text));
+  }
+  return broken;
 }
 
+}  // namespace
+
+void end_as(Run& run, Ending ending) {
+  run.status = status_of(ending.reason);
+  run.reason = ending.reason;
+  run.message = std::move(ending.message);
+}
+
+Ending unresolved(std::span<const ConstraintState> constraints) {
+  return {Reason::no_progress,
+          fmt::format("the last digits of the variables decide the value of {}, as beside a pole "
+                      "or far out on a wave; add {} or try another {}",
+                      listed(texts_of_broken(constraints)), Option::bounds, Option::start)};
+}
+
+Ending in_conflict(std::span<const ConstraintState> constraints,
+                   std::span<const std::string> held) {
+  const std::vector<std::string> broken = texts_of_broken(constraints);
+  return {Reason::conflict,
+          fmt::format("no point near here meets {}{}{}, and the one shown comes nearest; that is a "
+                      "local finding, so another {} or {} may find one",
+                      listed(broken), broken.size() > 1 ? " together" : "",
+                      held.empty() ? "" : " within the bounds on " + listed(held), Option::start,
+                      Option::global)};
+}
+
+Explainer::Explainer(const Evaluator& evaluator, const Setting& setting, const Plan& plan)
+    : evaluator_(evaluator),
+      setting_(setting),
+      words_(setting.goal == Goal::maximum ? kOfMaximum : kOfMinimum),
+      plan_(plan) {}
+
+std::string Explainer::name(Index variable) const { return printable(setting_.name_of(variable)); }
+
 std::string Explainer::slope_report(const Point& point, const Verdict& verdict) const {
-  const Vector downhill = evaluator_.box().unblocked(point.x, -point.gradient);
-  std::string report = fmt::format("the gradient has length {:.3g}", downhill.stableNorm());
+  if (verdict.kind == Kind::infeasible) return "the constraints are not all met";
+  std::string report =
+      evaluator_.is_constrained()
+          ? "there is a slope along the constraints"
+          : fmt::format("the gradient has length {:.3g}",
+                        evaluator_.box().unblocked(point.x, -point.gradient).stableNorm());
   if (verdict.remaining > 0) {
-    report += fmt::format(" and the objective could fall by about {:.3g} more", verdict.remaining);
+    report += fmt::format(" and the objective could {} by about {:.3g} more", words_.fall,
+                          verdict.remaining);
   }
   return report;
 }
 
-Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
-  using enum Option;
-  const double value = point.x(verdict.variable);
+Ending Explainer::at_minimum(const Verdict& verdict) const {
+  const std::string no_step =
+      fmt::format("no step {}goes {}", evaluator_.is_constrained() ? "within the constraints " : "",
+                  words_.lower);
   if (verdict.noise > 0 && verdict.kind != Kind::not_unique) {
     Index loosest = 0;
     const double reach = verdict.precision.maxCoeff(&loosest);
     return {Reason::minimum,
-            fmt::format("no step that was tried goes lower by more than the function's noise, of "
+            fmt::format("no step that was tried goes {} by more than the function's noise, of "
                         "about {:.1g}; within that, {} can move by {:.1g}",
-                        verdict.noise, name(loosest), reach)};
+                        words_.lower, verdict.noise, name(loosest), reach)};
   }
   switch (verdict.kind) {
-    case Kind::minimum:
-      if (verdict.directions_tried > 0) {
-        return {Reason::minimum,
-                fmt::format("no step goes lower, and the objective rises in the {} directions that "
-                            "were tried, which were chosen for their low curvature",
-                            verdict.directions_tried)};
-      }
-      return {Reason::minimum, "no step goes lower, and the objective rises in every direction"};
+    case Kind::on_kink:
+      return {
+          Reason::minimum_on_kink,
+          fmt::format("the {} is on a kink, where the slopes on all sides cancel", words_.minimum)};
+    case Kind::not_unique:
+      return {Reason::one_of_equal_minima,
+              fmt::format("this is one of many equal {}: {} can change at no cost", words_.minima,
+                          name(verdict.variable))};
+    case Kind::ill_conditioned:
+      return {Reason::ill_conditioned,
+              fmt::format("{}, but {} is so nearly a combination of the others that it may have "
+                          "few right digits",
+                          no_step, name(verdict.variable))};
+    default: break;
+  }
+  if (verdict.directions_tried > 0) {
+    return {Reason::minimum,
+            fmt::format("{}, and the objective {}s in the {} directions that were tried, which "
+                        "were chosen for their low curvature",
+                        no_step, words_.rise, verdict.directions_tried)};
+  }
+  if (evaluator_.is_constrained())
+    return {Reason::minimum, "every constraint is met, and " + no_step};
+  return {Reason::minimum,
+          fmt::format("{}, and the objective {}s in every direction", no_step, words_.rise)};
+}
+
+Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
+  using enum Option;
+  if (verdict.is_minimum()) return at_minimum(verdict);
+  const double value = point.x(verdict.variable);
+  const double objective = setting_.sign() * point.value;
+  switch (verdict.kind) {
     case Kind::saddle:
       if (!plan_.rate) break;
       return {Reason::saddle,
-              fmt::format("there is no slope to follow, but this is a maximum, a saddle or an "
-                          "inflection: a lower point is near; try another {}, or no {}",
-                          start, rate)};
+              fmt::format("there is no slope to follow, but this is a {}, a saddle or an "
+                          "inflection: a {} point is near; try another {}, or no {}",
+                          words_.maximum, words_.lower, start, rate)};
     case Kind::shrinks_away:
       return {Reason::asymptote,
               fmt::format("the objective levels off at {:.6g} as {} shrinks past {:.6g} towards 0, "
                           "where the model breaks down; limit it with {} or try another {}",
-                          point.value, name(verdict.variable), value, bounds, start)};
-    case Kind::on_kink:
-      return {Reason::minimum_on_kink,
-              "the minimum is on a kink, where the slopes on all sides cancel"};
-    case Kind::not_unique:
-      return {Reason::one_of_equal_minima,
-              fmt::format("this is one of many equal minima: {} can change at no cost",
-                          name(verdict.variable))};
-    case Kind::ill_conditioned:
-      return {Reason::ill_conditioned,
-              fmt::format("no step goes lower, but {} is so nearly a combination of the others "
-                          "that it may have few right digits",
-                          name(verdict.variable))};
+                          objective, name(verdict.variable), value, bounds, start)};
     case Kind::plateau:
       return {Reason::plateau,
               fmt::format("the objective has stopped responding to {} at {:.6g}, so this is a "
-                          "plateau and not a minimum; try another {}, or {}",
-                          name(verdict.variable), value, start, global)};
+                          "plateau and not a {}; try another {}, or {}",
+                          name(verdict.variable), value, words_.minimum, start, global)};
     case Kind::levels_off:
       return {Reason::asymptote,
               fmt::format("the objective levels off at {:.6g} as {} runs on past {:.6g}, so no "
                           "finite value is best; limit it with {} or try another {}",
-                          point.value, name(verdict.variable), value, bounds, start)};
+                          objective, name(verdict.variable), value, bounds, start)};
     case Kind::pole:
       if (evaluator_.traits().has_factor) {
         return {Reason::pole,
@@ -83,22 +142,30 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
                             bounds, start)};
       }
       return {Reason::pole,
-              fmt::format("the objective falls without limit towards a pole, and is {:.6g} here; "
+              fmt::format("the objective {}s without limit towards a pole, and is {:.6g} here; "
                           "check the formula's signs, or add {}",
-                          point.value, bounds)};
+                          words_.fall, objective, bounds)};
     default: break;
   }
-  if (evaluator_.met_minus_infinity() ||
-      evaluator_.path().largest_growth(point.x).factor > kSuspectGrowth) {
-    return ran_away(point);
-  }
+  const bool has_run_away = evaluator_.met_minus_infinity() ||
+                            evaluator_.path().largest_growth(point.x).factor > kSuspectGrowth;
+  if (has_run_away && verdict.kind != Kind::infeasible) return ran_away(point);
   if (verdict.kind == Kind::edge) {
     return {Reason::domain_edge,
             fmt::format(
-                "the objective falls towards points where it {}; if the minimum is on that "
+                "the objective {}s towards points where it {}; if the {} is on that "
                 "edge, state the edge with {}",
+                words_.fall,
                 !evaluator_.traits().has_hessian ? "jumps or is not a number" : "is not a number",
-                bounds)};
+                words_.minimum, bounds)};
+  }
+  if (evaluator_.is_constrained() && verdict.kind == Kind::sloping &&
+      (evaluator_.traits().is_callable || !evaluator_.constraints().has_hessian())) {
+    return {
+        Reason::no_progress,
+        fmt::format("the steps make no more progress, and no {} can be confirmed; if a function "
+                    "has kinks, as from abs or max, write it as text, or else try another {}",
+                    words_.minimum, start)};
   }
   return {
       Reason::no_progress,
@@ -118,7 +185,8 @@ Ending Explainer::out_of_steps(const Point& point, const Verdict& verdict, Pace 
     advice += ", or try " + set_to(method, "auto");
   const Objective::Traits& traits = evaluator_.traits();
   if (plan_.method == Method::automatic && traits.has_hessian && !traits.has_factor &&
-      !traits.can_afford_hessian() && traits.size <= kMostDenseUnknowns)
+      !evaluator_.is_constrained() && !traits.can_afford_hessian() &&
+      traits.size <= kMostDenseUnknowns)
     advice = fmt::format("try {}, or {}", set_to(method, "newton"), advice);
   return {Reason::out_of_steps,
           fmt::format("after {} {} {}; {}", step_budget(plan_), plan_.batch ? "epochs" : "steps",
@@ -128,9 +196,10 @@ Ending Explainer::out_of_steps(const Point& point, const Verdict& verdict, Pace 
 Ending Explainer::ran_away(const Point& point) const {
   const Index variable = evaluator_.path().largest_growth(point.x).variable;
   return {Reason::runaway,
-          fmt::format("the objective keeps falling: it is {:.6g} at {} = {:.6g}; check the "
+          fmt::format("the objective keeps {}: it is {:.6g} at {} = {:.6g}; check the "
                       "formula's signs, or add {}",
-                      point.value, name(variable), point.x(variable), Option::bounds)};
+                      words_.falling, setting_.sign() * point.value, name(variable),
+                      point.x(variable), Option::bounds)};
 }
 
 Ending Explainer::diverged(std::int64_t steps) const {
@@ -170,6 +239,7 @@ Status status_of(Reason reason) {
     case minimum:
     case minimum_on_kink:
     case ill_conditioned:
+    case root:
     case one_of_equal_minima: return Status::converged;
     case out_of_steps:
     case out_of_calls: return Status::step_limit;
@@ -180,6 +250,7 @@ Status status_of(Reason reason) {
     case spike:
     case collapse:
     case separable: return Status::unbounded;
+    case conflict: return Status::infeasible;
     case interrupted: return Status::interrupted;
     default: return Status::stalled;
   }

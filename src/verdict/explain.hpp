@@ -20,10 +20,18 @@ struct Ending {
   std::string message;
 };
 
+void end_as(Run& run, Ending ending);
+
+/// For constraints that are broken by less than rounding can change them.
+Ending unresolved(std::span<const ConstraintState> constraints);
+
+/// For the end of a descent on the violation of the constraints, at a minimum that is not zero.
+/// `held` are the variables that their bounds keep from doing better.
+Ending in_conflict(std::span<const ConstraintState> constraints, std::span<const std::string> held);
+
 class Explainer {
  public:
-  Explainer(const Evaluator& evaluator, std::span<const std::string> names, const Plan& plan)
-      : evaluator_(evaluator), names_(names), plan_(plan) {}
+  Explainer(const Evaluator& evaluator, const Setting& setting, const Plan& plan);
 
   [[nodiscard]] Ending judged(const Point& point, const Verdict& verdict) const;
   [[nodiscard]] Ending out_of_steps(const Point& point, const Verdict& verdict, Pace pace) const;
@@ -33,11 +41,28 @@ class Explainer {
   [[nodiscard]] Ending without_optimum(const NoOptimum& why) const;
 
  private:
+  /// As they are said of a minimum.
+  struct Words {
+    const char* minimum;
+    const char* minima;
+    const char* maximum;
+    const char* lower;
+    const char* fall;
+    const char* rise;
+    const char* falling;
+  };
+  static constexpr Words kOfMinimum{"minimum", "minima", "maximum", "lower",
+                                    "fall",    "rise",   "falling"};
+  static constexpr Words kOfMaximum{"maximum", "maxima", "minimum", "higher",
+                                    "rise",    "fall",   "rising"};
+
+  [[nodiscard]] Ending at_minimum(const Verdict& verdict) const;
   [[nodiscard]] std::string name(Index variable) const;
   [[nodiscard]] std::string slope_report(const Point& point, const Verdict& verdict) const;
 
   const Evaluator& evaluator_;
-  std::span<const std::string> names_;
+  const Setting& setting_;
+  const Words& words_;
   const Plan& plan_;
 };
 

@@ -1,4 +1,4 @@
-// The one place that decides whether a point is a minimum, whichever method reached it.
+// Whether a point is a minimum within its bounds, whichever method reached it.
 #pragma once
 
 #include <optional>
@@ -20,6 +20,7 @@ struct Verdict {
     shrinks_away,     ///< The same, as `variable` nears a zero that the model cannot have.
     pole,             ///< It falls without limit towards the point.
     edge,             ///< It falls towards points where it cannot be evaluated.
+    infeasible,       ///< It breaks a constraint.
   };
 
   Kind kind = Kind::sloping;
@@ -30,6 +31,7 @@ struct Verdict {
   std::optional<Point> refined;  ///< The minimum itself, if the verdict took the last steps to it.
   double noise = 0;  ///< Of a noisy function, with how far each variable can move within it.
   Vector precision;
+  Vector multipliers;  ///< At a minimum under constraints, as in Point.
 
   [[nodiscard]] bool is_minimum() const {
     return kind == Kind::minimum || kind == Kind::on_kink || kind == Kind::not_unique ||

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "verdict/blocks.hpp"
+#include "verdict/constrained_descent.hpp"
 #include "verdict/evident.hpp"
 #include "verdict/null_space_search.hpp"
-#include "verdict/rate_watch.hpp"
+#include "verdict/reported_run.hpp"
+#include "verdict/roots.hpp"
 #include "verdict/smoothing.hpp"
 #include "verdict/turns.hpp"
 #include "verdict/valley.hpp"
@@ -26,43 +28,10 @@ constexpr int kStrictResumptions = 3;
 /// Each variable may have a saddle or a kink of its own to get past, on the way out and back.
 int most_resumptions(Index size) { return 60 + 2 * static_cast<int>(std::min(size, kFewUnknowns)); }
 
-class UntilVerified final : public StoppingRule {
+class UntilVerified final : public ReportedRun {
  public:
   UntilVerified(Descent& descent, const Setting& setting, const Plan& plan)
-      : descent_(descent),
-        evaluator_(descent.evaluator()),
-        point_(descent.point()),
-        setting_(setting),
-        plan_(plan),
-        explain_(evaluator_, setting.names, plan),
-        turns_(descent, plan) {}
-
-  Run run() {
-    const Work work_before = evaluator_.objective().work();
-    run_.method = descent_.method();
-    try {
-      descent_.run(*this);
-    } catch (const Stopped&) {
-      end({Reason::interrupted, Monitor::kMessage});
-    }
-    const bool has_begun = evaluator_.path().has_begun();
-    if (!has_begun)
-      end({Reason::unusable_start, "the objective or its gradient is not a number at the start"});
-
-    const bool shows_best = run_.status == Status::diverged || run_.status == Status::interrupted;
-    if (plan_.rate) run_.pace = pace();
-    Point shown =
-        shows_best && rates_.best().value < point_.value ? rates_.best() : descent_.take_point();
-    run_.parameters = to_std(shown.x);
-    run_.objective = has_begun ? shown.value : kNaN;
-    if (shown.has(Need::factor) && !plan_.is_silent)
-      run_.factor = std::make_shared<const Curvature>(std::move(shown.factor));
-    run_.iterations = descent_.steps();
-    run_.rate = plan_.rate;
-    const Work& work = evaluator_.objective().work();
-    run_.work = {work.evaluations - work_before.evaluations, work.hessians - work_before.hessians};
-    return std::move(run_);
-  }
+      : ReportedRun(descent, setting, plan), turns_(descent, plan) {}
 
  private:
   void at_start(Descent& /*descent*/) override {
@@ -109,12 +78,8 @@ class UntilVerified final : public StoppingRule {
     const bool has_resumed_often = resumptions_ > kStrictResumptions;
     if (may_be_noise(verdict) && evaluator_.objective().bound_noise(point_)) return evaluate_anew();
     if ((is_sloping || is_on_kink || has_resumed_often) && step_on_smoothed()) return;
-    if ((plan_.has_fixed_steps() && is_sloping) || (plan_.rate && verdict.lower)) {
-      // The steps go on untouched, unless they have not moved since they last settled.
-      if (std::exchange(settled_at_, descent_.steps()) == descent_.steps())
-        end(explain_.judged(point_, verdict));
-      return;
-    }
+    if ((plan_.has_fixed_steps() && is_sloping) || (plan_.rate && verdict.lower))
+      return end_unless_moved(verdict);
     const bool may_resume = resumptions_ < most_resumptions(point_.x.size());
     std::optional<Ending> of_blocks;
     if (!verdict.lower || !may_resume) of_blocks = add_verdict_on_blocks(verdict);
@@ -172,13 +137,8 @@ class UntilVerified final : public StoppingRule {
       end(std::move(*of_blocks));
     } else if (verdict.is_minimum()) {
       end_as_judged(verdict);
-    } else if (plan_.has_fixed_steps() && rates_.has_diverged(evaluator_.path(), point_)) {
-      end(explain_.diverged(descent_.steps()));
-    } else if (!plan_.has_fixed_steps() &&
-               evaluator_.path().largest_growth(point_.x).factor > kSuspectGrowth) {
-      end(explain_.ran_away(point_));
     } else {
-      end(explain_.out_of_steps(point_, verdict, pace()));
+      end_out_of_steps(verdict);
     }
   }
 
@@ -190,25 +150,6 @@ class UntilVerified final : public StoppingRule {
     if (blocks.lower) verdict = {.kind = Verdict::Kind::saddle, .lower = std::move(blocks.lower)};
     const bool is_minimum = blocks.worst && status_of(blocks.worst->reason) == Status::converged;
     return is_minimum && !verdict.is_minimum() ? std::nullopt : std::move(blocks.worst);
-  }
-
-  void end(Ending ending) {
-    const Status status = status_of(ending.reason);
-    const bool is_cut_short = status == Status::interrupted || status == Status::diverged ||
-                              ending.reason == Reason::unusable_start;
-    if (setting_.why_unbounded && !is_cut_short) {
-      if (const auto why = setting_.why_unbounded(point_.x))
-        ending = explain_.without_optimum(*why);
-    }
-    run_.status = status_of(ending.reason);
-    run_.reason = ending.reason;
-    run_.message = std::move(ending.message);
-    descent_.stop();
-  }
-
-  void end_after_overflow() {
-    const bool falling = !plan_.has_fixed_steps() || rates_.was_falling(evaluator_, point_);
-    end(falling ? explain_.ran_away(point_) : explain_.diverged(descent_.steps() + 1));
   }
 
   /// After the objective has changed its arithmetic.
@@ -299,62 +240,17 @@ class UntilVerified final : public StoppingRule {
       descent_.replace_point(std::move(snapped));
   }
 
-  void step_to(Point point) {
-    descent_.step_to(std::move(point));
-    report_step(false);
-  }
-
-  void record(bool is_step_of_method) {
-    if (plan_.has_fixed_steps()) rates_.record(point_, is_step_of_method);
-    if (plan_.history == History::none) return;
-    const bool with_parameters = plan_.history == History::full || point_.x.size() <= 2;
-    run_.history.push_back({point_.value, length_of(point_.gradient),
-                            with_parameters ? to_std(point_.x) : std::vector<double>()});
-  }
-
-  void report_step(bool is_step_of_method) {
-    record(is_step_of_method);
-    constexpr double kRunaway = 1e100;  // Its square and its cube are still finite.
-    const std::int64_t steps = descent_.steps();
-    const double done = plan_.has_fixed_steps() || plan_.steps
-                            ? static_cast<double>(steps) / static_cast<double>(step_budget(plan_))
-                            : 0;
-    if (!plan_.is_silent &&
-        !setting_.monitor.after_step({steps, point_.value, as_span(point_.x)}, done)) {
-      end({Reason::interrupted, Monitor::kMessage});
-    } else if (point_.value < -kRunaway * kRunaway) {
-      end(explain_.ran_away(point_));
-    } else if (point_.x.squaredNorm() > kRunaway * kRunaway &&
-               evaluator_.path().largest_growth(point_.x).factor > kRunaway) {
-      end_after_overflow();
-    }
-  }
-
-  [[nodiscard]] Pace pace() const {
-    if (run_.status == Status::diverged) return Pace::diverging;
-    if (run_.status == Status::converged) return Pace::good;
-    return rates_.pace(evaluator_.path(), point_, remaining_, descent_.steps());
-  }
-
-  Descent& descent_;
-  Evaluator& evaluator_;
-  const Point& point_;
-  const Setting& setting_;
-  const Plan& plan_;
-  Explainer explain_;
   Turns turns_;
-  RateWatch rates_;
-  Run run_;
-  std::int64_t settled_at_ = -1;
   int resumptions_ = 0;      ///< Better points that the verdict found.
   int smoothings_left_ = 4;  ///< Each takes a dozen descents.
-  double remaining_ = kNaN;
   std::optional<Point> resumed_at_;
 };
 
 }  // namespace
 
 Run descend(Objective& objective, const Vector& start, const Setting& setting, const Plan& plan) {
+  if (setting.goal == Goal::root) return descend_to_root(objective, start, setting, plan);
+  if (setting.constraints != nullptr) return descend_constrained(objective, start, setting, plan);
   Descent descent(objective, start, setting, plan);
   return UntilVerified(descent, setting, plan).run();
 }

@@ -98,7 +98,7 @@ TEST(Command, RefusesBadInputWithOneClearMessage) {
       {"minimize 'x^2' --fast", "no option --fast"},
       {"minimize '3'", "no variable"},
       {"diff 'x*y' --at x=1", "no value for 'y'"},
-      {"solve 'x^2'", "no command 'solve'"},
+      {"integrate 'x^2'", "no command 'integrate'"},
   };
   for (const auto& [arguments, message] : cases) {
     const Outcome outcome = workspace.run("talweg " + arguments);

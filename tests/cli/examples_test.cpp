@@ -39,7 +39,7 @@ TEST(Examples, InTheDocsRun) {
 
 TEST(Examples, InTheHelpRun) {
   const Workspace workspace;
-  for (const std::string command : {"fit", "minimize", "diff", "predict"}) {
+  for (const std::string command : {"fit", "minimize", "maximize", "solve", "diff", "predict"}) {
     std::istringstream help(workspace.run("talweg " + command + " --help").out);
     EXPECT_GT(run_examples(help, "  ", workspace), 0);
   }

@@ -28,6 +28,7 @@ struct ScalarFunction {
   /// at `near`. That is empty if there are no kinks.
   std::function<ScalarFunction(Input near, double width)> smoothed;
   std::int64_t calls_spent = 0;  ///< Before it was handed over, which count against Options::calls.
+  std::vector<std::string> names;  ///< Of the variables, if they have any, for constraints in text.
 
   /// For a mean over rows: their number, and the same mean over some of them.
   std::size_t rows = 0;
@@ -51,6 +52,15 @@ struct VectorFunction {
   std::function<std::vector<double>(Input x, SparseJacobian& jacobian)> sparse_jacobian;
 };
 
+/// The outputs must lie between limits. Each list has one limit for all, or one for each.
+struct ConstraintFunction {
+  VectorFunction outputs;
+  std::vector<double> low;
+  std::vector<double> high;
+  bool is_linear = false;
+  std::vector<std::string> names;  ///< Of the variables that it takes, unless that is all in order.
+};
+
 /// Derivatives of some outputs by some variables.
 struct Slopes {
   std::vector<double> values;     ///< Of the outputs.
@@ -69,7 +79,9 @@ TALWEG_API std::vector<double> hessian_of(const ScalarFunction& f, Input x,
 
 TALWEG_API GradientCheck check_gradient_of(const ScalarFunction& f, Input x);
 
-TALWEG_API Result minimize_function(const ScalarFunction& f, Input start, const Options& options);
+/// For a root, the equations are the options' constraints, and `f` is not called.
+TALWEG_API Result solve_function(Goal goal, const ScalarFunction& f, Input start,
+                                 const Options& options);
 TALWEG_API Figure figure_of(const Result& result, const ScalarFunction& f, const Options& options);
 
 }  // namespace talweg::detail

@@ -6,6 +6,8 @@ namespace talweg {
 namespace {
 
 constexpr double kUsualMomentum = 0.9;  // Also Adam's beta 1.
+constexpr double kBeta2 = 0.999;
+constexpr double kAdamEpsilon = 1e-8;
 
 }  // namespace
 
@@ -23,15 +25,17 @@ Vector UpdateRule::direction(const Vector& gradient) {
     return method_ == Method::nesterov ? Vector(gradient + momentum_ * velocity_) : velocity_;
   }
   // Kingma and Ba (2015), algorithm 1.
-  constexpr double kBeta2 = 0.999;
-  constexpr double kAdamEpsilon = 1e-8;
   steps_ += 1;
   velocity_ = momentum_ * velocity_ + (1 - momentum_) * gradient;
   mean_square_ = kBeta2 * mean_square_ + (1 - kBeta2) * gradient.cwiseAbs2();
   const double mean_bias = 1 - std::pow(momentum_, steps_);
+  return (velocity_ / mean_bias).cwiseQuotient(metric());
+}
+
+Vector UpdateRule::metric() const {
+  if (method_ != Method::adam) return {};
   const double square_bias = 1 - std::pow(kBeta2, steps_);
-  return velocity_.array() / mean_bias /
-         ((mean_square_.array() / square_bias).sqrt() + kAdamEpsilon);
+  return (mean_square_.array() / square_bias).sqrt() + kAdamEpsilon;
 }
 
 double schedule_factor(Schedule schedule, double progress) {

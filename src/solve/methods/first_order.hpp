@@ -11,6 +11,9 @@ class UpdateRule {
   UpdateRule(const Plan& plan, Index size);
 
   Vector direction(const Vector& gradient);
+  /// What Adam has divided the last direction by, and otherwise empty. A projection must weigh the
+  /// variables so, or the steps rest off the minimum (Reddi, Kale and Kumar, 2018).
+  [[nodiscard]] Vector metric() const;
 
  private:
   Method method_;

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <utility>
 
+#include "solve/constrained/projection.hpp"
 #include "solve/methods/first_order.hpp"
 #include "solve/methods/line_search.hpp"
 #include "solve/quadratic_model.hpp"
@@ -88,8 +89,8 @@ class Stochastic final : public Stepper {
         gradient = units_.cwiseProduct(gradient) / gradient_unit_;
       }
       if (!gradient.allFinite()) return {};
-      x = evaluator_.box().project(x - rate * gradient_unit_ *
-                                           units_.cwiseProduct(rule_.direction(gradient)));
+      x -= rate * gradient_unit_ * units_.cwiseProduct(rule_.direction(gradient));
+      x = projection_.of(std::move(x), rule_.metric());
     }
     residuals_.count({.evaluations = plan_.rate ? 1 : 2});
     return evaluator_.evaluate(std::move(x), Need::gradient);
@@ -99,6 +100,7 @@ class Stochastic final : public Stepper {
   Residuals& residuals_;
   Plan plan_;
   UpdateRule rule_;
+  Projection projection_{evaluator_};
   Random random_;
   std::vector<std::size_t> order_;
   std::size_t batch_;

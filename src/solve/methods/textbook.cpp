@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "solve/constrained/projection.hpp"
 #include "solve/methods/first_order.hpp"
 #include "solve/stepper.hpp"
 
@@ -11,13 +12,17 @@ namespace {
 class Textbook final : public Stepper {
  public:
   Textbook(Evaluator& evaluator, const Plan& plan)
-      : evaluator_(evaluator), plan_(plan), rule_(plan, evaluator.traits().size) {}
+      : evaluator_(evaluator),
+        plan_(plan),
+        rule_(plan, evaluator.traits().size),
+        projection_(evaluator) {}
 
   StepOutcome step(Point& point) override {
     if (std::exchange(wants_verdict_, false)) return StepOutcome::settled;
     const double progress = static_cast<double>(steps_) / static_cast<double>(step_budget(plan_));
     const double rate = *plan_.rate * schedule_factor(plan_.schedule, progress);
-    Vector x = evaluator_.box().project(point.x - rate * rule_.direction(point.gradient));
+    Vector x = point.x - rate * rule_.direction(point.gradient);
+    x = projection_.of(std::move(x), rule_.metric());
     if (x == point.x) return StepOutcome::settled;
 
     Point next = evaluator_.evaluate(std::move(x), Need::gradient);
@@ -40,6 +45,7 @@ class Textbook final : public Stepper {
   Evaluator& evaluator_;
   Plan plan_;
   UpdateRule rule_;
+  Projection projection_;
   std::int64_t steps_ = 0;
   std::int64_t next_verdict_ = 0;
   bool wants_verdict_ = false;

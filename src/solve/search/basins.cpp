@@ -7,6 +7,18 @@
 namespace talweg {
 
 bool Basins::coincide(const Vector& a, const Vector& b) const {
+  // Roots are found to their last digits, or to half of them if they are double.
+  constexpr double kSameRoot = 1e-6;
+  constexpr double kZero = 1e-12;
+  if (goal_ != Goal::root) return are_near(a, b);
+  return ((a - b).array().abs() <= kSameRoot * a.array().abs() + kZero * widths_.array()).all();
+}
+
+bool Basins::has(const Vector& x) const {
+  return std::ranges::any_of(ranked_, [&](const Basin& known) { return coincide(known.x, x); });
+}
+
+bool Basins::are_near(const Vector& a, const Vector& b) const {
   constexpr double kSamePlace = 1e-4;  // About the root of kSmallGain.
   return ((a - b).array().abs() <= kSamePlace * widths_.array()).all();
 }

@@ -17,7 +17,7 @@ struct Basin {
 class Basins {
  public:
   /// `widths` are the sides of the region that is searched.
-  explicit Basins(Vector widths) : widths_(std::move(widths)) {}
+  Basins(Vector widths, Goal goal) : widths_(std::move(widths)), goal_(goal) {}
 
   /// Says whether the point lowers the record.
   bool add(const Point& point);
@@ -27,9 +27,13 @@ class Basins {
 
   /// Whether two ends of descents belong to one minimum.
   [[nodiscard]] bool coincide(const Vector& a, const Vector& b) const;
+  /// The same for ends that may be rough.
+  [[nodiscard]] bool are_near(const Vector& a, const Vector& b) const;
+  [[nodiscard]] bool has(const Vector& x) const;
 
  private:
   Vector widths_;
+  Goal goal_;
   std::vector<Basin> ranked_;
 };
 

@@ -75,7 +75,7 @@ std::vector<Plan> plans_for(Objective& objective, const Task& task, const Option
 
 bool ranks_above(const Run& a, const Run& b) {
   const auto failed = [](const Run& run) {
-    return run.status == Status::diverged || !std::isfinite(run.objective);
+    return run.status == Status::diverged || !std::isfinite(run.objective) || !is_feasible(run);
   };
   if (failed(a) != failed(b)) return failed(b);
   // Runs that reached the same minimum differ in their last digits only. A report shows six.

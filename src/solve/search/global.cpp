@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "solve/constrained/states.hpp"
 #include "solve/search/basins.hpp"
 #include "solve/search/proposals.hpp"
 #include "solve/short_descents.hpp"
@@ -34,7 +35,7 @@ class GlobalSearch {
         plan_(task.plan),
         descend_(task.descend),
         random_(task.plan.seed),
-        basins_(region_widths(setting_.box, start_)) {}
+        basins_(region_widths(setting_.box, start_), setting_.goal) {}
 
   Result run() {
     // Evaluations without a new record, after which the search ends.
@@ -49,14 +50,15 @@ class GlobalSearch {
            work_.evaluations < std::min(at_record + patience, kPatiencesInAll * patience)) {
       if (run_round()) at_record = work_.evaluations;
     }
-    return finish();
+    return setting_.goal == Goal::root ? finish_roots() : finish();
   }
 
  private:
   bool run_round() {
     constexpr std::size_t kDescentsPerRound = 16;
     constexpr std::int64_t kSteps = 40;
-    setting_.monitor.while_searching(basins_.ranked().empty() ? kNaN : basins_.ranked()[0].value);
+    setting_.monitor.while_searching(
+        basins_.ranked().empty() ? kNaN : setting_.sign() * basins_.ranked()[0].value);
     std::vector<Random> streams;
     for (std::size_t i = 0; i < kDescentsPerRound; ++i) streams.push_back(random_.fork());
     std::vector<Point> ends(kDescentsPerRound);
@@ -73,6 +75,8 @@ class GlobalSearch {
 
     bool record = false;
     for (std::size_t i = 0; i < kDescentsPerRound; ++i) {
+      record |= setting_.goal == Goal::root && ends[i].usable() && !basins_.has(ends[i].x) &&
+                is_root(ends[i].x);
       record |= basins_.add(ends[i]);
       work_ += spent[i];
       if (spent[i].evaluations > 0) ++descents_;
@@ -88,7 +92,8 @@ class GlobalSearch {
     const std::vector<Basin>& ranked = basins_.ranked();
     std::vector<Run> runs(std::clamp<std::size_t>(ranked.size(), 1, kMostListed));
     parallel_for(runs.size(), [&](std::size_t i) {
-      const Plan plan = i == 0 ? plan_ : Plan{.steps = kStepsForRunnerUp, .history = plan_.history};
+      Plan plan = i == 0 ? plan_ : Plan{.steps = kStepsForRunnerUp, .history = plan_.history};
+      plan.starts_near_minimum = !ranked.empty();
       runs[i] = descend_(*make_objective_(), ranked.empty() ? start_ : ranked[i].x, setting_, plan);
     });
 
@@ -99,7 +104,8 @@ class GlobalSearch {
       work_ += run.work;
       const double margin = kSameObjective * std::abs(run.objective);
       const bool sounder = run.converged() && !runs[best].converged();
-      if (run.objective < runs[best].objective + (sounder ? margin : -margin)) best = i;
+      const bool is_lower = run.objective < runs[best].objective + (sounder ? margin : -margin);
+      if (is_feasible(run) && (is_lower || !is_feasible(runs[best]))) best = i;
       if (!run.converged()) continue;
       const auto same = std::find_if(minima.begin(), minima.end(), [&](const Minimum& known) {
         return basins_.coincide(to_vector(known.parameters), to_vector(run.parameters));
@@ -114,12 +120,69 @@ class GlobalSearch {
     std::stable_sort(minima.begin(), minima.end(),
                      [](const Minimum& a, const Minimum& b) { return a.objective < b.objective; });
 
-    Result result = result_from(std::move(runs[best]), setting_);
+    const bool is_of_maximum = setting_.goal == Goal::maximum;
+    const std::string note = fmt::format(
+        "this is the {} point that {} descents found, which is no proof that none is {}",
+        is_of_maximum ? "highest" : "lowest", descents_, is_of_maximum ? "higher" : "lower");
+    return result_of(std::move(runs[best]), std::move(minima), note);
+  }
+
+  [[nodiscard]] bool is_root(const Vector& x) const {
+    return ConstraintsAtEnd(setting_, x, (x - start_).cwiseAbs()).are_met();
+  }
+
+  /// The roots nearest the start are judged, and listed in the order of their variables.
+  Result finish_roots() {
+    constexpr std::size_t kMostListed = 100;
+    constexpr std::size_t kMostUnfinished = 10;  // The lowest of the other ends may be slow roots.
+    std::vector<Basin> ends;
+    std::size_t unfinished = 0;
+    std::ranges::copy_if(basins_.ranked(), std::back_inserter(ends), [&](const Basin& basin) {
+      return is_root(basin.x) || unfinished++ < kMostUnfinished;
+    });
+    if (ends.empty()) ends.push_back({start_, kNaN, 0});
+    std::vector<std::pair<Run, std::int64_t>> runs(ends.size());
+    parallel_for(runs.size(), [&](std::size_t i) {
+      Plan plan = plan_;
+      plan.is_silent = i > 0;
+      runs[i] = {descend_(*make_objective_(), ends[i].x, setting_, plan), ends[i].times_reached};
+    });
+    for (const auto& entry : runs) work_ += entry.first.work;
+    std::ranges::stable_sort(runs, {}, [&](const auto& entry) {
+      return entry.first.converged() ? (to_vector(entry.first.parameters) - start_).norm()
+                                     : kInfinity;
+    });
+
+    std::vector<Minimum> roots;
+    for (const auto& [run, times] : runs) {
+      if (!run.converged()) break;
+      const Vector x = to_vector(run.parameters);
+      // Rounding spreads a multiple root over a stretch, all of which meets the equations.
+      const auto same = std::ranges::find_if(roots, [&](const Minimum& known) {
+        const Vector other = to_vector(known.parameters);
+        return basins_.coincide(x, other) ||
+               (basins_.are_near(x, other) && is_root((x + other) / 2));
+      });
+      if (same != roots.end()) same->times_reached += times;
+      if (same == roots.end()) roots.push_back({run.parameters, run.objective, times});
+    }
+    std::string note =
+        fmt::format("{} descents found {} root{}, which is no proof that there is no other",
+                    descents_, roots.size(), roots.size() == 1 ? "" : "s");
+    if (roots.size() > kMostListed) {
+      roots.resize(kMostListed);
+      note += fmt::format("; the {} nearest the start are listed", kMostListed);
+    }
+    std::ranges::sort(roots, {}, &Minimum::parameters);
+    return result_of(std::move(runs[0].first), std::move(roots), note);
+  }
+
+  Result result_of(Run best, std::vector<Minimum> minima, const std::string& note) {
+    Result result = result_from(std::move(best), setting_);
     result.minima = std::move(minima);
     result.work = work_;
-    result.notes.push_back(fmt::format(
-        "this is the lowest point that {} descents found, which is no proof that none is lower",
-        descents_));
+    if (result.status != Status::infeasible || setting_.goal == Goal::root)
+      result.notes.push_back(note);
     return result;
   }
 

@@ -20,6 +20,8 @@ struct Task {
   Descend descend;
 };
 
+bool is_feasible(const Run& run);
+
 /// Makes `later` the continuation of `earlier`, at whose end it began.
 void prepend_steps(Run&& earlier, Run& later);
 

@@ -1,0 +1,174 @@
+#include "verdict/constrained_verdict.hpp"
+
+#include "solve/constrained/sqp.hpp"
+#include "verdict/constrained_probe.hpp"
+#include "verdict/evident.hpp"
+
+namespace talweg {
+namespace {
+
+/// The limits that the point is all but on.
+WorkingSet touched_limits(const Point& point, const QuadraticProgram& program, const Units& units) {
+  const Box& limits = program.limits();
+  const Vector levels = levels_of(point);
+  const Vector near = kNoMove * units.all();
+  WorkingSet sides = program.least_working_set();
+  for (Index i = 0; i < levels.size(); ++i) {
+    if (sides[i] != LimitSide::none || (point.multipliers.size() > 0 && point.multipliers(i) == 0))
+      continue;
+    if (limits.high(i) - levels(i) <= near(i)) sides[i] = LimitSide::high;
+    if (levels(i) - limits.low(i) <= near(i)) sides[i] = LimitSide::low;
+  }
+  return sides;
+}
+
+/// Without the limits that cost nothing, since the objective may fall away from one of those.
+WorkingSet strongly_active(const QuadraticStep& step, const QuadraticProgram& program,
+                           const Units& units) {
+  WorkingSet sides = program.least_working_set();
+  const Vector costs = step.multipliers.cwiseAbs().cwiseProduct(units.all());
+  for (Index i = 0; i < costs.size(); ++i) {
+    if (costs(i) > kEightDigits * units.objective) sides[i] = step.working_set[i];
+  }
+  return sides;
+}
+
+/// Beside a pole the objective is so concave that a short step, or the last bit of a variable, is
+/// still worth a fair share of the whole descent.
+bool is_beside_pole(const Path& path, const QuadraticModelAt& model, const QuadraticStep& step) {
+  constexpr double kShareOfDescent = 1e-4;
+  const Vector moves = step.move.cwiseAbs().cwiseMax(kEpsilon * model.point.x.cwiseAbs());
+  const double descent = std::max(path.fall_to(model.point), -path.drop_to(model.point));
+  const Vector travel = path.usual_travel(model.point.x);
+  return std::ranges::any_of(model.hessian, [&](const Triplet& bend) {
+    const double move = moves(bend.row);
+    return bend.row == bend.column && move < kEightDigits * travel(bend.row) &&
+           -bend.value * move * move > kShareOfDescent * descent && descent > 0;
+  });
+}
+
+/// The variable that a step which gains nothing would still take far outward.
+std::optional<Index> running_off(const Point& point, const QuadraticStep& step,
+                                 const Units& units) {
+  constexpr double kFar = 0.02;  // exp(-x) is lost beside 1 at x = 37, where the step is 1.
+  Index variable = 0;
+  const double share = step.move.cwiseProduct(point.x.cwiseSign())
+                           .cwiseQuotient(units.variables)
+                           .maxCoeff(&variable);
+  return share > kFar && step.working_set[variable] == LimitSide::none ? std::optional(variable)
+                                                                       : std::nullopt;
+}
+
+/// Whether rounding alone decides where some costly constraint's limit lies, as for tanh(x) >= 1.
+bool has_blurred_limit(const Point& point, const QuadraticStep& step, const Units& units) {
+  constexpr double kVisibleShare = 1e-4;  // Of the constraint's largest term.
+  return (step.multipliers.tail(units.constraints.size()).array() != 0 &&
+          point.constraints.noise.array() > kVisibleShare * units.constraints.array())
+      .any();
+}
+
+/// A constraint that only touches its limit, as sin(x) <= 1 does, has all but no slope there. A
+/// huge multiplier then makes it look like a wall, so a projected gradient step tries to cross it.
+std::optional<Point> lower_across_limits(Evaluator& evaluator, QuadraticProgram& program,
+                                         const QuadraticModelAt& model) {
+  constexpr double kHugeCurvature = 1e4;  // Of the Lagrangian, in the objective's own units.
+  constexpr double kDistance = 1e-2;      // In the units.
+  constexpr double kLeastGain = 1e-2;     // Of what the slope promises. Less may be the tolerance.
+  const Vector& sizes = model.units.variables;
+  const double curvature =
+      symmetric_times(magnitudes(model.hessian), sizes).cwiseProduct(sizes).maxCoeff();
+  if (!(curvature > kHugeCurvature * model.units.objective)) return std::nullopt;
+  Vector move =
+      evaluator.box().unblocked(model.point.x, -model.gradient).cwiseProduct(sizes.cwiseAbs2());
+  if (move.isZero(0)) return std::nullopt;
+  move *= kDistance / model.units.size_of(move);
+  const std::optional<Point> allowed = nearest_feasible(evaluator, program, model.point.x + move,
+                                                        program.least_working_set(), model.units);
+  // What only stands for zero may lie across a pole, as x = -1e-17 does for x >= 0 and 1/x <= 2.
+  if (!allowed || !are_met_exactly(evaluator.constraints(), allowed->constraints))
+    return std::nullopt;
+  Point trial = evaluator.evaluate(allowed->x, Need::gradient);
+  const bool is_lower =
+      trial.usable() && trial.value - model.point.value <
+                            kLeastGain * model.gradient.dot(move) - resolution(model.point, trial);
+  return is_lower ? std::optional(std::move(trial)) : std::nullopt;
+}
+
+/// Whether a fit's terms are far larger than their sum and its residuals, with x'Hx for the square
+/// of that sum. Those of a*exp(-b*x) + c are, on their way to a straight line.
+bool has_cancelling_terms(const Point& point, const Triplets& of_objective) {
+  constexpr double kOverSum = 1e8;  // Of the squares.
+  const double sum = std::abs(point.x.dot(symmetric_times(of_objective, point.x)));
+  return std::ranges::any_of(of_objective, [&](const Triplet& bend) {
+    return bend.row == bend.column && bend.value * point.x(bend.row) * point.x(bend.row) >
+                                          kOverSum * std::max(sum, 2 * point.value);
+  });
+}
+
+}  // namespace
+
+Verdict judge_constrained(Evaluator& evaluator, Point point, Strictness strictness) {
+  using Kind = Verdict::Kind;
+  constexpr int kMostChanges = 50;
+  if (!point.has(Need::gradient)) return {Kind::edge};
+  if (!is_feasible(evaluator, point)) return {Kind::infeasible};
+  if (const auto variable = variable_near_overflow(point)) return {Kind::levels_off, *variable};
+  const Objective::Traits& traits = evaluator.traits();
+  const Constraints& constraints = evaluator.constraints();
+  evaluator.complete(point, need_for_curvature(traits));
+  if (!point.has(need_for_curvature(traits))) return {Kind::edge};
+
+  const Vector guessed = point.multipliers.size() > 0
+                             ? Vector(point.multipliers.tail(constraints.size()))
+                             : Vector::Zero(constraints.size());
+  const Triplets hessian = lagrangian_hessian(evaluator, point, guessed);
+  const Triplets of_objective = entries_of(point.has(Need::hessian) ? point.hessian : point.factor);
+  const Units units(evaluator, point, of_objective);
+  const QuadraticModelAt model{point, point.gradient, hessian, units};
+  QuadraticProgram program(evaluator);
+  const std::optional<QuadraticStep> step = program.solve(
+      model,
+      {touched_limits(point, program, units), point.multipliers, kUsualDamping, kMostChanges});
+  if (!step) return {Kind::sloping};
+  if (is_beside_pole(evaluator.path(), {point, point.gradient, of_objective, units}, *step))
+    return {Kind::pole};
+  const double remaining = -point.gradient.dot(step->move) / 2;
+  const bool is_at_rest = is_short(*step, model, evaluator.path());
+  if (!is_at_rest && !gains_nothing(*step, model) &&
+      !(std::abs(remaining) <= evaluator.objective().negligible_decrease(point)))
+    return {.kind = Kind::sloping, .remaining = remaining};
+  if (const auto variable = running_off(point, *step, units)) return {Kind::levels_off, *variable};
+  if (has_blurred_limit(point, *step, units)) return {Kind::sloping};
+  if (std::optional<Point> lower = lower_across_limits(evaluator, program, model))
+    return {.kind = Kind::saddle, .lower = std::move(lower)};
+
+  // The second-order sufficient condition (Nocedal and Wright, theorem 12.6). Beside an inflection
+  // the curvature is about as small as Newton's step is short, so it must be far above that.
+  constexpr double kOverStep = 1e4;
+  constexpr double kOfEstimate = 1e-3;  // Differences keep four or five digits of a curvature.
+  const WorkingSet held = strongly_active(*step, program, units);
+  constexpr double kSingular = 1e-13;  // In the units: the rounding of a Hessian.
+  if (traits.is_fit && traits.has_factor && !traits.quadratic &&
+      has_cancelling_terms(point, of_objective) &&
+      !program.factor(model, held, -kSingular * units.metric()))
+    return {Kind::pole};
+  const bool is_exact = (traits.has_hessian || traits.quadratic) && constraints.has_hessian();
+  const double least_curvature =
+      std::max(is_exact ? kEightDigits : kOfEstimate, kOverStep * units.size_of(step->move)) *
+      std::max(1.0, std::abs(evaluator.path().drop_to(point)) / units.objective);
+  const bool is_smooth =
+      !traits.may_have_kinks && !constraints.may_have_kinks() && constraints.has_hessian();
+  Verdict verdict{Kind::minimum};
+  // The unit of a variable that has lost its effect is so large that any curvature looks firm in
+  // it.
+  const Vector metric = units.objective * units.sizes_for_zero(point.x).cwiseAbs2().cwiseInverse();
+  if (!is_smooth || !program.factor(model, held, -least_curvature * metric)) {
+    verdict = probe_along_constraints(evaluator, program,
+                                      {model, *step, held, least_curvature, is_smooth}, strictness);
+  }
+  verdict.remaining = remaining;
+  verdict.multipliers = step->multipliers;
+  return verdict;
+}
+
+}  // namespace talweg

@@ -1,0 +1,114 @@
+#include "verdict/roots.hpp"
+
+#include <fmt/format.h>
+
+#include <numbers>
+
+#include "solve/constrained/states.hpp"
+#include "solve/search/runs.hpp"
+#include "support/diagnostics.hpp"
+#include "support/text.hpp"
+#include "verdict/explain.hpp"
+#include "verdict/verified_descent.hpp"
+
+namespace talweg {
+namespace {
+
+/// Whether smooth equations go on holding as some variable grows, and not as it shrinks. They then
+/// hold only by rounding, as tanh(x) = 1 does at 20.
+bool holds_by_rounding(const Vector& x, const Vector& start, const Setting& setting) {
+  // No multiple of a periodic equation's root is so far from it.
+  constexpr double kOutward = std::numbers::sqrt3;
+  constexpr double kInward = std::numbers::inv_sqrt3 / 10;
+  if (setting.constraints->may_have_kinks() || x.size() > kFewUnknowns) return false;
+  const auto holds_with = [&](Index i, double factor) {
+    Vector moved = x;
+    moved(i) *= factor;
+    return setting.box.project(moved) == moved &&
+           ConstraintsAtEnd(setting, moved, (x - start).cwiseAbs()).are_met();
+  };
+  for (Index i = 0; i < x.size(); ++i) {
+    const bool can_shrink =
+        kInward * x(i) >= setting.box.low_of(i) && kInward * x(i) <= setting.box.high_of(i);
+    if (std::abs(x(i)) > kNoMove * std::abs(start(i)) && can_shrink && holds_with(i, kOutward) &&
+        holds_with(i, kOutward * kOutward * kOutward) && !holds_with(i, kInward))
+      return true;
+  }
+  return false;
+}
+
+/// Nothing if the run's own ending stands.
+std::optional<Ending> ending_as_root(const Run& run, const ConstraintsAtEnd& at_end,
+                                     const Vector& start, const Setting& setting) {
+  const Box& limits = setting.constraints->limits();
+  // Past an inequality's limit the violation is truly level.
+  const bool may_be_level = limits.low != limits.high;
+  const bool has_run_off = run.status == Status::unbounded || run.reason == Reason::plateau ||
+                           (at_end.are_met() && !may_be_level &&
+                            holds_by_rounding(to_vector(run.parameters), start, setting));
+  if (at_end.are_met() && (may_be_level || !has_run_off) && run.status != Status::interrupted) {
+    return run.reason == Reason::one_of_equal_minima || has_run_off
+               ? Ending{run.reason, "this is one of many solutions, which lie side by side"}
+               : Ending{Reason::root, "every equation holds, to its last digits"};
+  }
+  if (run.status == Status::interrupted) return std::nullopt;
+  if (at_end.has_unresolved() || run.reason == Reason::pole) return unresolved(run.constraints);
+  if (has_run_off) {
+    std::vector<std::string> texts;
+    for (const ConstraintState& state : run.constraints) {
+      if (!state.is_met || at_end.are_met()) texts.push_back(quoted_text(state.text));
+    }
+    return Ending{
+        Reason::conflict,
+        fmt::format("no point near here meets {}, and the gap only levels off on the way to "
+                    "the one shown; that is a local finding, so another {} or {} may find one",
+                    listed(texts), Option::start, Option::global)};
+  }
+  if (run.converged() || run.reason == Reason::domain_edge)
+    return in_conflict(run.constraints, at_end.held_variables());
+  return std::nullopt;
+}
+
+}  // namespace
+
+Run descend_to_root(Objective& violation, const Vector& start, const Setting& setting,
+                    const Plan& plan) {
+  const Setting unconstrained{setting.box, setting.names, setting.monitor};
+  Run run = descend(violation, start, unconstrained, plan);
+  if (std::isnan(run.objective)) return run;
+  const auto at_end_of = [&](const Run& ended) {
+    const Vector x = to_vector(ended.parameters);
+    return ConstraintsAtEnd(setting, x, (x - start).cwiseAbs());
+  };
+  // In the units of a far start, one constraint's rounding can hide another's violation. And a
+  // given rate stops at eight digits.
+  const bool is_limited =
+      (plan.steps && !plan.is_silent) || plan.rate || run.status == Status::step_limit;
+  const ConstraintsAtEnd first = at_end_of(run);
+  if ((run.converged() || !is_limited) && !setting.monitor.stopped() && !first.are_met_exactly() &&
+      run.objective > plan.enough.value_or(-1)) {
+    const Vector x = to_vector(run.parameters);
+    const Plan polish =
+        plan.rate ? Plan{.history = plan.history, .is_silent = plan.is_silent} : plan;
+    Run again = descend(*(first.are_met() ? violation_from(x, setting)() : first.violation()), x,
+                        unconstrained, polish);
+    run.work += again.work;
+    again.work = run.work;
+    const ConstraintsAtEnd second = at_end_of(again);
+    if (first.are_met() ? second.are_met_exactly() : !second.has_unresolved()) {
+      prepend_steps(std::move(run), again);
+      run = std::move(again);
+    }
+  }
+  run.factor.reset();
+  const ConstraintsAtEnd last = at_end_of(run);
+  run.constraints = last.states();
+  if (std::optional<Ending> ending = ending_as_root(run, last, start, setting))
+    end_as(run, std::move(*ending));
+  if (run.reason == Reason::conflict && last.are_met()) {
+    for (ConstraintState& state : run.constraints) state.is_met = state.active = false;
+  }
+  return run;
+}
+
+}  // namespace talweg

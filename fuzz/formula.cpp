@@ -2,9 +2,11 @@
 #include "fit/response_predictor.hpp"
 #include "fit/saved_model.hpp"
 #include "formula/differentiate.hpp"
+#include "formula/relations.hpp"
 #include "formula/slips.hpp"
 #include "kernel/program.hpp"
 #include "objective/separable_formula.hpp"
+#include "objective/sparse_expressions.hpp"
 #include "target.hpp"
 
 namespace {
@@ -24,6 +26,23 @@ void fuzz_long_sums(std::string_view input, const talweg::IsDeclared& is_declare
   talweg::separate(*formula, input);
 }
 
+/// Without a formula, they are equations to solve.
+void fuzz_constraints(std::string_view formula, std::string_view text,
+                      const talweg::IsDeclared& is_declared) {
+  using namespace talweg;
+  constexpr std::size_t kMostSwept = 2'000;  // Nodes. More would only be slow.
+  const Conditions read = formula.empty() ? parse_equations(text, is_declared)
+                                          : parse_constraints(formula, text, is_declared);
+  if (read.formula.graph.size() > kMostSwept) return;
+  std::vector<NodeId> roots;
+  roots.reserve(read.list.size());
+  for (const Condition& condition : read.list) roots.push_back(condition.difference);
+  const SparseExpressions expressions(read.formula.graph, roots);
+  const Vector x = Vector::Constant(std::ssize(read.formula.names), 0.7);
+  Triplets hessian;
+  expressions.add_hessian(x, expressions.values_and_slopes(x).values, hessian);
+}
+
 }  // namespace
 
 void fuzz(std::string_view input) {
@@ -32,6 +51,9 @@ void fuzz(std::string_view input) {
   const bool is_model = input.find('~') != std::string_view::npos;
   const std::vector<std::string> columns{"x", "t", "y"};
   const IsDeclared is_column = declared_in(columns);
+  // '?' is in no formula, and here begins the constraints on it.
+  if (const std::size_t mark = input.find('?'); mark != std::string_view::npos)
+    return fuzz_constraints(input.substr(0, mark), input.substr(mark + 1), is_column);
   if (!is_model) fuzz_long_sums(input, is_column);
   Formula formula = is_model ? parse_model(input, is_column) : parse_expression(input, is_column);
   if (formula.takes_other_columns() || formula.graph.size() > kMostCompiled) return;

@@ -1,0 +1,1 @@
+"""Problems with constraints, and Ipopt as their peer."""

@@ -142,16 +142,17 @@ Verdict judge_constrained(Evaluator& evaluator, Point point, Strictness strictne
   if (std::optional<Point> lower = lower_across_limits(evaluator, program, model))
     return {.kind = Kind::saddle, .lower = std::move(lower)};
 
-  // The second-order sufficient condition (Nocedal and Wright, theorem 12.6). Beside an inflection
-  // the curvature is about as small as Newton's step is short, so it must be far above that.
-  constexpr double kOverStep = 1e4;
-  constexpr double kOfEstimate = 1e-3;  // Differences keep four or five digits of a curvature.
   const WorkingSet held = strongly_active(*step, program, units);
   constexpr double kSingular = 1e-13;  // In the units: the rounding of a Hessian.
   if (traits.is_fit && traits.has_factor && !traits.quadratic &&
       has_cancelling_terms(point, of_objective) &&
       !program.factor(model, held, -kSingular * units.metric()))
     return {Kind::pole};
+
+  // The second-order sufficient condition (Nocedal and Wright, theorem 12.6). Beside an inflection
+  // the curvature is about as small as Newton's step is short, so it must be far above that.
+  constexpr double kOverStep = 1e4;
+  constexpr double kOfEstimate = 1e-3;  // Differences keep four or five digits of a curvature.
   const bool is_exact = (traits.has_hessian || traits.quadratic) && constraints.has_hessian();
   const double least_curvature =
       std::max(is_exact ? kEightDigits : kOfEstimate, kOverStep * units.size_of(step->move)) *

@@ -90,8 +90,9 @@ Run descend_to_root(Objective& violation, const Vector& start, const Setting& se
     const Vector x = to_vector(run.parameters);
     const Plan polish =
         plan.rate ? Plan{.history = plan.history, .is_silent = plan.is_silent} : plan;
-    Run again = descend(*(first.are_met() ? violation_from(x, setting)() : first.violation()), x,
-                        unconstrained, polish);
+    // What is all but met needs the units of the point alone, without those of the way there.
+    const auto rescaled = first.are_met() ? violation_from(x, setting)() : first.violation();
+    Run again = descend(*rescaled, x, unconstrained, polish);
     run.work += again.work;
     again.work = run.work;
     const ConstraintsAtEnd second = at_end_of(again);

@@ -29,6 +29,7 @@ void ConstraintsAtEnd::find_poles_at_zero() {
 // move that by those slopes dwarfs a violation must also do so by the values.
 void ConstraintsAtEnd::find_unresolved(const Vector& violations) {
   constexpr double kMove = 1e-3;  // Of each variable's size.
+  // Multiples of the violation. They are far apart, so that mere curvature fails no constraint.
   constexpr double kBySlopes = 1e6;
   constexpr double kByValues = 100;
   constexpr int kMostTries = 20;  // A move may run along a constraint, or into a bound.

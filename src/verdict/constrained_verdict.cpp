@@ -71,9 +71,10 @@ bool has_blurred_limit(const Point& point, const QuadraticStep& step, const Unit
 /// huge multiplier then makes it look like a wall, so a projected gradient step tries to cross it.
 std::optional<Point> lower_across_limits(Evaluator& evaluator, QuadraticProgram& program,
                                          const QuadraticModelAt& model) {
-  constexpr double kHugeCurvature = 1e4;  // Of the Lagrangian, in the objective's own units.
-  constexpr double kDistance = 1e-2;      // In the units.
-  constexpr double kLeastGain = 1e-2;     // Of what the slope promises. Less may be the tolerance.
+  constexpr double kDistance = 1e-2;  // In the units.
+  // Of the Lagrangian, in the units. It outweighs the slope within that distance.
+  constexpr double kHugeCurvature = 1 / kDistance;
+  constexpr double kLeastGain = 1e-2;  // Of what the slope promises. Less may be the tolerance.
   const Vector& sizes = model.units.variables;
   const double curvature =
       symmetric_times(magnitudes(model.hessian), sizes).cwiseProduct(sizes).maxCoeff();

@@ -7,12 +7,17 @@
 #include "solve/constrained/states.hpp"
 #include "solve/search/runs.hpp"
 #include "support/diagnostics.hpp"
+#include "support/random.hpp"
 #include "support/text.hpp"
 #include "verdict/explain.hpp"
 #include "verdict/verified_descent.hpp"
 
 namespace talweg {
 namespace {
+
+Eigen::ArrayX<bool> equalities_of(const Constraints& constraints) {
+  return constraints.limits().low.array() == constraints.limits().high.array();
+}
 
 /// Whether smooth equations go on holding as some variable grows, and not as it shrinks. They then
 /// hold only by rounding, as tanh(x) = 1 does at 20.
@@ -25,7 +30,9 @@ bool holds_by_rounding(const Vector& x, const Vector& start, const Setting& sett
     Vector moved = x;
     moved(i) *= factor;
     return setting.box.project(moved) == moved &&
-           ConstraintsAtEnd(setting, moved, (x - start).cwiseAbs()).are_met();
+           (ConstraintsAtEnd(setting, moved, (x - start).cwiseAbs()).is_met() ||
+            !equalities_of(*setting.constraints))
+               .all();
   };
   for (Index i = 0; i < x.size(); ++i) {
     const bool can_shrink =
@@ -37,23 +44,46 @@ bool holds_by_rounding(const Vector& x, const Vector& start, const Setting& sett
   return false;
 }
 
+/// Whether some smooth equation and all its terms are zero all around x, though not everywhere.
+/// Only underflow does that, as it does to exp(-1/x^2) at 0.019.
+bool holds_by_underflow(const Vector& x, const Vector& start, const Setting& setting) {
+  constexpr double kMove = 1e-6;  // Of each variable's size. A root is then known to six digits.
+  if (setting.constraints->may_have_kinks()) return false;
+  const auto underflows_at = [&](const Vector& place) -> Eigen::ArrayX<bool> {
+    const ConstraintValues at =
+        setting.constraints->values_and_slopes(setting.box.project(place), setting.box);
+    return equalities_of(*setting.constraints) && at.values.array().abs() < kUnderflow &&
+           at.noise.array() < kUnderflow;
+  };
+  if (!underflows_at(x).any()) return false;
+  Random random(0);
+  // A far start says nothing of what lies near zero.
+  const Vector sizes = x.cwiseAbs().cwiseMax(start.cwiseAbs().cwiseMin(1));
+  const Vector move = sizes.unaryExpr(
+      [&](double size) { return kMove * (size > 0 ? size : 1) * random.uniform(1, 2); });
+  const Eigen::ArrayX<bool> is_zero_everywhere =
+      underflows_at(start) && underflows_at(x.array() + 1);
+  return (underflows_at(x + move) && underflows_at(x - move) && !is_zero_everywhere).any();
+}
+
 /// Nothing if the run's own ending stands.
 std::optional<Ending> ending_as_root(const Run& run, const ConstraintsAtEnd& at_end,
                                      const Vector& start, const Setting& setting) {
-  const Box& limits = setting.constraints->limits();
+  if (run.status == Status::interrupted) return std::nullopt;
+  const Vector x = to_vector(run.parameters);
+  const bool only_seems_to_hold = at_end.are_met() && (holds_by_rounding(x, start, setting) ||
+                                                       holds_by_underflow(x, start, setting));
+  const bool is_level = run.status == Status::unbounded || run.reason == Reason::plateau;
   // Past an inequality's limit the violation is truly level.
-  const bool may_be_level = limits.low != limits.high;
-  const bool has_run_off = run.status == Status::unbounded || run.reason == Reason::plateau ||
-                           (at_end.are_met() && !may_be_level &&
-                            holds_by_rounding(to_vector(run.parameters), start, setting));
-  if (at_end.are_met() && (may_be_level || !has_run_off) && run.status != Status::interrupted) {
-    return run.reason == Reason::one_of_equal_minima || has_run_off
-               ? Ending{run.reason, "this is one of many solutions, which lie side by side"}
+  const bool has_inequality = !equalities_of(*setting.constraints).all();
+  if (at_end.are_met() && !only_seems_to_hold && (has_inequality || !is_level)) {
+    return run.reason == Reason::one_of_equal_minima || is_level
+               ? Ending{Reason::one_of_equal_minima,
+                        "this is one of many solutions, which lie side by side"}
                : Ending{Reason::root, "every equation holds, to its last digits"};
   }
-  if (run.status == Status::interrupted) return std::nullopt;
   if (at_end.has_unresolved() || run.reason == Reason::pole) return unresolved(run.constraints);
-  if (has_run_off) {
+  if (is_level || only_seems_to_hold) {
     std::vector<std::string> texts;
     for (const ConstraintState& state : run.constraints) {
       if (!state.is_met || at_end.are_met()) texts.push_back(quoted_text(state.text));

@@ -34,6 +34,12 @@ TEST(Constrained, EndsAsIsKnownAtTheEdges) {
       // Saddles that no curvature shows.
       {"(y - x^2)*(y - 2*x^2)", {"x^2 <= 1"}, {{"x", 0}, {"y", 1}}, converged, -0.25},
       {"x^3 + y", {"y >= 0", "x >= -1"}, {{"x", 0}, {"y", 0}}, converged, -1},
+      // It comes to rest beside the crossing of two branches, where y^4 is level to rounding.
+      {"0.47*z + 0.85*exp(z/2) - 1.07*x + 0.1*(x^4 + y^4 + z^4)",
+       {"1.88*x*y - 0.61*x^2 >= 0"},
+       {{"x", -1}, {"y", -3}, {"z", -1}},
+       converged,
+       -1.000106522},
       // Starts that stand for zero.
       {"(x - 1)^2 + (y - 1)^2", {"y >= 0"}, {{"x", 1}, {"y", -1e-30}}},
       {"(x - 1)^2 - y^2 - z^2",
@@ -143,6 +149,13 @@ TEST(Constrained, ListsOnlyFeasibleMinimaInAGlobalSearch) {
   EXPECT_NEAR(result["x"], 3.585, 1e-3);
   EXPECT_GT(result.minima.size(), 3);
   for (const Minimum& minimum : result.minima) EXPECT_GT(std::abs(minimum.parameters[0]), 2.999999);
+}
+
+TEST(Constrained, PricesALimitAtZeroThatOnlyRoundingBreaks) {
+  const Result result =
+      maximize("x^2 + y^2", {{"x", 1}, {"y", -1e-31}}, subject_to({"y >= 0", "x + y <= 1"}));
+  EXPECT_EQ(result.reason, Reason::minimum) << result;
+  EXPECT_NEAR(result.constraints[0].multiplier, -2, 1e-9);
 }
 
 TEST(Constrained, ProjectsEachStepAtAGivenRate) {

@@ -21,10 +21,17 @@ TEST(Solve, FindsARootToTheLastDigits) {
 }
 
 TEST(Solve, CallsNothingElseARoot) {
-  for (const char* equations : {"x^2 + 1 = 0", "x^2 + 1e-12 = 0", "sin(x) = 2", "exp(x) = 0",
-                                "1/x = 0", "tanh(x) = 1", "x + y = 1; x + y = 2"})
+  for (const char* equations :
+       {"x^2 + 1 = 0", "x^2 + 1e-12 = 0", "sin(x) = 2", "exp(x) = 0", "1/x = 0", "tanh(x) = 1",
+        "x + y = 1; x + y = 2", "tanh(x) = 1; y >= 1"})
     EXPECT_EQ(solve(equations).status, Status::infeasible) << equations;
   EXPECT_FALSE(solve("tan(x) = 1", {{"x", std::numbers::pi / 2}}).converged());
+}
+
+TEST(Solve, TakesNoUnderflowForARoot) {
+  for (const double start : {1e5, 1.0, 0.01})
+    EXPECT_EQ(solve("exp(-1/x^2) = 0", {{"x", start}}).status, Status::infeasible) << start;
+  EXPECT_EQ(solve("x^20 = 0", {{"x", 1}}).reason, Reason::root);
 }
 
 TEST(Solve, FinishesWhatARateHasFound) {

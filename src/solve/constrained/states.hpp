@@ -13,6 +13,7 @@ class ConstraintsAtEnd {
 
   /// `multipliers` are as in Point, or empty if there is no minimum.
   [[nodiscard]] std::vector<ConstraintState> states(const Vector& multipliers = {}) const;
+  [[nodiscard]] const Eigen::ArrayX<bool>& is_met() const { return is_met_; }
   [[nodiscard]] bool are_met() const { return is_met_.all(); }
   /// With no allowance for terms that may stand for zero.
   [[nodiscard]] bool are_met_exactly() const;

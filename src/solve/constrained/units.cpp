@@ -81,7 +81,10 @@ class UnitFinder {
       rows_[row].add(std::abs(slope) * sizes_(column), column);
     units_.constraints.resize(violations_.size());
     for (Index row = 0; row < violations_.size(); ++row) {
-      rows_[row].add((rows_[row].largest() > 0 ? kShareOfViolation : 1) * violations_(row));
+      const double terms = rows_[row].largest();
+      const double violation = (terms > 0 ? kShareOfViolation : 1) * violations_(row);
+      // A smaller one is no term of its own: that of y >= 0 at y = -1e-31 is y's.
+      if (violation > terms) rows_[row].add(violation);
       units_.constraints(row) = rows_[row].largest();
     }
     objective_ = {};

@@ -142,7 +142,15 @@ std::vector<NodeId> Graph::reachable(std::span<const NodeId> roots) const {
   for (std::size_t next = 0; next != found.size();) {
     for (const NodeId operand : nodes_[found[next++]].operands()) visit(operand);
   }
-  std::sort(found.begin(), found.end());
+  constexpr std::size_t kStepsOfSort = 16;  // For each node. A scan of `seen` takes one.
+  if (kStepsOfSort * found.size() < seen.size()) {
+    std::ranges::sort(found);
+    return found;
+  }
+  found.clear();
+  for (NodeId id = 0; id < seen.size(); ++id) {
+    if (seen[id]) found.push_back(id);
+  }
   return found;
 }
 

@@ -128,20 +128,27 @@ void IndefiniteFactor::lay_out(Index size, const Triplets& entries) {
   SparsePattern pattern{std::vector<SparseIndex>(size), 1};
   if (size > kMostInOneFront) {
     // An entry that was there before may only be zero for now.
-    for (const Triplet& entry : entries) pattern_.emplace_back(entry.row, entry.column);
+    for (const Triplet& entry : entries) common_->pattern.emplace_back(entry.row, entry.column);
     pattern = SparsePattern::of_variables(size);
-    pattern.edges = pattern_;
+    pattern.edges = common_->pattern;
   }
-  layout_.emplace(pattern, kMostWork);
-  refuse_if(!layout_->has_fill(),
+  auto layout = std::make_shared<const SparseLayout>(pattern, kMostWork);
+  refuse_if(!layout->has_fill(),
             "the {} variables and constraints are too widely coupled to be solved together", size);
+  common_->latest = std::move(layout);
+}
+
+void IndefiniteFactor::adopt_common_layout() {
+  layout_ = common_->latest;
   places_.clear();
-  place_in_front_.resize(size);
+  place_in_front_.resize(layout_->size());
 }
 
 void IndefiniteFactor::assemble(Index size, const Triplets& entries) {
+  if (layout_ != common_->latest) adopt_common_layout();
   if (!layout_ || !find_places(entries)) {
     lay_out(size, entries);
+    adopt_common_layout();
     find_places(entries);
   }
   values_.assign(layout_->value_count(), 0);

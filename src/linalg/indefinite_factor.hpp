@@ -3,12 +3,23 @@
 // is put off until the parent's front. Eigen's sparse LDL' does not pivot.
 #pragma once
 
+#include <memory>
+
 #include "linalg/triplets.hpp"
 
 namespace talweg {
 
+/// The layout for all the entries that some matrices of one size have had so far. Their factors
+/// share it, on one thread, since finding it takes as long as several factorisations.
+struct CommonLayout {
+  std::vector<Edge> pattern;
+  std::shared_ptr<const SparseLayout> latest;
+};
+
 class IndefiniteFactor {
  public:
+  explicit IndefiniteFactor(std::shared_ptr<CommonLayout> common) : common_(std::move(common)) {}
+
   /// The matrix should be equilibrated. Returns how many of its eigenvalues are negative, or
   /// nothing if it is singular. The layout is kept for as long as it has room for the entries.
   /// Throws an InputError if that does not fit in memory.
@@ -47,11 +58,12 @@ class IndefiniteFactor {
   void assemble(Index size, const Triplets& entries);
   bool find_places(const Triplets& entries);
   void lay_out(Index size, const Triplets& entries);
+  void adopt_common_layout();
   Front gather(SparseIndex supernode);
   void leave_to_parent(const Front& front, const Supernode& panel);
 
-  std::optional<SparseLayout> layout_;
-  std::vector<Edge> pattern_;
+  std::shared_ptr<CommonLayout> common_;
+  std::shared_ptr<const SparseLayout> layout_;
   std::vector<Place> places_;
   std::vector<double> values_;
 

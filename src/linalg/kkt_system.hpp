@@ -10,6 +10,8 @@ namespace talweg {
 
 class KktSystem {
  public:
+  explicit KktSystem(std::shared_ptr<CommonLayout> layout) : factor_(std::move(layout)) {}
+
   /// `diagonal` is p and then d. Each of `scales` should bring its row and column near 1. Says
   /// whether H + diag(p) is positive definite along the constraints, which the inertia shows
   /// (Nocedal and Wright, theorem 16.3). Only then can the system be solved.

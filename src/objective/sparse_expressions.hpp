@@ -22,7 +22,14 @@ class SparseExpressions {
   void add_hessian(const Vector& x, const Vector& weights, Triplets& hessian) const;
 
  private:
-  /// The nodes that one depends on and that vary, as a range of `members_`. It is itself the last.
+  /// A node that varies, among those that some root depends on.
+  struct Member {
+    static constexpr std::int32_t kConstant = -1;
+
+    NodeId id;
+    std::array<std::int32_t, 3> operands;  ///< Their places among that root's members.
+  };
+  /// A root's range of `members_`. It is itself the last.
   struct Part {
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -30,6 +37,7 @@ class SparseExpressions {
   struct Row {
     NodeId root;
     Part part;
+    std::size_t first_slope;
     bool is_linear = true;
   };
   /// A summand that is not linear. Its Hessian takes a sweep for each of its variables.
@@ -45,15 +53,17 @@ class SparseExpressions {
   };
   class Sweeps;
 
-  [[nodiscard]] std::span<const NodeId> members_of(Part part) const {
+  [[nodiscard]] std::span<const Member> members_of(Part part) const {
     return std::span(members_).subspan(part.begin, part.end - part.begin);
   }
   [[nodiscard]] std::size_t count_variables(Part part) const;
-  Part collect(NodeId root, std::vector<bool>& seen);
+  [[nodiscard]] std::vector<double> values_of_nodes(const Vector& x) const;
+  void add_hessian(const Element& element, double weight, Sweeps& sweeps, Triplets& hessian) const;
+  Part collect(NodeId root, std::vector<std::int32_t>& places);
   void split_into_elements(Index row, std::vector<double>& weights);
 
   std::vector<Node> nodes_;
-  std::vector<NodeId> members_;
+  std::vector<Member> members_;
   std::vector<Row> rows_;
   std::vector<Element> elements_;
   std::vector<Use> uses_;

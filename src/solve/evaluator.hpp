@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "linalg/indefinite_factor.hpp"
 #include "objective/constraints.hpp"
 #include "solve/path.hpp"
 #include "support/monitor.hpp"
@@ -16,6 +17,7 @@ class Evaluator {
       : objective_(objective),
         box_(box),
         constraints_(constraints),
+        kkt_layout_(constraints != nullptr ? std::make_shared<CommonLayout>() : nullptr),
         monitor_(monitor),
         path_(std::move(path)) {}
 
@@ -24,6 +26,8 @@ class Evaluator {
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] bool is_constrained() const { return constraints_ != nullptr; }
   [[nodiscard]] const Constraints& constraints() const { return *constraints_; }
+  /// For all the run's systems under constraints.
+  [[nodiscard]] std::shared_ptr<CommonLayout> kkt_layout() const { return kkt_layout_; }
   [[nodiscard]] Monitor& monitor() const { return monitor_; }
   [[nodiscard]] const Path& path() const { return path_; }
   [[nodiscard]] Path& path() { return path_; }
@@ -92,6 +96,7 @@ class Evaluator {
   Objective& objective_;
   const Box& box_;
   const Constraints* constraints_;
+  std::shared_ptr<CommonLayout> kkt_layout_;
   Monitor& monitor_;
   Path path_;
   bool met_minus_infinity_ = false;

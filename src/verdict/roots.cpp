@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <numbers>
 
 #include "solve/constrained/states.hpp"
@@ -24,21 +25,30 @@ Eigen::ArrayX<bool> equalities_of(const Constraints& constraints) {
 bool holds_by_rounding(const Vector& x, const Vector& start, const Setting& setting) {
   // No multiple of a periodic equation's root is so far from it.
   constexpr double kOutward = std::numbers::sqrt3;
-  constexpr double kInward = std::numbers::inv_sqrt3 / 10;
+  constexpr double kInward = std::numbers::inv_sqrt3;
+  constexpr std::array kShrinkings{1e-1, 1e-4, 1e-16};
   if (setting.constraints->may_have_kinks() || x.size() > kFewUnknowns) return false;
-  const auto holds_with = [&](Index i, double factor) {
+  const Eigen::ArrayX<bool> is_equality = equalities_of(*setting.constraints);
+  const auto scaled = [&](Index i, double factor) {
     Vector moved = x;
     moved(i) *= factor;
+    return moved;
+  };
+  const auto holds_at = [&](const Vector& moved) {
     return setting.box.project(moved) == moved &&
-           (ConstraintsAtEnd(setting, moved, (x - start).cwiseAbs()).is_met() ||
-            !equalities_of(*setting.constraints))
+           (ConstraintsAtEnd(setting, moved, (x - start).cwiseAbs()).is_met() || !is_equality)
                .all();
   };
+  // To leave the domain, as y*log(x - 1) does, is not to fail.
+  const auto fails_at = [&](const Vector& moved) {
+    return setting.box.project(moved) == moved && all_finite(setting.constraints->values(moved)) &&
+           !holds_at(moved);
+  };
   for (Index i = 0; i < x.size(); ++i) {
-    const bool can_shrink =
-        kInward * x(i) >= setting.box.low_of(i) && kInward * x(i) <= setting.box.high_of(i);
-    if (std::abs(x(i)) > kNoMove * std::abs(start(i)) && can_shrink && holds_with(i, kOutward) &&
-        holds_with(i, kOutward * kOutward * kOutward) && !holds_with(i, kInward))
+    const auto fails_inward = [&](double share) { return fails_at(scaled(i, share * kInward)); };
+    if (std::abs(x(i)) > kNoMove * std::abs(start(i)) && holds_at(scaled(i, kOutward)) &&
+        holds_at(scaled(i, kOutward * kOutward * kOutward)) &&
+        std::ranges::any_of(kShrinkings, fails_inward))
       return true;
   }
   return false;

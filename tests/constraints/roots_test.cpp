@@ -28,6 +28,12 @@ TEST(Solve, CallsNothingElseARoot) {
   EXPECT_FALSE(solve("tan(x) = 1", {{"x", std::numbers::pi / 2}}).converged());
 }
 
+TEST(Solve, FindsALineOfRootsThatEndsWithItsDomain) {
+  const Result result =
+      solve("y*log(x - 1) = 0", {{"x", 30}, {"y", 1}}, {.bounds = {{"x", {0, 1e3}}}});
+  EXPECT_TRUE(result.converged()) << result;
+}
+
 TEST(Solve, TakesNoUnderflowForARoot) {
   for (const double start : {1e5, 1.0, 0.01})
     EXPECT_EQ(solve("exp(-1/x^2) = 0", {{"x", start}}).status, Status::infeasible) << start;

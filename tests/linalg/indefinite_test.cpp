@@ -19,7 +19,7 @@ TEST(IndefiniteFactor, SolvesAndCountsNegativeEigenvaluesAsTheDenseMatrixDoes) {
     }
     const Matrix dense = to_symmetric_matrix(entries, size);
     const Vector eigenvalues = Eigen::SelfAdjointEigenSolver<Matrix>(dense).eigenvalues();
-    IndefiniteFactor factor;
+    IndefiniteFactor factor(std::make_shared<CommonLayout>());
     ASSERT_EQ(factor.factor(size, entries), (eigenvalues.array() < 0).count());
     const Vector right = Vector::NullaryExpr(size, [&] { return random.normal(); });
     EXPECT_LT((dense * factor.solve(right) - right).norm(), 1e-9 * right.norm());

@@ -34,7 +34,8 @@ Barrier::Barrier(const Evaluator& evaluator, const Point& point, Units units, co
     : size_(point.x.size()),
       rows_(evaluator.constraints().size()),
       units_(std::move(units)),
-      mu_(mu) {
+      mu_(mu),
+      system_(evaluator.kkt_layout()) {
   const Box limits = all_limits(evaluator);
   is_fixed_ = limits.low.array() == limits.high.array();
   open_ = {is_fixed_.select(-kInfinity, limits.low), is_fixed_.select(kInfinity, limits.high)};

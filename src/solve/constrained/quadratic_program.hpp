@@ -31,7 +31,9 @@ struct QuadraticStep {
 class QuadraticProgram {
  public:
   explicit QuadraticProgram(const Evaluator& evaluator)
-      : constraints_(evaluator.constraints()), limits_(all_limits(evaluator)) {}
+      : constraints_(evaluator.constraints()),
+        limits_(all_limits(evaluator)),
+        system_(evaluator.kkt_layout()) {}
 
   [[nodiscard]] const Box& limits() const { return limits_; }
   /// Of the equalities alone.

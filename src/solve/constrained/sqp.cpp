@@ -64,6 +64,7 @@ std::optional<Point> finish_by_sqp(Evaluator& evaluator, QuadraticProgram& progr
   constexpr double kLongestStep = 0.3;   // In the units. No line search guards these steps.
   constexpr double kLastDigits = 1e-11;  // One more than a report shows.
   constexpr double kFastContraction = 0.3;
+  constexpr double kQuadraticContraction = 1e-4;
   constexpr double kLeastContraction = 0.97;  // On x^k, a step is 1 - 1/(k - 1) of the one before.
   constexpr double kLeastDamping = 1e-16;
   constexpr double kDampingFall = 100;
@@ -102,6 +103,10 @@ std::optional<Point> finish_by_sqp(Evaluator& evaluator, QuadraticProgram& progr
     if (size > kLeastContraction * last_size && ++setbacks > kMostSetbacks) return std::nullopt;
     // Slow steps may be held back by the damping.
     if (!is_fast && !is_still) damping = std::max(damping / kDampingFall, kLeastDamping);
+    // After so quick a fall, the step after this one would be rounding.
+    const bool is_last = k > 0 && size < kQuadraticContraction * last_size &&
+                         is_short(*step, model, evaluator.path()) &&
+                         !is_gaining_digits(*step, point);
     last_size = size;
 
     const bool keeps_hessian = is_estimated && (is_fast || is_still);
@@ -109,6 +114,8 @@ std::optional<Point> finish_by_sqp(Evaluator& evaluator, QuadraticProgram& progr
     if (keeps_hessian) next.hessian = std::move(point.hessian);
     next.multipliers = std::move(step->multipliers);
     point = std::move(next);
+    if (is_last && point.usable() && is_on_limits(point, working_set, program.limits(), units))
+      return point;
   }
   return std::nullopt;
 }

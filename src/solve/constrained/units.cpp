@@ -5,6 +5,9 @@ namespace {
 
 /// What a constraint may miss by. The last step is itself rounded, and through a matrix.
 constexpr double kMissOverNoise = 100;
+/// The most that is allowed on top of that for terms that stand for zero. Beside a pole, as of 1/x,
+/// the terms are huge too.
+constexpr double kMostForZero = 1e-8;
 
 /// The largest term of a function, and the largest that some variable has no part in.
 class LargestTerms {
@@ -194,7 +197,6 @@ Vector Units::tolerances(const Point& point) const {
   // sqrt(x) + 1 at 0, is no excuse for a value that is far above those terms.
   constexpr double kShareOfUnit = 1e-14;
   constexpr double kOverTerms = 10;
-  constexpr double kMostForZero = 1e-8;  // Beside a pole, as of 1/x, the terms are huge too.
   const ConstraintValues& at = point.constraints;
   const Vector sizes = sizes_for_zero(point.x);
   Vector terms = Vector::Zero(constraints.size());
@@ -214,10 +216,13 @@ bool are_met_exactly(const Constraints& constraints, const ConstraintValues& at)
 }
 
 bool is_feasible(const Evaluator& evaluator, const Point& point) {
-  const Eigen::ArrayXd violations =
-      evaluator.constraints().violations(point.constraints.values).cwiseAbs();
-  return (violations == 0).all() ||
-         (violations <= Units(evaluator, point).tolerances(point).array()).all();
+  const ConstraintValues& at = point.constraints;
+  const Eigen::ArrayXd violations = evaluator.constraints().violations(at.values).cwiseAbs();
+  if ((violations == 0).all()) return true;
+  // The units take as long as an evaluation, and seldom decide.
+  if (are_met_exactly(evaluator.constraints(), at)) return true;
+  if ((violations > kMissOverNoise * at.noise.array() + kMostForZero).any()) return false;
+  return (violations <= Units(evaluator, point).tolerances(point).array()).all();
 }
 
 }  // namespace talweg

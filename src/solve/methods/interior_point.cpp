@@ -127,22 +127,21 @@ class InteriorPoint final : public Stepper {
     search_->reset(point);
   }
 
-  void follow_units(const Point& point) {
+  void follow_units(const Units& units, const Point& point) {
     constexpr double kMostDrift = 30;
     constexpr int kMostChangesOfUnits =
         100;  // Each empties the filter, which alone prevents cycles.
-    Units units = units_at(point);
     const Eigen::ArrayXd ratios = units.all().cwiseQuotient(barrier_->units().all());
     const double of_objective = units.objective / barrier_->units().objective;
     const double drift =
         std::max({ratios.maxCoeff(), 1 / ratios.minCoeff(), of_objective, 1 / of_objective});
-    if (drift > kMostDrift && changes_of_units_++ < kMostChangesOfUnits)
-      adopt(std::move(units), point);
+    if (drift > kMostDrift && changes_of_units_++ < kMostChangesOfUnits) adopt(units, point);
   }
 
   std::optional<Point> next_point(const Point& point) {
     constexpr int kMostTries = 4;
-    follow_units(point);
+    const Units units = units_at(point);
+    follow_units(units, point);
     const Triplets hessian =
         quasi_newton_ ? quasi_newton_->entries()
                       : lagrangian_hessian(evaluator_, point, barrier_->now().multipliers);
@@ -151,10 +150,10 @@ class InteriorPoint final : public Stepper {
       if (!factored) break;
       const auto& [predictor, damping] = *factored;
       if (is_time_to_finish(predictor, damping)) {
-        if (std::optional<Point> end = finished(point, predictor)) return end;
+        if (std::optional<Point> end = finished(point)) return end;
       }
       if (barrier_->shrink(point, predictor, std::exchange(progress_.is_at_rest, false)))
-        adopt(units_at(point), point);
+        adopt(units, point);
       if (!progress_.is_jammed() && !progress_.has_rested_often()) {
         if (auto step = search_->search(point, barrier_->corrected_direction(point, predictor)))
           return after(point, std::move(*step));
@@ -175,8 +174,18 @@ class InteriorPoint final : public Stepper {
     return std::move(step.point);
   }
 
+  /// Returns how many limits have joined or left.
+  Index update_likely_active(const PrimalDual& predictor) {
+    const WorkingSet before = std::exchange(likely_active_, barrier_->likely_active(predictor));
+    Index changes = 0;
+    for (std::size_t i = 0; i < before.size(); ++i)
+      changes += before[i] != likely_active_[i] ? 1 : 0;
+    return changes;
+  }
+
   /// After a try that fails, the next waits until the point is much nearer.
   bool is_time_to_finish(const PrimalDual& predictor, double damping) {
+    constexpr Index kFewChanges = 8;  // SQP's own changes cost a factorisation each.
     // In the units.
     constexpr double kNearStep = 0.1;
     constexpr double kNearComplementarity = 1e-2;
@@ -185,7 +194,8 @@ class InteriorPoint final : public Stepper {
     const double unit = barrier_->units().objective;
     const double size = barrier_->size_of(predictor);
     const double distance = std::max(size, barrier_->has_limits() ? barrier_->mu() / unit : 0);
-    const bool is_near = size <= kNearStep && damping <= kNearlyConvex &&
+    const Index changes = update_likely_active(predictor);
+    const bool is_near = size <= kNearStep && changes <= kFewChanges && damping <= kNearlyConvex &&
                          barrier_->complementarity() <= kNearComplementarity * unit;
     const bool is_nearer =
         distance <= kNearer * distance_tried_ || barrier_->mu() <= kNearer * kNearer * mu_tried_;
@@ -195,11 +205,10 @@ class InteriorPoint final : public Stepper {
     return true;
   }
 
-  std::optional<Point> finished(const Point& point, const PrimalDual& predictor) {
+  std::optional<Point> finished(const Point& point) {
     Point from = point;
     from.multipliers = barrier_->multipliers();
-    std::optional<Point> end =
-        finish_by_sqp(evaluator_, program_, std::move(from), barrier_->likely_active(predictor));
+    std::optional<Point> end = finish_by_sqp(evaluator_, program_, std::move(from), likely_active_);
     if (!end) return end;
     // It may have paid for feasibility, but must not have climbed to another stationary point.
     const Constraints& constraints = evaluator_.constraints();
@@ -233,6 +242,7 @@ class InteriorPoint final : public Stepper {
   std::unique_ptr<FilterLineSearch> search_;
   std::optional<DampedBfgs> quasi_newton_;
   StallWatch progress_;
+  WorkingSet likely_active_;
   double distance_tried_ = kInfinity;
   double mu_tried_ = kInfinity;
   int restorations_ = 0;

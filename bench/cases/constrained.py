@@ -67,9 +67,9 @@ def run() -> Iterator[Row]:
 
     for control in CONTROLS:
         problem = control.problem(TIMES)
-        ours, least = time_talweg(problem, repeats=3)
+        ours, least = time_talweg(problem, repeats=9)
         program = control.program(TIMES)
-        theirs = time_ipopt(problem.name, program, least, repeats=3)
+        theirs = time_ipopt(problem.name, program, least, repeats=9)
         yield faster_row(problem.name, ours, "Ipopt", theirs, goal=1)
         building = median_time(partial(ipopt_for, program, "adaptive", ACCURACY), 3)[0]
         yield speed_row("The same", ours, "Ipopt, with building its derivatives", theirs + building)

@@ -123,7 +123,9 @@ Expansion::Stack Expansion::run_all(std::span<const Postfix> entries) {
                                       kDeepestNesting));
   }
   count_operations(entries.size(), entries.front());
+  constexpr std::size_t kUsualDepth = 8;
   Stack stack;
+  stack.reserve(kUsualDepth);
   for (std::size_t k = 0; k < entries.size(); ++k) {
     const Postfix& entry = entries[k];
     if (entry.kind == Entry::sum) {
@@ -220,9 +222,11 @@ void Expansion::compare_with_text(const Postfix& column, const Postfix& text, co
 
 Value Expansion::call(const Postfix& entry, std::span<const Operand> arguments) {
   if (Defined* const function = find_function(normalized(entry.text))) {
-    require_count(
-        entry, function->arguments.size(),
-        fmt::format(" ({})", printable(fmt::to_string(fmt::join(function->arguments, ", ")))));
+    const std::vector<std::string>& names = function->arguments;
+    if (entry.count != names.size()) {
+      require_count(entry, names.size(),
+                    fmt::format(" ({})", printable(fmt::to_string(fmt::join(names, ", ")))));
+    }
     return expand(*function, arguments, entry);
   }
   if (const std::optional<Op> op = operation_named(entry.text)) {

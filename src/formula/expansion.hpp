@@ -99,7 +99,7 @@ class Expansion {
 
   [[nodiscard]] Complex number(const Operand& operand, const Postfix& user) const;
   [[nodiscard]] std::int64_t whole_number(const Operand& operand, const Postfix& user,
-                                          const std::string& problem) const;
+                                          std::string_view problem) const;
   void require_count(const Postfix& call, std::size_t wanted, std::string_view remark = "") const;
   void count_operations(std::size_t count, const Postfix& entry);
   [[noreturn]] void fail(const Postfix& entry, const std::string& problem) const;

@@ -10,19 +10,20 @@
 namespace talweg {
 
 Value Expansion::sum(const Postfix& entry, std::span<const Postfix> term, Stack& stack) {
-  const std::string problem = "the limits of a sum must be whole numbers, or defined as such";
+  constexpr std::string_view kProblem =
+      "the limits of a sum must be whole numbers, or defined as such";
   if (most_written_out) {
     const NodeId from = real(stack[stack.size() - 2].value, entry.offset, "a limit");
     const NodeId to = real(stack.back().value, entry.offset, "a limit");
     const Node span = graph_[graph_.apply(Op::subtract, to, from)];
-    if (span.uses_parameters) fail(entry, problem);
+    if (span.uses_parameters) fail(entry, std::string(kProblem));
     if (span.uses_columns || span.value >= *most_written_out) {
       stack.resize(stack.size() - 2);
       return long_sum(entry, term, from, to);
     }
   }
-  const std::int64_t first = whole_number(stack[stack.size() - 2], entry, problem);
-  const std::int64_t last = whole_number(stack.back(), entry, problem);
+  const std::int64_t first = whole_number(stack[stack.size() - 2], entry, kProblem);
+  const std::int64_t last = whole_number(stack.back(), entry, kProblem);
   stack.resize(stack.size() - 2);
   if (last - first > static_cast<std::int64_t>(operations_left_ / term.size()))
     count_operations(operations_left_ + 1, entry);
@@ -41,9 +42,10 @@ void Expansion::for_each_index(std::span<const IndexRange> ranges, const std::st
                                const std::function<void(const std::string&)>& visit) {
   if (ranges.empty()) return visit(outer);
   const IndexRange& range = ranges.front();
-  const std::string problem = "the limits of a range must be whole numbers, or defined as such";
-  const std::int64_t first = whole_number({run(range.first)}, range.index, problem);
-  const std::int64_t last = whole_number({run(range.last)}, range.index, problem);
+  constexpr std::string_view kProblem =
+      "the limits of a range must be whole numbers, or defined as such";
+  const std::int64_t first = whole_number({run(range.first)}, range.index, kProblem);
+  const std::int64_t last = whole_number({run(range.last)}, range.index, kProblem);
   count_operations(std::max<std::int64_t>(last - first, 0), range.index);
   const std::string index = normalized(range.index.text);
   for (std::int64_t i = first; i <= last; ++i) {
@@ -84,12 +86,12 @@ bool Expansion::is_label(const Postfix& entry) const {
 
 std::vector<std::string> Expansion::index_texts(const Postfix& entry,
                                                 std::span<const Operand> indices) const {
-  const std::string problem =
+  constexpr std::string_view kProblem =
       "an index must be a column of labels, or a whole number such as that of a sum";
   std::vector<std::string> texts;
   for (const Operand& index : indices)
     texts.push_back(index.is_label() ? index.label
-                                     : fmt::to_string(whole_number(index, entry, problem)));
+                                     : fmt::to_string(whole_number(index, entry, kProblem)));
   return texts;
 }
 
@@ -118,13 +120,13 @@ Value Expansion::subscripted(const Postfix& entry, std::span<const Operand> indi
 }
 
 std::int64_t Expansion::whole_number(const Operand& operand, const Postfix& user,
-                                     const std::string& problem) const {
+                                     std::string_view problem) const {
   constexpr double kLargest = 1e15;  // A double holds every whole number up to this.
   const Complex z = number(operand, user);
   const Node node = graph_[z.re];
   if (z.im || node.op != Op::constant || node.value != std::round(node.value) ||
       std::abs(node.value) > kLargest)
-    fail(user, problem);
+    fail(user, std::string(problem));
   return static_cast<std::int64_t>(node.value);
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "support/names.hpp"
+
 namespace talweg {
 namespace {
 
@@ -31,7 +33,8 @@ class SlipFinder {
     constexpr std::size_t kLongestSlip = 32;  // Nobody types more without an operator.
     const std::string_view name = formula_.names[index].text;
     if (name == "Pi" || name == "PI") return "pi";
-    for (std::size_t cut = 1; cut < name.size() && name.size() <= kLongestSlip; ++cut) {
+    const std::size_t letters = base_of(name).size();
+    for (std::size_t cut = 1; cut < letters && name.size() <= kLongestSlip; ++cut) {
       const std::string_view left = name.substr(0, cut);
       const std::string_view right = name.substr(cut);
       const bool is_known = names_.contains(right) || columns_.contains(right);
@@ -110,7 +113,8 @@ class SlipFinder {
 void refuse_slips(const Formula& formula, const IsDeclared& is_declared,
                   std::span<const std::string> columns) {
   const auto is_in_doubt = [&](const Name& name) {
-    return name.text.size() > 1 && !name.quoted && !name.bracketed && !is_declared(name.text);
+    return base_of(name.text).size() > 1 && !name.quoted && !name.bracketed &&
+           !is_declared(name.text);
   };
   if (formula.takes_other_columns() || std::ranges::none_of(formula.names, is_in_doubt)) return;
   const SlipFinder finder(formula, columns);

@@ -76,8 +76,10 @@ class IndefiniteFactor::Front {
   /// Subtracts `multiplier` times the column `source` from the column j.
   void update(Index j, Index source, double multiplier) {
     if (multiplier == 0) return;
-    const Index count = cells.rows() - j;
-    cells.col(j).tail(count) -= multiplier * cells.col(source).tail(count);
+    // Most fronts have a few rows, for which a plain loop is faster than Eigen's.
+    double* const target = &cells(0, j);
+    const double* const from = &cells(0, source);
+    for (Index i = j; i < cells.rows(); ++i) target[i] -= multiplier * from[i];
     owner_.multipliers_.push_back({rows[j], multiplier});
   }
 
@@ -170,8 +172,10 @@ IndefiniteFactor::Front IndefiniteFactor::gather(SparseIndex supernode) {
   for (SparseIndex i = 0; i < std::ssize(front_rows_); ++i) place_in_front_[front_rows_[i]] = i;
   front_values_.assign(front_rows_.size() * front_rows_.size(), 0);
   Front front(*this, delayed + panel.width);
-  front.cells.block(delayed, delayed, panel.height, panel.width) =
-      Eigen::Map<const Matrix>(&values_[panel.first_value], panel.height, panel.width);
+  for (Index j = 0; j < panel.width; ++j) {
+    const double* const column = &values_[panel.first_value + j * panel.height];
+    for (Index i = j; i < panel.height; ++i) front.cells(delayed + i, delayed + j) = column[i];
+  }
 
   for (const Remainder& child : children) {
     const SparseIndex* rows = &remainder_rows_[child.first_row];

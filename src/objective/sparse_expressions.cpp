@@ -4,7 +4,6 @@
 
 #include "formula/dual.hpp"
 #include "support/memory.hpp"
-#include "support/parallel.hpp"
 
 namespace talweg {
 namespace {
@@ -27,17 +26,6 @@ std::optional<ByOperand> constant_slopes(const Node& node, std::span<const Node>
       return b.uses_parameters ? std::nullopt : std::optional(ByOperand{1 / b.value});
     default: return std::nullopt;
   }
-}
-
-/// So many expressions take some tens of microseconds, which pay for waking a thread.
-constexpr std::size_t kStretch = 512;
-
-/// Calls `task(first, end)` for stretches of the indices below `count`, in parallel.
-void for_each_stretch(std::size_t count,
-                      const std::function<void(std::size_t, std::size_t)>& task) {
-  if (count <= kStretch) return task(0, count);
-  parallel_for((count + kStretch - 1) / kStretch,
-               [&](std::size_t k) { task(k * kStretch, std::min((k + 1) * kStretch, count)); });
 }
 
 }  // namespace
@@ -133,7 +121,7 @@ SparseExpressions::SparseExpressions(const Graph& graph, std::span<const NodeId>
   std::vector<std::int32_t> scratch(nodes_.size(), Member::kConstant);
   std::vector<double> weights(nodes_.size());
   for (const NodeId root : roots) {
-    rows_.push_back({places[root], collect(places[root], scratch), slope_count_});
+    rows_.push_back({places[root], collect(places[root], scratch)});
     slope_count_ += count_variables(rows_.back().part);
     split_into_elements(std::ssize(rows_) - 1, weights);
   }
@@ -230,24 +218,23 @@ Vector SparseExpressions::values(const Vector& x) const {
 // The noise is as in rounding_sensitivity.
 ConstraintValues SparseExpressions::values_and_slopes(const Vector& x) const {
   const std::vector<double> values = values_of_nodes(x);
-  ConstraintValues found{Vector(rows_.size()), Vector::Zero(std::ssize(rows_)),
-                         Triplets(slope_count_)};
-  for_each_stretch(rows_.size(), [&](std::size_t first, std::size_t end) {
-    Sweeps sweeps(nodes_, values);
-    for (auto row = static_cast<SparseIndex>(first); std::cmp_less(row, end); ++row) {
-      found.values(row) = values[rows_[row].root];
-      const std::span<const Member> members = members_of(rows_[row].part);
-      sweeps.sweep_back(members);
-      std::size_t next = rows_[row].first_slope;
-      for (std::size_t k = 0; k < members.size(); ++k) {
-        const NodeId id = members[k].id;
-        found.noise(row) += kEpsilon / 2 * std::abs(chained(sweeps.adjoint(k), values[id]));
-        if (nodes_[id].op == Op::parameter)
-          found.slopes[next++] = {row, static_cast<SparseIndex>(nodes_[id].index),
-                                  sweeps.adjoint(k)};
-      }
+  ConstraintValues found{Vector(rows_.size()), Vector::Zero(std::ssize(rows_))};
+  found.slopes.reserve(slope_count_);
+  Sweeps sweeps(nodes_, values);
+  for (SparseIndex row = 0; row < std::ssize(rows_); ++row) {
+    found.values(row) = values[rows_[row].root];
+    const std::span<const Member> members = members_of(rows_[row].part);
+    sweeps.sweep_back(members);
+    double terms = 0;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      const NodeId id = members[k].id;
+      terms += std::abs(chained(sweeps.adjoint(k), values[id]));
+      if (nodes_[id].op == Op::parameter)
+        found.slopes.push_back(
+            {row, static_cast<SparseIndex>(nodes_[id].index), sweeps.adjoint(k)});
     }
-  });
+    found.noise(row) = kEpsilon / 2 * terms;
+  }
   return found;
 }
 
@@ -276,16 +263,11 @@ void SparseExpressions::add_hessian(const Vector& x, const Vector& weights,
   const std::vector<double> values = values_of_nodes(x);
   std::vector<double> by_node(nodes_.size());
   for (const Use& use : uses_) by_node[use.element] += chained(weights(use.row), use.weight);
-  std::vector<Triplets> by_stretch(elements_.size() / kStretch + 1);
-  for_each_stretch(elements_.size(), [&](std::size_t first, std::size_t end) {
-    Sweeps sweeps(nodes_, values);
-    for (const Element& element : std::span(elements_).subspan(first, end - first)) {
-      if (const double weight = by_node[element.root]; weight != 0)
-        add_hessian(element, weight, sweeps, by_stretch[first / kStretch]);
-    }
-  });
-  for (const Triplets& entries : by_stretch)
-    hessian.insert(hessian.end(), entries.begin(), entries.end());
+  Sweeps sweeps(nodes_, values);
+  for (const Element& element : elements_) {
+    if (const double weight = by_node[element.root]; weight != 0)
+      add_hessian(element, weight, sweeps, hessian);
+  }
 }
 
 }  // namespace talweg

@@ -37,7 +37,6 @@ class SparseExpressions {
   struct Row {
     NodeId root;
     Part part;
-    std::size_t first_slope;
     bool is_linear = true;
   };
   /// A summand that is not linear. Its Hessian takes a sweep for each of its variables.

@@ -27,7 +27,9 @@ TEST(IndefiniteFactor, SolvesAndCountsNegativeEigenvaluesAsTheDenseMatrixDoes) {
 }
 
 TEST(IndefiniteFactor, RefusesASingularMatrix) {
-  EXPECT_EQ(IndefiniteFactor().factor(2, {{0, 0, 1}, {1, 0, 2}, {1, 1, 4}}), std::nullopt);
+  EXPECT_EQ(IndefiniteFactor(std::make_shared<CommonLayout>())
+                .factor(2, {{0, 0, 1}, {1, 0, 2}, {1, 1, 4}}),
+            std::nullopt);
 }
 
 }  // namespace

@@ -278,6 +278,16 @@ WorkingSet Barrier::likely_active(const PrimalDual& predictor) const {
   return sides;
 }
 
+Index Barrier::count_in_doubt(const PrimalDual& predictor) const {
+  constexpr double kClear =
+      0.1;  // The predictor covers all of a distance, or none, to within this.
+  const auto count = [&](const ArrayXd& shares) {
+    return (shares > kClear && shares < 1 - kClear).count();
+  };
+  return count(-near_low_ * predictor.levels.array()) +
+         count(near_high_ * predictor.levels.array());
+}
+
 Vector Barrier::levels_after(const PrimalDual& direction, double length) const {
   const Vector levels = now_.levels + length * direction.levels;
   // Rounding must not put one on its limit.

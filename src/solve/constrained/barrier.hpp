@@ -76,6 +76,8 @@ class Barrier {
   /// The limits whose distances shrink faster than their multipliers (El-Bakry, Tapia and Zhang,
   /// 1994).
   [[nodiscard]] WorkingSet likely_active(const PrimalDual& predictor) const;
+  /// How many limits are neither clearly active nor clearly not, by that test.
+  [[nodiscard]] Index count_in_doubt(const PrimalDual& predictor) const;
 
   [[nodiscard]] Vector levels_after(const PrimalDual& direction, double length) const;
   /// Moves each slack to its constraint's value, if that is farther from the limits.

@@ -150,7 +150,7 @@ class InteriorPoint final : public Stepper {
       if (!factored) break;
       const auto& [predictor, damping] = *factored;
       if (is_time_to_finish(predictor, damping)) {
-        if (std::optional<Point> end = finished(point)) return end;
+        if (std::optional<Point> end = finished(point, predictor)) return end;
       }
       if (barrier_->shrink(point, predictor, std::exchange(progress_.is_at_rest, false)))
         adopt(units, point);
@@ -174,18 +174,8 @@ class InteriorPoint final : public Stepper {
     return std::move(step.point);
   }
 
-  /// Returns how many limits have joined or left.
-  Index update_likely_active(const PrimalDual& predictor) {
-    const WorkingSet before = std::exchange(likely_active_, barrier_->likely_active(predictor));
-    Index changes = 0;
-    for (std::size_t i = 0; i < before.size(); ++i)
-      changes += before[i] != likely_active_[i] ? 1 : 0;
-    return changes;
-  }
-
   /// After a try that fails, the next waits until the point is much nearer.
   bool is_time_to_finish(const PrimalDual& predictor, double damping) {
-    constexpr Index kFewChanges = 8;  // SQP's own changes cost a factorisation each.
     // In the units.
     constexpr double kNearStep = 0.1;
     constexpr double kNearComplementarity = 1e-2;
@@ -194,21 +184,27 @@ class InteriorPoint final : public Stepper {
     const double unit = barrier_->units().objective;
     const double size = barrier_->size_of(predictor);
     const double distance = std::max(size, barrier_->has_limits() ? barrier_->mu() / unit : 0);
-    const Index changes = update_likely_active(predictor);
-    const bool is_near = size <= kNearStep && changes <= kFewChanges && damping <= kNearlyConvex &&
+    const bool is_near = size <= kNearStep && damping <= kNearlyConvex &&
                          barrier_->complementarity() <= kNearComplementarity * unit;
     const bool is_nearer =
         distance <= kNearer * distance_tried_ || barrier_->mu() <= kNearer * kNearer * mu_tried_;
     if (!progress_.is_at_rest && !(is_near && is_nearer)) return false;
+    // SQP needs a factorisation for each change to its guess, and the barrier's steps are cheaper.
+    constexpr Index kManyInDoubt = 16;
+    constexpr double kWeakBarrier = 1e-10;  // What is still in doubt is then degenerate.
+    if (!progress_.is_at_rest && barrier_->mu() > kWeakBarrier * unit &&
+        barrier_->count_in_doubt(predictor) > kManyInDoubt)
+      return false;
     distance_tried_ = distance;
     mu_tried_ = barrier_->mu();
     return true;
   }
 
-  std::optional<Point> finished(const Point& point) {
+  std::optional<Point> finished(const Point& point, const PrimalDual& predictor) {
     Point from = point;
     from.multipliers = barrier_->multipliers();
-    std::optional<Point> end = finish_by_sqp(evaluator_, program_, std::move(from), likely_active_);
+    std::optional<Point> end =
+        finish_by_sqp(evaluator_, program_, std::move(from), barrier_->likely_active(predictor));
     if (!end) return end;
     // It may have paid for feasibility, but must not have climbed to another stationary point.
     const Constraints& constraints = evaluator_.constraints();
@@ -242,7 +238,6 @@ class InteriorPoint final : public Stepper {
   std::unique_ptr<FilterLineSearch> search_;
   std::optional<DampedBfgs> quasi_newton_;
   StallWatch progress_;
-  WorkingSet likely_active_;
   double distance_tried_ = kInfinity;
   double mu_tried_ = kInfinity;
   int restorations_ = 0;

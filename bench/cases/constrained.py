@@ -20,13 +20,12 @@ ACCURACY = 1e-8  # Of the minimum, and of each constraint.
 
 
 def time_talweg(problem: Problem, repeats: int) -> tuple[float, float]:
-    """The seconds from the text to the verdict, and the minimum."""
+    """The seconds for the whole call from Python, and the minimum."""
     solve = partial(talweg.minimize, bounds=problem.bounds, constraints=problem.constraints)
-    results = [solve(problem.objective, problem.start) for _ in range(repeats)]
-    if not results[0].converged:
-        raise BenchmarkError(f"{problem.name} ended as {results[0].status}")
-    seconds = statistics.median(sum(result.seconds.values()) for result in results)
-    return seconds, results[0].objective
+    seconds, result = median_time(partial(solve, problem.objective, problem.start), repeats)
+    if not result.converged:
+        raise BenchmarkError(f"{problem.name} ended as {result.status}")
+    return seconds, result.objective
 
 
 def ipopt_for(program: Program, strategy: str, tolerance: float) -> Callable[[], Any]:

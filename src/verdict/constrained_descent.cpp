@@ -26,8 +26,11 @@ class UntilConstrainedMinimum final : public ReportedRun {
     if (std::isnan(run.objective)) return run;
     const Vector x = to_vector(run.parameters);
     const ConstraintsAtEnd at_end(setting_, x, evaluator_.path().usual_travel(x));
-    if (at_end.has_unresolved() && run.status != Status::interrupted)
+    const bool is_unresolved =
+        at_end.has_unresolved() || (at_end.has_saturated() && run.converged());
+    if (is_unresolved && run.status != Status::interrupted)
       end_as(run, unresolved(at_end.states()));
+    if (run.converged() && !at_end.exact_point() && !is_met_at_own_scale(x, run)) return run;
     run.constraints = at_end.states(run.converged() ? multipliers_ : Vector());
     return run;
   }
@@ -35,6 +38,27 @@ class UntilConstrainedMinimum final : public ReportedRun {
  private:
   using Kind = Verdict::Kind;
   static constexpr int kStrictResumptions = 3;
+  static constexpr std::int64_t kStepsOfSearch = 1000;
+
+  /// For constraints that are met only by standing for zero, as x >= 2e-15 and x <= 1e-15 seem to
+  /// be after a start of 1. If they cannot be met near x, the run ends as the search does.
+  bool is_met_at_own_scale(const Vector& x, Run& run) {
+    Run search = descend_to_root(*violation_from(x, setting_)(), x, setting_,
+                                 {.steps = kStepsOfSearch, .is_silent = true});
+    constexpr double kNear = 1e-6;  // Of each variable's size.
+    const auto is_met = [](const ConstraintState& state) { return state.is_met; };
+    const bool are_met = std::ranges::all_of(search.constraints, is_met);
+    const Vector reach = kNear * evaluator_.path().positive_lengths(x);
+    const bool is_near = ((to_vector(search.parameters) - x).array().abs() <= reach.array()).all();
+    if (search.status == Status::interrupted || (are_met && is_near)) return true;
+    if (are_met)
+      search.constraints = ConstraintsAtEnd(setting_, x, Vector::Zero(x.size())).states();
+    end_as(run, search.status == Status::infeasible && !has_met_exactly_
+                    ? Ending{search.reason, std::move(search.message)}
+                    : unresolved(search.constraints));
+    run.constraints = std::move(search.constraints);
+    return false;
+  }
 
   void at_start(Descent& /*descent*/) override {
     record(false);
@@ -121,6 +145,7 @@ class UntilConstrainedMinimum final : public ReportedRun {
         (feasible_.x.size() == 0 || std::abs(point_.x(variable)) < kSuspectGrowth))
       evaluator_.path().assume_travel(point_.x.cwiseAbs());
     feasible_ = {.x = point_.x, .value = point_.value};
+    has_met_exactly_ |= met_exactly(evaluator_.constraints(), point_.constraints).all();
   }
 
   /// Says whether the objective can be evaluated there.
@@ -144,7 +169,6 @@ class UntilConstrainedMinimum final : public ReportedRun {
   /// A run that has met a feasible point goes back to that, and never ends as infeasible.
   void seek_feasible_point() {
     constexpr int kMostSearches = 8;
-    constexpr std::int64_t kStepsOfSearch = 1000;
     constexpr double kAllButMet = 1e-24;  // Of the sum of squares, in the units.
     constexpr double kEscaped = 0.25;  // Of that at first. The method's own steps then take over.
     if (searches_++ == kMostSearches) {
@@ -201,6 +225,7 @@ class UntilConstrainedMinimum final : public ReportedRun {
 
   bool may_smooth_;
   Point feasible_;  ///< The lowest so far.
+  bool has_met_exactly_ = false;
   Point checkpoint_;
   Vector multipliers_;
   int resumptions_ = 0;

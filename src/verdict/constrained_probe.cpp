@@ -65,7 +65,7 @@ Matrix weakest_directions(QuadraticProgram& program, const StationaryPoint& at) 
         symmetric_times(at.model.hessian, units.variables.cwiseProduct(block.col(k))));
   const Spectrum spectrum = symmetric_spectrum(block.transpose() * bent / units.objective);
   const Index weak = (spectrum.values.array() < at.firm_curvature).count();
-  // With none, it was the verdict's smaller sizes that showed a weak one.
+  // The verdict caps the sizes, and so may have seen a weak direction where these units show none.
   return block * spectrum.vectors.leftCols(at.is_smooth && weak > 0 ? weak : block.cols());
 }
 
@@ -214,14 +214,23 @@ class ConstrainedProbe {
     }
   }
 
-  /// In the units. A start such as 1e-30 may stand for zero, and then its unit is far too small.
+  /// In the units. A start such as 1e-30 may stand for zero, and then its unit is far too small,
+  /// or for want of any slope far too large.
   [[nodiscard]] std::vector<double> distances_along(const Vector& direction) const {
     constexpr double kLeastReach = 1e6;  // In the user's units.
-    constexpr double kGrowth = 1e5;      // A parabola shows above rounding for eight decades.
-    std::vector distances{1e-6, 1e-4, 1e-2, 0.3, 0.9, 5.0, 100.0, 1e4, 1e7, 1e10, 1e14};
+    constexpr double kGrowth = 1e3;      // A dip, as that of y^6 - y^4, shows for four decades.
+    // Far apart where they only seek the scale of a rise, and close together around the unit.
+    std::vector distances{1e-6, 1e-4, 1e-2, 0.3, 0.9, 5.0, 100.0, 1e4};
+    constexpr double kLeastDistance = 1e14;
     const double length = direction.cwiseProduct(units_.variables).lpNorm<Eigen::Infinity>();
-    while (length > kUnderflow && distances.back() * length < kLeastReach)
+    while (distances.back() < kLeastDistance ||
+           (length > kUnderflow && distances.back() * length < kLeastReach))
       distances.push_back(kGrowth * distances.back());
+    const Vector capped = units_.sizes_for_zero(point_.x).cwiseQuotient(units_.variables);
+    const double shortest =
+        distances.front() / direction.cwiseQuotient(capped).lpNorm<Eigen::Infinity>();
+    while (distances.front() > shortest)
+      distances.insert(distances.begin(), distances.front() / kGrowth);
     return distances;
   }
 

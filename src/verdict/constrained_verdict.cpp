@@ -3,6 +3,7 @@
 #include "solve/constrained/sqp.hpp"
 #include "verdict/constrained_probe.hpp"
 #include "verdict/evident.hpp"
+#include "verdict/singular_limits.hpp"
 
 namespace talweg {
 namespace {
@@ -67,34 +68,6 @@ bool has_blurred_limit(const Point& point, const QuadraticStep& step, const Unit
       .any();
 }
 
-/// A constraint that only touches its limit, as sin(x) <= 1 does, has all but no slope there. A
-/// huge multiplier then makes it look like a wall, so a projected gradient step tries to cross it.
-std::optional<Point> lower_across_limits(Evaluator& evaluator, QuadraticProgram& program,
-                                         const QuadraticModelAt& model) {
-  constexpr double kDistance = 1e-2;  // In the units.
-  // Of the Lagrangian, in the units. It outweighs the slope within that distance.
-  constexpr double kHugeCurvature = 1 / kDistance;
-  constexpr double kLeastGain = 1e-2;  // Of what the slope promises. Less may be the tolerance.
-  const Vector& sizes = model.units.variables;
-  const double curvature =
-      symmetric_times(magnitudes(model.hessian), sizes).cwiseProduct(sizes).maxCoeff();
-  if (!(curvature > kHugeCurvature * model.units.objective)) return std::nullopt;
-  Vector move =
-      evaluator.box().unblocked(model.point.x, -model.gradient).cwiseProduct(sizes.cwiseAbs2());
-  if (move.isZero(0)) return std::nullopt;
-  move *= kDistance / model.units.size_of(move);
-  const std::optional<Point> allowed = nearest_feasible(evaluator, program, model.point.x + move,
-                                                        program.least_working_set(), model.units);
-  // What only stands for zero may lie across a pole, as x = -1e-17 does for x >= 0 and 1/x <= 2.
-  if (!allowed || !are_met_exactly(evaluator.constraints(), allowed->constraints))
-    return std::nullopt;
-  Point trial = evaluator.evaluate(allowed->x, Need::gradient);
-  const bool is_lower =
-      trial.usable() && trial.value - model.point.value <
-                            kLeastGain * model.gradient.dot(move) - resolution(model.point, trial);
-  return is_lower ? std::optional(std::move(trial)) : std::nullopt;
-}
-
 /// Whether a fit's terms are far larger than their sum and its residuals, with x'Hx for the square
 /// of that sum. Those of a*exp(-b*x) + c are, on their way to a straight line.
 bool has_cancelling_terms(const Point& point, const Triplets& of_objective) {
@@ -140,7 +113,7 @@ Verdict judge_constrained(Evaluator& evaluator, Point point, Strictness strictne
     return {.kind = Kind::sloping, .remaining = remaining};
   if (const auto variable = running_off(point, *step, units)) return {Kind::levels_off, *variable};
   if (has_blurred_limit(point, *step, units)) return {Kind::sloping};
-  if (std::optional<Point> lower = lower_across_limits(evaluator, program, model))
+  if (std::optional<Point> lower = lower_across_singular_limits(evaluator, model, *step))
     return {.kind = Kind::saddle, .lower = std::move(lower)};
 
   const WorkingSet held = strongly_active(*step, program, units);

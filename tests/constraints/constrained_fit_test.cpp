@@ -101,7 +101,7 @@ TEST(ConstrainedFit, HasNoErrorsOnACorner) {
       evenly(0, 3, 30), [](double x) { return 2 * x; }, 0.1);
   const FitResult result = fit_subject_to("y ~ a + b*x", data, "abs(a) + abs(b) <= 1");
   EXPECT_NEAR(result["b"], 1, 1e-8);
-  EXPECT_THAT(result.standard_errors, testing::Each(testing::IsNan()));
+  EXPECT_THAT(result.standard_errors, testing::ElementsAre(testing::IsNan(), testing::IsNan()));
 }
 
 TEST(ConstrainedFit, SaysWhatIsWrongWithAConstraint) {

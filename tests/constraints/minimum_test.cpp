@@ -31,15 +31,11 @@ TEST(Constrained, EndsAsIsKnownAtTheEdges) {
       {"(x - 3)^2", {"sin(x) <= 1"}, {{"x", 1}}},
       {"(x - 2)^2 + y^2", {"x^2 + y^2 >= 2*x*y"}, {{"x", 0}, {"y", 3}}},
       {"x + y", {"x^2 + y^2 <= 0"}, {{"x", 1}, {"y", 2}}},
+      {"(x - 3)^2 + w", {"sin(x) <= 1", "w >= 0"}, {{"x", 1}, {"w", 1}}},
+      {"(x - 3)^2 + 100*w", {"(x - 1)^2 >= 0", "w >= 1"}, {{"x", 0}, {"w", 2}}, converged, 100},
       // Saddles that no curvature shows.
       {"(y - x^2)*(y - 2*x^2)", {"x^2 <= 1"}, {{"x", 0}, {"y", 1}}, converged, -0.25},
       {"x^3 + y", {"y >= 0", "x >= -1"}, {{"x", 0}, {"y", 0}}, converged, -1},
-      // It comes to rest beside the crossing of two branches, where y^4 is level to rounding.
-      {"0.47*z + 0.85*exp(z/2) - 1.07*x + 0.1*(x^4 + y^4 + z^4)",
-       {"1.88*x*y - 0.61*x^2 >= 0"},
-       {{"x", -1}, {"y", -3}, {"z", -1}},
-       converged,
-       -1.000106522},
       // Starts that stand for zero.
       {"(x - 1)^2 + (y - 1)^2", {"y >= 0"}, {{"x", 1}, {"y", -1e-30}}},
       {"(x - 1)^2 - y^2 - z^2",
@@ -47,6 +43,9 @@ TEST(Constrained, EndsAsIsKnownAtTheEdges) {
        {{"x", 2}, {"y", 1e-30}, {"z", 1e-30}},
        converged,
        -2},
+      // What would be met if it stood for zero.
+      {"x", {"x >= 2e-15", "x <= 1e-15"}, {{"x", 1}}, infeasible},
+      {"x", {"tanh(1/x) <= 0.5", "x >= 0"}, {{"x", 0.1}}, converged, 1 / std::atanh(0.5)},
       // Far starts and far answers.
       {"(x - 1)^2 + (y - 2)^4", {"x + y >= -100"}, {{"x", 1e10}, {"y", 1e10}}},
       {"x", {"x >= 1", "x <= 0"}, {{"x", 1e16}}, infeasible},
@@ -58,6 +57,7 @@ TEST(Constrained, EndsAsIsKnownAtTheEdges) {
       // Only rounding meets these.
       {"x^2", {"tanh(x) >= 1"}, {{"x", 30}}, stalled},
       {"y^2", {"sin(x) == 2"}, {{"x", 1e17}, {"y", 1}}, stalled},
+      {"y^2 + (x - 800)^2", {"exp(-x) == 0"}, {{"x", 800}, {"y", 1}}, stalled},
       // Kinks.
       {"abs(x) + abs(y)", {"x + 2*y == 1"}, {{"x", 3}, {"y", 3}}, converged, 0.5},
       {"-x - 2*y", {"abs(x) + abs(y) <= 1"}, {{"x", 3}, {"y", 3}}, converged, -2},
@@ -127,7 +127,9 @@ TEST(Constrained, TakesAnInfiniteSlopeOnABound) {
   Options options{.bounds = {{"x", {.low = 0}}, {"y", {.low = 0}}}};
   const Values start{{"x", 0}, {"y", 1}};
   options.subject_to = {"sqrt(x) + sqrt(y) >= 1"};
-  EXPECT_NEAR(minimize("x + y", start, options).objective, 0.5, 1e-10);
+  const Result outside = minimize("x + y", start, options);
+  EXPECT_TRUE(outside.converged()) << outside;
+  EXPECT_NEAR(outside.objective, 0.5, 1e-10);
   options.subject_to = {"sqrt(x) + sqrt(y) <= 1"};
   const Result result = minimize("x + y", start, options);
   EXPECT_TRUE(result.converged() && result.objective == 0) << result;
@@ -149,6 +151,33 @@ TEST(Constrained, ListsOnlyFeasibleMinimaInAGlobalSearch) {
   EXPECT_NEAR(result["x"], 3.585, 1e-3);
   EXPECT_GT(result.minima.size(), 3);
   for (const Minimum& minimum : result.minima) EXPECT_GT(std::abs(minimum.parameters[0]), 2.999999);
+}
+
+TEST(Constrained, DoesNotRestBesideADipThatATinyStartHides) {
+  int solved = 0;
+  for (const double y : {1e-12, 1e-13, 1e-14, 1e-15}) {
+    const Result result =
+        minimize("(x - 1)^2 - y^4 + y^6 + 1", {{"x", 2}, {"y", y}}, subject_to({"x <= 5"}));
+    if (!result.converged()) continue;
+    ++solved;
+    EXPECT_NEAR(result.objective, 23.0 / 27, 1e-10) << y;
+  }
+  EXPECT_GE(solved, 2);
+}
+
+// It may come to rest beside the crossing, where y^4 is level to rounding.
+TEST(Constrained, PassesTheCrossingOfTwoBranches) {
+  for (const char* other : {"w^2", "100*(w - 1)^2"}) {
+    for (const double x : {-0.3, -1.0, -2.0}) {
+      for (const double y : {-2.0, -3.0})
+        expect_ending(
+            {std::string(other) + " + 0.47*z + 0.85*exp(z/2) - 1.07*x + (x^4 + y^4 + z^4)/10",
+             {"1.88*x*y - 0.61*x^2 >= 0"},
+             {{"x", x}, {"y", y}, {"z", -2}, {"w", 0}},
+             Status::converged,
+             -1.000106522});
+    }
+  }
 }
 
 TEST(Constrained, PricesALimitAtZeroThatOnlyRoundingBreaks) {
@@ -200,7 +229,7 @@ TEST(Constrained, RefusesWhatItCannotMean) {
   for (const auto& [text, message] : std::map<std::string, std::string>{
            {"x + y", "no right side"},
            {"x != 1", "!="},
-           {"x < 0 or x > 1", "or"},
+           {"x < 0 or x > 1", "there is no 'or'"},
            {"x[k] >= 0", "for i ="},
            {"z >= 0", "z has elements"},
        }) {

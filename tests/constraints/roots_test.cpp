@@ -34,6 +34,20 @@ TEST(Solve, FindsALineOfRootsThatEndsWithItsDomain) {
   EXPECT_TRUE(result.converged()) << result;
 }
 
+TEST(Solve, TellsWhatOnlyFloatingPointMeetsFromWhatIsMet) {
+  for (const char* equations :
+       {"tanh(x) >= 1", "exp(-x) <= 0", "tanh(x) = 1; abs(y) = 1", "exp(-(x - 100)^2) = 0; x >= 0",
+        "x >= 2e-15; x <= 1e-15", "x*y = -1e-30; x = y"})
+    EXPECT_FALSE(solve(equations).converged()) << equations;
+  EXPECT_FALSE(solve("tanh(x) = 1", {}, {.bounds = {{"x", {0, 50}}}}).converged());
+  for (const char* equations :
+       {"x = exp(-y); y >= 40", "x = tanh(y); y >= 30", "tanh(x) <= 1; x >= 30",
+        "exp(-x) >= 0; x >= 800", "x^30 = 0", "sin(x)^2 + cos(x)^2 = 1; x = 2"})
+    EXPECT_TRUE(solve(equations).converged()) << equations;
+  const Result beside_pole = solve("1/(x - 1) <= 2; x >= 1", {{"x", 0}});
+  EXPECT_TRUE(!beside_pole.converged() || beside_pole["x"] >= 1.5) << beside_pole;
+}
+
 TEST(Solve, TakesNoUnderflowForARoot) {
   for (const double start : {1e5, 1.0, 0.01})
     EXPECT_EQ(solve("exp(-1/x^2) = 0", {{"x", start}}).status, Status::infeasible) << start;

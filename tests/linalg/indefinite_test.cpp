@@ -26,6 +26,25 @@ TEST(IndefiniteFactor, SolvesAndCountsNegativeEigenvaluesAsTheDenseMatrixDoes) {
   }
 }
 
+TEST(IndefiniteFactor, StaysValidWhileAnotherGrowsTheirCommonLayout) {
+  constexpr SparseIndex kRowCount = 60;
+  const Triplets diagonal = diagonal_matrix(Vector::LinSpaced(kRowCount, 1, 2));
+  Triplets coupled = diagonal;
+  for (SparseIndex i = 7; i < kRowCount; ++i) coupled.push_back({i, i - 7, 0.3});
+  const auto layout = std::make_shared<CommonLayout>();
+  IndefiniteFactor first(layout);
+  IndefiniteFactor second(layout);
+  const Vector right = Vector::LinSpaced(kRowCount, -1, 3);
+  const auto error_with = [&](const IndefiniteFactor& factor, const Triplets& matrix) {
+    return (symmetric_times(matrix, factor.solve(right)) - right).norm();
+  };
+  ASSERT_EQ(first.factor(kRowCount, diagonal), 0);
+  ASSERT_EQ(second.factor(kRowCount, coupled), 0);
+  EXPECT_LT(error_with(first, diagonal), 1e-13);
+  ASSERT_EQ(first.factor(kRowCount, diagonal), 0);
+  EXPECT_LT(error_with(first, diagonal) + error_with(second, coupled), 1e-13);
+}
+
 TEST(IndefiniteFactor, RefusesASingularMatrix) {
   EXPECT_EQ(IndefiniteFactor(std::make_shared<CommonLayout>())
                 .factor(2, {{0, 0, 1}, {1, 0, 2}, {1, 1, 4}}),

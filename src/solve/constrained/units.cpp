@@ -3,8 +3,6 @@
 namespace talweg {
 namespace {
 
-/// What a constraint may miss by. The last step is itself rounded, and through a matrix.
-constexpr double kMissOverNoise = 100;
 /// The most that is allowed on top of that for terms that stand for zero. Beside a pole, as of 1/x,
 /// the terms are huge too.
 constexpr double kMostForZero = 1e-8;
@@ -207,20 +205,37 @@ Vector Units::tolerances(const Point& point) const {
   }
   return kMissOverNoise * at.noise + (kShareOfUnit * constraints.cwiseMin(usual_terms))
                                          .cwiseMin(kOverTerms * terms)
-                                         .cwiseMin(kMostForZero);
+                                         .cwiseMin(kMostForZero)
+                                         .cwiseMax(kUnderflow);
 }
 
-bool are_met_exactly(const Constraints& constraints, const ConstraintValues& at) {
-  return (constraints.violations(at.values).array().abs() <= kMissOverNoise * at.noise.array())
-      .all();
+Eigen::ArrayX<bool> met_exactly(const Constraints& constraints, const ConstraintValues& at) {
+  const Eigen::ArrayXd violations = constraints.violations(at.values).cwiseAbs();
+  return violations <= kMissOverNoise * at.noise.array() + kUnderflow && violations < kInfinity;
+}
+
+std::optional<Vector> met_with_zeros(const Constraints& constraints, const Box& box, Point point,
+                                     const Units& units) {
+  constexpr double kNearZero = 1e-6;  // Of its size. x^2 <= 0 is met to the root of the rounding.
+  constexpr int kMostRounds = 4;      // A variable that is set to zero may break another row.
+  const Vector limits = kNearZero * units.sizes_for_zero(point.x);
+  for (int round = 0; round < kMostRounds; ++round) {
+    const Eigen::ArrayX<bool> is_met = met_exactly(constraints, point.constraints);
+    if (is_met.all()) return std::move(point.x);
+    for (const auto& [row, i, slope] : point.constraints.slopes) {
+      if (!is_met(row) && std::abs(point.x(i)) < limits(i)) point.x(i) = 0;
+    }
+    point.x = box.project(std::move(point.x));
+    point.constraints = constraints.values_and_slopes(point.x, box);
+  }
+  return std::nullopt;
 }
 
 bool is_feasible(const Evaluator& evaluator, const Point& point) {
   const ConstraintValues& at = point.constraints;
   const Eigen::ArrayXd violations = evaluator.constraints().violations(at.values).cwiseAbs();
-  if ((violations == 0).all()) return true;
-  // The units take as long as an evaluation, and seldom decide.
-  if (are_met_exactly(evaluator.constraints(), at)) return true;
+  // The units take as long as an evaluation, and decide only between the limits of `tolerances`.
+  if ((violations == 0).all() || met_exactly(evaluator.constraints(), at).all()) return true;
   if ((violations > kMissOverNoise * at.noise.array() + kMostForZero).any()) return false;
   return (violations <= Units(evaluator, point).tolerances(point).array()).all();
 }

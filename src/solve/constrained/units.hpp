@@ -7,6 +7,9 @@
 
 namespace talweg {
 
+/// What a constraint may miss by. The last step is itself rounded, and through a matrix.
+inline constexpr double kMissOverNoise = 100;
+
 struct Units {
   /// The point needs only its constraints. `hessian` is of the Lagrangian, and may be empty.
   Units(const Evaluator& evaluator, const Point& point, const Triplets& hessian = {});
@@ -39,7 +42,12 @@ struct Units {
 /// Whether each constraint is met, but for rounding.
 bool is_feasible(const Evaluator& evaluator, const Point& point);
 
-/// The same, with no allowance for terms that may stand for zero.
-bool are_met_exactly(const Constraints& constraints, const ConstraintValues& at);
+/// Which are met with no allowance for terms that may stand for zero.
+Eigen::ArrayX<bool> met_exactly(const Constraints& constraints, const ConstraintValues& at);
+
+/// The point, with zero for each variable that has to stand for it, if all are then met exactly.
+/// x = -1e-27 meets x >= 0 in that way, but cannot then meet 1/x <= 2 by its sign.
+std::optional<Vector> met_with_zeros(const Constraints& constraints, const Box& box, Point point,
+                                     const Units& units);
 
 }  // namespace talweg

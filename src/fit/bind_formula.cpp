@@ -44,6 +44,37 @@ void refuse_hiding(const Formula& formula, std::string_view text, const Header& 
   }
 }
 
+void check_equations(const Formula& formula, std::string_view text, const BoundNames& bound,
+                     const Header& header) {
+  const EquationPlaces& places = formula.equations.value();
+  const auto names_in = [&](NodeId root) {
+    return leaves_of(formula.graph, {&root, 1}, Op::parameter);
+  };
+  const std::vector<std::size_t> inputs = names_in(places.list);
+  for (const std::size_t i : names_in(places.time)) {
+    const std::string name = quoted_text(formula.names[i].text);
+    if (!bound[i]) {
+      fail_at(text, places.time_offset,
+              fmt::format("the time must be a column, and {} has none called {}; its columns are "
+                          "{}. Name one after the d, or define the time, as in t = $1",
+                          header.description(), name, listed(header.names())));
+    }
+    if (std::ranges::binary_search(inputs, i)) {
+      fail_at(text, places.time_offset,
+              fmt::format("the time is defined from {0}, so the equations must use the time and "
+                          "not {0}",
+                          name));
+    }
+  }
+  for (const std::size_t i : names_in(places.initial_time)) {
+    if (bound[i]) continue;
+    fail_at(text, places.initial_offset,
+            fmt::format("the initial time must be a number or a column, and {} is neither; to fit "
+                        "a delay, switch the rate on, as in if(t < lag, 0, -k*C)",
+                        quoted_text(formula.names[i].text)));
+  }
+}
+
 /// An index that is no column is a label, as in a[W1] beside a[well].
 IndexedNames find_indexed(const Formula& formula, std::string_view text, const BoundNames& bound,
                           const Header& header) {
@@ -136,6 +167,7 @@ IndexedNames bind_formula(Formula parsed, const FitOptions& options, ColumnReque
     parsed = parse_model(model.formula, is_declared);
   refuse_hiding(parsed, model.formula, header);
   const BoundNames bound = bind_names(parsed, header, claimed);
+  if (parsed.equations) check_equations(parsed, model.formula, bound, header);
   refuse_slips(parsed, is_declared, header.names());
   IndexedNames indexed = find_indexed(parsed, model.formula, bound, header);
   refuse_unread_elements(parsed, model.formula, indexed);

@@ -23,6 +23,9 @@ void refuse_what_has_no_shift(const Dataset& data, const FitOptions& options) {
             "{} is for one response without a distribution; otherwise give the predictor a line of "
             "its own, as in y ~ a*u[$0] + b; x ~ normal(u[$0], 0.1)",
             sigma_x);
+  refuse_if(model.graph.equations != nullptr,
+            "{} cannot be combined with differential equations, whose times must be known",
+            sigma_x);
   refuse_if(options.solver.batch.has_value(), "{} cannot be combined with {}", sigma_x, batch);
   refuse_if(data.table.team != nullptr || data.table.columns.front().values.file(),
             "{} has an unknown for each row, and so needs the rows in the memory of one process",

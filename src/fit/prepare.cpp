@@ -41,7 +41,8 @@ void compute_data_terms(Dataset& data) {
   data.model.rewrite([&](NodeId id, const Node& node) -> std::optional<NodeId> {
     const Node exponent = graph[node.arguments[1]];
     const bool whole = exponent.op == Op::constant && exponent.value == std::round(exponent.value);
-    const bool costly = node.op >= Op::sqrt || (node.op == Op::pow && !whole);
+    const bool costly =
+        node.op == Op::solution || node.op >= Op::sqrt || (node.op == Op::pow && !whole);
     if (!costly || node.uses_parameters || budget == 0) return std::nullopt;
     --budget;
     return add_computed_column(data, id);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "formula/expr.hpp"
+#include "formula/ode_system.hpp"
 
 namespace talweg {
 namespace {
@@ -20,15 +21,24 @@ std::vector<NodeId> adjoints_of(Graph& graph, NodeId root) {
   for (const NodeId id : order) {
     const Node node = graph[id];
     if (adjoints[id] == zero) continue;
+    const auto pass_on = [&](NodeId operand, NodeId slope) {
+      const NodeId share = graph.apply(Op::chain, adjoints[id], slope);
+      adjoints[operand] = graph.apply(Op::add, adjoints[operand], share);
+    };
+    if (node.op == Op::solution) {
+      const std::vector<NodeId> inputs = inputs_of(graph, id);
+      for (std::size_t k = 0; k < inputs.size(); ++k) {
+        if (graph[inputs[k]].uses_parameters) pass_on(inputs[k], slope_by_input(graph, id, k));
+      }
+      continue;
+    }
     const Expr a{&graph, node.arguments[0]};
     const Expr b{&graph, node.arguments[1]};
     const Expr c{&graph, node.arguments[2]};
     for (int which = 0; which < std::ssize(node.operands()); ++which) {
       const NodeId operand = node.arguments[which];
       if (!graph[operand].uses_parameters) continue;
-      const Expr slope = detail::partial(node.op, which, a, b, c, Expr{&graph, id});
-      const NodeId share = graph.apply(Op::chain, adjoints[id], slope.id);
-      adjoints[operand] = graph.apply(Op::add, adjoints[operand], share);
+      pass_on(operand, detail::partial(node.op, which, a, b, c, Expr{&graph, id}).id);
     }
   }
   return adjoints;

@@ -84,6 +84,27 @@ Expansion::Defined& Expansion::define(const Statement& statement) {
   return entry->second;
 }
 
+void Expansion::define_as(const std::string& name, const Statement& statement, NodeId value) {
+  const Defined defined{.name = name, .statement = &statement, .value = Complex{value}};
+  if (const auto [known, is_new] = values_.emplace(name, defined); !is_new) {
+    fail_at(text_, known->second.statement->offset,
+            fmt::format("{} has an equation, and so cannot be defined too; its initial value is "
+                        "written {}(0) = ...",
+                        quoted_text(name), printable(name)));
+  }
+}
+
+void Expansion::rewrite_values(const Graph::Rule& rule) {
+  std::vector<NodeId*> places;
+  for (auto& [name, defined] : values_) {
+    auto* const number = defined.value ? std::get_if<Complex>(&*defined.value) : nullptr;
+    if (number == nullptr) continue;
+    places.push_back(&number->re);
+    if (number->im) places.push_back(&*number->im);
+  }
+  graph_.rewrite_in_place(places, rule);
+}
+
 Value Expansion::evaluate(const Expression& expression) { return run(expression); }
 
 Value Expansion::evaluate(Defined& defined) {
@@ -381,11 +402,16 @@ void Expansion::fail_unknown_function(const Postfix& call) const {
   if (call.text == "sum") fail(call, "a sum is written as sum(i = 1:3, a[i]*x^i)");
   if (call.text == "exponential")
     fail(call, "the exponential distribution is weibull(1, mean), and the function is exp");
+  const std::string name = normalized(call.text);
+  const auto defined = values_.find(name);
+  if (defined != values_.end() && !is_head(*defined->second.statement))
+    fail(call, fmt::format("a state stands for its value at each row's time, so write {} alone; "
+                           "for a product, put '*' before the bracket",
+                           printable(name)));
   std::vector<std::string> own;
   for (const auto& entry : functions_) own.push_back(entry.first);
-  const auto suggestion = values_.contains(normalized(call.text))
-                              ? std::nullopt
-                              : suggested_function(call.text, std::move(own));
+  const auto suggestion =
+      defined != values_.end() ? std::nullopt : suggested_function(call.text, std::move(own));
   const std::string advice = suggestion ? fmt::format("did you mean {}?", printable(*suggestion))
                                         : "for a product, put '*' before the bracket";
   fail(call, fmt::format("there is no function {}; {}", quoted_text(call.text), advice));

@@ -35,6 +35,11 @@ class Expansion {
   /// Returns what each equation among the statements defines, in order. They must outlive this.
   std::vector<Defined*> define_all(std::span<const Statement> statements);
 
+  /// Gives a name a value of the caller's. `statement` is for messages, and must outlive this.
+  void define_as(const std::string& name, const Statement& statement, NodeId value);
+  /// Changes the values that definitions have so far, as Graph::rewrite does.
+  void rewrite_values(const Graph::Rule& rule);
+
   Value evaluate(const Expression& expression);
   /// Each argument of a function stands for the variable of its own name.
   Value evaluate(Defined& defined);

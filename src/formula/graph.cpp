@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formula/ode_system.hpp"
 #include "support/random.hpp"
 
 namespace talweg {
@@ -75,7 +76,7 @@ NodeId Graph::apply(Op op, NodeId a, NodeId b, NodeId c) {
     node.uses_parameters |= nodes_[operand].uses_parameters;
     node.uses_columns |= nodes_[operand].uses_columns;
   }
-  if (!node.uses_parameters && !node.uses_columns) {
+  if (!node.uses_parameters && !node.uses_columns && op != Op::list && op != Op::solution) {
     return constant(detail::apply(op, nodes_[a].value, nodes_[b].value, nodes_[c].value));
   }
   if (const auto simpler = simplified(op, a, b, c)) return *simpler;
@@ -173,8 +174,16 @@ std::vector<NodeId> Graph::rewrite(std::span<const NodeId> roots, const Rule& ru
   return rebuilt;
 }
 
+void Graph::rewrite_in_place(std::span<NodeId* const> roots, const Rule& rule) {
+  std::vector<NodeId> ids(roots.size());
+  std::ranges::transform(roots, ids.begin(), [](const NodeId* root) { return *root; });
+  ids = rewrite(ids, rule);
+  for (std::size_t k = 0; k < ids.size(); ++k) *roots[k] = ids[k];
+}
+
 std::vector<NodeId> Graph::copy_from(const Graph& other, std::span<const NodeId> roots,
                                      const std::function<NodeId(const Node&)>& leaf) {
+  if (other.equations) equations = other.equations;
   std::vector<NodeId> copies(other.size());
   for (const NodeId id : other.reachable(roots)) {
     const Node node = other[id];
@@ -208,6 +217,7 @@ bool may_have_kinks(const Graph& graph, std::span<const NodeId> roots) {
       case Op::mod:
       case Op::atan2:
       case Op::sqrt: return node.uses_parameters;
+      case Op::solution: return has_moving_switch(graph, id);
       case Op::select: return graph[node.arguments[0]].uses_parameters;
       case Op::pow: {
         const Node exponent = graph[node.arguments[1]];

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -30,8 +31,16 @@ struct Node {
   }
 };
 
+struct OdeSystem;
+
 class Graph {
  public:
+  Graph() = default;
+  /// With all the nodes of another, which keep their ids.
+  explicit Graph(std::span<const Node> nodes) {
+    for (const Node& node : nodes) intern(node);
+  }
+
   NodeId constant(double value);
   NodeId parameter(std::size_t index);
   NodeId column(std::size_t index);
@@ -54,6 +63,7 @@ class Graph {
   /// The roots, rebuilt from the leaves up under `rule`.
   std::vector<NodeId> rewrite(std::span<const NodeId> roots, const Rule& rule);
   NodeId rewrite(NodeId root, const Rule& rule) { return rewrite({&root, 1}, rule).front(); }
+  void rewrite_in_place(std::span<NodeId* const> roots, const Rule& rule);
 
   /// A copy of another graph's expression, with `leaf` for each of its parameters and columns.
   std::vector<NodeId> copy_from(const Graph& other, std::span<const NodeId> roots,
@@ -66,6 +76,9 @@ class Graph {
   /// Parameters whose values differ from row to row, each with the column that a program reads it
   /// from. To all else they are parameters like any other.
   std::map<std::size_t, std::size_t> gathered;
+
+  /// What its Op::solution nodes solve, if it has any.
+  std::shared_ptr<const OdeSystem> equations;
 
  private:
   NodeId intern(const Node& node);

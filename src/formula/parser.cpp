@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "formula/equations.hpp"
 #include "formula/expansion.hpp"
 #include "formula/lexer.hpp"
 #include "formula/structure.hpp"
@@ -31,11 +32,17 @@ class ModelReader {
     for (const Statement& statement : statements_) {
       if (statement.kind == StatementKind::expression) fail_without_response(statement);
     }
+    const Statement last = statements_.back();
+    const EquationReader equations(text_, statements_);
     const std::vector<Expansion::Defined*> definitions = expansion_.define_all(statements_);
-    for (const Statement& statement : statements_) {
-      if (statement.kind == StatementKind::observation) observe(statement);
+    if (!equations.empty()) equations.define_states(expansion_, formula_);
+    for (Statement& statement : statements_) {
+      if (statement.kind != StatementKind::observation) continue;
+      equations.read_states_as_columns(statement.left);
+      observe(statement);
     }
-    if (formula_.observations.empty()) fail_without_response(statements_.back());
+    if (formula_.observations.empty()) fail_without_response(last);
+    if (formula_.equations) require_observed_state();
     mark_responses();
     list_definitions(definitions);
     expansion_.refuse_doubtful_e();
@@ -45,9 +52,28 @@ class ModelReader {
  private:
   [[noreturn]] void fail_without_response(const Statement& statement) const {
     const bool is_equation = statement.kind == StatementKind::equation;
+    if (formula_.equations) {
+      fail_at(text_, statement.offset,
+              fmt::format("the equations need a line that says what was measured, as in y ~ {}",
+                          printable(formula_.graph.equations->states.front())));
+    }
     fail_at(text_, is_equation ? statement.sign_offset : statement.offset,
             is_equation ? "beside definitions, a response is written with '~', as in y ~ a*x + b"
                         : "a model needs a response, as in y ~ a*x + b");
+  }
+
+  void require_observed_state() const {
+    bool is_observed = false;
+    for (const Observation& line : formula_.observations) {
+      if (!solutions_in(formula_.graph, {&line.response, 1}).empty()) {
+        fail_at(text_, line.offset,
+                "a state goes right of '~', and the column that measures it left, as in conc ~ C");
+      }
+      is_observed |= !solutions_in(formula_.graph, line.distribution.all_arguments()).empty();
+    }
+    if (!is_observed)
+      fail_at(text_, formula_.observations.front().offset,
+              "no '~' line uses a state of the equations");
   }
 
   void observe(const Statement& statement) {

@@ -81,6 +81,15 @@ struct Subscripted {
   std::vector<NodeId> indices;
 };
 
+/// Of the differential equations in a formula's graph.
+struct EquationPlaces {
+  NodeId list = 0;  ///< Of the inputs.
+  NodeId time = 0;
+  NodeId initial_time = 0;
+  std::size_t time_offset = 0;
+  std::size_t initial_offset = 0;
+};
+
 /// Name i is the graph's parameter i; a fit later turns some of them into columns. The graph's
 /// column k is the cell of text comparison k, less the number that stands for its text.
 struct Formula {
@@ -92,6 +101,7 @@ struct Formula {
   NodeId expression = 0;            ///< Unless it is a model.
   std::vector<Observation> observations;
   std::vector<Definition> definitions;
+  std::optional<EquationPlaces> equations;
 
   /// Only from parse_with_long_sums. These two say what some of the names stand for.
   std::map<std::size_t, LongSum> long_sums;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "kernel/ode/row_solver.hpp"
 #include "kernel/simd.hpp"
 #include "support/parallel.hpp"
 
@@ -41,7 +42,8 @@ BlockRunner::Scratch& BlockRunner::thread_scratch() {
 BlockRunner::BlockRunner(const Program& program, const Rows& rows, std::span<const double> scalars)
     : program_(program),
       rows_(rows),
-      scratch_(thread_scratch()),
+      scalars_(scalars),
+      scratch_(program.solvers.empty() ? thread_scratch() : own_scratch_),
       block_rows_(rows_per_block(program, rows.count)),
       prefetcher_(program.row_steps.size()) {
   constexpr std::size_t kVector = simd::kWidestVector;
@@ -65,13 +67,35 @@ BlockRunner::BlockRunner(const Program& program, const Rows& rows, std::span<con
   }
 }
 
-void BlockRunner::read_window(std::size_t begin, std::size_t end) {
+void BlockRunner::move_window(std::size_t begin, std::size_t end) {
   window_begin_ = begin;
   window_end_ = std::min(end, begin + kChunkRows);
+  if (!rows_.in_memory()) read_window();
+  if (!program_.solvers.empty()) solve_window();
+}
+
+void BlockRunner::read_window() {
   scratch_.window.resize(program_.columns.size() * kChunkRows + simd::kWidestBatch);
   for (std::size_t k = 0; k < program_.columns.size(); ++k) {
     rows_.stored[program_.columns[k].index]->read(
-        rows_.first_stored + begin, {&scratch_.window[k * kChunkRows], window_end_ - begin});
+        rows_.first_stored + window_begin_,
+        {&scratch_.window[k * kChunkRows], window_end_ - window_begin_});
+  }
+}
+
+void BlockRunner::solve_window() {
+  std::vector<double> parameters;
+  for (const auto& [index, target] : program_.parameters) {
+    parameters.resize(std::max<std::size_t>(parameters.size(), index + 1));
+    parameters[index] = scalars_[target];
+  }
+  const Rows rows = rows_.slice(window_begin_, window_end_ - window_begin_);
+  solved_stride_ = simd::padded(rows.count);
+  std::size_t first = 0;
+  for (const auto& solver : program_.solvers) {
+    scratch_.solved.resize(first + solver->request().parts.size() * solved_stride_);
+    solver->solve(rows, parameters, &scratch_.solved[first], solved_stride_);
+    first = scratch_.solved.size();
   }
 }
 
@@ -94,8 +118,9 @@ void BlockRunner::aim_prefetcher(std::size_t begin) {
 std::size_t BlockRunner::run(std::size_t begin, std::size_t end) {
   const std::size_t count = std::min(block_rows_, end - begin);
   const bool overruns = begin + simd::padded(count) > rows_.count;
-  if (!rows_.in_memory() && (begin < window_begin_ || begin + count > window_end_))
-    read_window(begin, end);
+  if (begin < window_begin_ || begin + count > window_end_) move_window(begin, end);
+  for (const auto& [index, target] : program_.solved)
+    scratch_.registers[target] = &scratch_.solved[index * solved_stride_ + begin - window_begin_];
   double* copy = staging_;
   for (std::size_t k = 0; k < program_.columns.size(); ++k) {
     const double* source = column_at(k, begin);

@@ -13,7 +13,8 @@ namespace talweg {
 /// Rows that one thread takes at a time. Sums are grouped by these, whatever the threads.
 inline constexpr std::size_t kChunkRows = 4096;
 
-/// It borrows its thread's scratch space, so a thread may use only one at a time.
+/// Unless its program has solvers, it borrows its thread's scratch space, so a thread may use only
+/// one such at a time.
 class BlockRunner {
  public:
   /// `scalars` is the result of Program::scalars, and must outlive the runner.
@@ -38,22 +39,28 @@ class BlockRunner {
     std::vector<const double*> cores;
     std::vector<const double*> next_block;
     std::vector<double> window;  ///< A chunk of each column, for rows that are in a file.
+    std::vector<double> solved;  ///< A chunk of each part that the solvers give.
   };
   static Scratch& thread_scratch();
 
   /// Where the program's k-th column has the row `begin`. A block of rows follows it.
   [[nodiscard]] const double* column_at(std::size_t k, std::size_t begin) const;
-  void read_window(std::size_t begin, std::size_t end);
+  void move_window(std::size_t begin, std::size_t end);
+  void read_window();
+  void solve_window();
   void aim_prefetcher(std::size_t begin);
 
   const Program& program_;
   const Rows& rows_;
+  std::span<const double> scalars_;
+  Scratch own_scratch_;
   Scratch& scratch_;
   std::size_t block_rows_;
   Prefetcher prefetcher_;
   double* staging_ = nullptr;  ///< Padded copies of the columns, for a ragged last block.
   std::size_t window_begin_ = 0;
   std::size_t window_end_ = 0;
+  std::size_t solved_stride_ = 0;
 };
 
 /// Writes every output on every row to `results`, one output after another.

@@ -4,10 +4,14 @@
 #include <limits>
 
 #include "kernel/lowering.hpp"
+#include "kernel/ode/row_solver.hpp"
 #include "kernel/schedule.hpp"
 
 namespace talweg {
 namespace {
+
+/// Past those of any table.
+constexpr std::uint32_t kFirstSolvedColumn = 1U << 30;
 
 template <class T>
 void interpret(std::span<const Instruction> steps, std::span<T> registers) {
@@ -72,10 +76,14 @@ class Assembler {
   }
 
   void place_columns() {
-    for (const NodeId id : order_) {
-      if (graph_[id].op != Op::column) continue;
-      register_of_[id] = program_.register_count++;
-      program_.columns.push_back({graph_[id].index, register_of_[id]});
+    for (const bool is_solved : {false, true}) {
+      for (const NodeId id : order_) {
+        const Node node = graph_[id];
+        if (node.op != Op::column || (node.index >= kFirstSolvedColumn) != is_solved) continue;
+        register_of_[id] = program_.register_count++;
+        (is_solved ? program_.solved : program_.columns)
+            .push_back({node.index % kFirstSolvedColumn, register_of_[id]});
+      }
     }
   }
 
@@ -124,9 +132,10 @@ class Assembler {
 
 Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form) {
   const NodeId one = graph.constant(1);
-  const std::vector<NodeId> expanded = graph.gathered.empty()
-                                           ? expand_functions(graph, roots)
-                                           : expand_functions(graph, with_gathered(graph, roots));
+  std::vector<NodeId> expanded = graph.gathered.empty() ? std::vector(roots.begin(), roots.end())
+                                                        : with_gathered(graph, roots);
+  auto solvers = separate_solutions(graph, expanded, form, kFirstSolvedColumn);
+  expanded = expand_functions(graph, expanded);
   std::vector<Factored> results;
   if (form == Program::Form::fast) {
     results = hoist_factors(graph, expanded);
@@ -138,7 +147,14 @@ Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form)
   std::vector<NodeId> needed;
   needed.reserve(2 * results.size());
   for (const Factored& result : results) needed.insert(needed.end(), {result.scale, result.core});
-  return Assembler(graph, graph.reachable(needed)).assemble(results);
+  // A runner has only the scalars, and reads its solvers' parameters back from those.
+  for (const auto& solver : solvers) {
+    for (const Program::Input& input : solver->request().arguments.parameters)
+      needed.push_back(graph.parameter(input.index));
+  }
+  Program program = Assembler(graph, graph.reachable(needed)).assemble(results);
+  program.solvers = std::move(solvers);
+  return program;
 }
 
 template <class T>
@@ -154,6 +170,10 @@ std::vector<T> Program::scalars(std::span<const double> parameter_values) const 
   std::vector<T> registers;
   compute_scalars(parameter_values, registers);
   return registers;
+}
+
+void run_row_steps(const Program& program, std::span<double> registers) {
+  interpret(std::span(program.row_steps), registers);
 }
 
 template <class T>

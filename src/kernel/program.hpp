@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,7 @@
 namespace talweg {
 
 using Register = std::uint32_t;
+class RowSolver;
 
 /// Whether the operation takes a few machine instructions, unlike an elementary function.
 constexpr bool is_arithmetic(Op op) {
@@ -51,7 +53,7 @@ struct Instruction {
 };
 
 /// Registers are numbered in three runs: scalars (one value for all rows), then the columns that
-/// are read, then slots for intermediate rows, which are reused.
+/// are read or solved for, then slots for intermediate rows, which are reused.
 struct Program {
   enum class Form {
     exact,  ///< Does the arithmetic as written.
@@ -77,6 +79,9 @@ struct Program {
   std::vector<Instruction> row_steps;     ///< Run for each block of rows.
   std::vector<Register> broadcasts;       ///< The scalars that row steps read.
   std::vector<Output> outputs;
+  /// Of differential equations. `solved` numbers their parts, one solver after another.
+  std::vector<std::shared_ptr<const RowSolver>> solvers;
+  std::vector<Input> solved;
   Register register_count = 0;
 
   [[nodiscard]] Register scalar_count() const {
@@ -94,7 +99,11 @@ struct Program {
 
 Program compile(Graph& graph, std::span<const NodeId> roots, Program::Form form);
 
-/// Runs the row steps on one row, without vectors. `registers` begins with Program::scalars.
+/// Runs the row steps without vectors, on registers that hold the scalars and one row.
+void run_row_steps(const Program& program, std::span<double> registers);
+
+/// The same on one of the rows, for a program without solvers. `registers` begins with
+/// Program::scalars.
 template <class T>
 void run_row(const Program& program, const Rows& rows, std::size_t row, std::vector<T>& registers);
 

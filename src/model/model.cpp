@@ -27,10 +27,7 @@ void Model::rewrite(const Graph::Rule& rule) {
     });
   }
   for (Derived& quantity : derived) places.push_back(&quantity.value);
-  std::vector<NodeId> roots(places.size());
-  std::ranges::transform(places, roots.begin(), [](const NodeId* place) { return *place; });
-  roots = graph.rewrite(roots, rule);
-  for (std::size_t k = 0; k < roots.size(); ++k) *places[k] = roots[k];
+  graph.rewrite_in_place(places, rule);
 }
 
 Expr by_response(const Model& model, Graph& graph,

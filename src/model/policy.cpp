@@ -15,7 +15,8 @@ double standard_errors_left(const PolicyInputs& problem) {
   // A function's own rounding is unknown, and central differences keep about ten digits.
   constexpr double kOfSuppliedSlopes = 1e-10;
   constexpr double kOfDifferences = 1e-7;
-  if (problem.is_one_of_many || problem.rows >= kManyRows) return kWithoutMeaning;
+  if (problem.is_one_of_many || problem.has_equations || problem.rows >= kManyRows)
+    return kWithoutMeaning;
   if (problem.slope_source == SlopeSource::formula) return 0;
   return problem.slope_source == SlopeSource::supplied ? kOfSuppliedSlopes : kOfDifferences;
 }
@@ -45,7 +46,8 @@ Policy choose_policy(const PolicyInputs& problem) {
   // Only a formula can be read for starting values, or run on a copy of some rows.
   const bool is_formula = problem.slope_source == SlopeSource::formula;
   return {.standard_errors_left = standard_errors_left(problem),
-          .spares_probes = problem.is_one_of_many || !is_formula || problem.rows >= kCostlyRows,
+          .spares_probes = problem.is_one_of_many || !is_formula || problem.has_equations ||
+                           problem.rows >= kCostlyRows,
           .search_rows =
               is_formula ? std::max(kSearchRows, kSearchRowsPerParameter * problem.parameters) : 0,
           .early_rows = is_formula ? early_rows(problem) : 0};

@@ -49,6 +49,7 @@ struct PolicyInputs {
   std::size_t rows;
   std::size_t parameters;
   SlopeSource slope_source = SlopeSource::formula;
+  bool has_equations = false;   ///< Differential ones, which make each pass costly.
   bool is_one_of_many = false;  ///< A series of `fit_many`.
   /// The method and the steps are left to us, one step will not do, and a sample has the same
   /// minimum, which under a penalty or with labels it has not.

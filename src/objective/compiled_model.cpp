@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formula/differentiate.hpp"
+#include "formula/ode_system.hpp"
 #include "model/indexing.hpp"
 
 namespace talweg {
@@ -39,6 +40,7 @@ std::vector<std::size_t> inputs_of_row(const Model& model) {
 CompiledModel::CompiledModel(const Model& model, Graph graph, const LossTerms& terms,
                              const std::vector<bool>& varied)
     : graph_(std::move(graph)),
+      equations_(graph_.equations),
       terms_(terms),
       slope_source_(model.slope_source()),
       has_hessian_(!model.function && !model.predictor_errors),
@@ -77,6 +79,21 @@ const Program& CompiledModel::rounding() const {
     const NodeId bound =
         graph_.apply(Op::chain, terms_.weight, rounding_sensitivity(graph_, terms_.predictor));
     return compile(graph_, {&bound, 1}, Program::Form::exact);
+  });
+}
+
+const Program& CompiledModel::integration_error() const {
+  return integration_error_.get(graph_mutex_, [this] {
+    const NodeId coarse =
+        graph_.rewrite(terms_.predictor, [&](NodeId id, const Node& node) -> std::optional<NodeId> {
+          if (node.op != Op::solution) return std::nullopt;
+          SolutionPart part = part_of(graph_, id);
+          part.is_coarse = true;
+          return with_part(graph_, id, part);
+        });
+    const NodeId error = graph_.apply(Op::chain, terms_.weight,
+                                      graph_.apply(Op::subtract, coarse, terms_.predictor));
+    return compile(graph_, {&error, 1}, Program::Form::exact);
   });
 }
 

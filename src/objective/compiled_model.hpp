@@ -66,6 +66,10 @@ class CompiledModel {
   [[nodiscard]] const Program& magnitude() const { return magnitude_; }
   /// Its output bounds the rounding error of a row's residual, in units of epsilon.
   [[nodiscard]] const Program& rounding() const;
+  /// Null without differential equations.
+  [[nodiscard]] const OdeSystem* equations() const { return equations_.get(); }
+  /// Its output is the error of a row's residual in the fast form of their solution.
+  [[nodiscard]] const Program& integration_error() const;
 
   [[nodiscard]] Index size() const { return std::ssize(partials_); }
   [[nodiscard]] bool is_least_squares() const { return !terms_.loss; }
@@ -83,6 +87,7 @@ class CompiledModel {
 
   mutable std::mutex graph_mutex_;
   mutable Graph graph_;
+  std::shared_ptr<const OdeSystem> equations_;
   LossTerms terms_;
   std::vector<std::size_t> variables_;
   std::vector<NodeId> partials_;
@@ -94,6 +99,7 @@ class CompiledModel {
   std::vector<Integral> integrals_;
   std::array<Lazy<Quadrature>, 3> quadratures_;
   Lazy<Program> rounding_;
+  Lazy<Program> integration_error_;
   std::array<std::array<Lazy<Pass>, 2>, 3> passes_;
   std::array<std::array<Lazy<ElementProgram>, 2>, 4> elements_;
 };

@@ -140,13 +140,13 @@ void FitObjective::set_noise_of_likelihood(Point& point, double term_sizes) {
     const double bits = point.hessian.root_diagonal().dot(point.x.cwiseAbs());
     if (std::isfinite(bits)) bits_of_deviates_ = bits;
   }
-  point.noise = kEpsilon * (4 * term_sizes + bits_of_deviates_);
+  point.noise = kEpsilon * (4 * term_sizes + integration_.widened(bits_of_deviates_, caller_.form));
 }
 
 void FitObjective::set_noise_of_residuals(Point& point) {
   // Each residual is off by about epsilon times the terms that cancel in it, and no point is
   // nearer to the minimum than the last bits of the parameters allow.
-  point.terms = term_size(point);
+  point.terms = integration_.widened(term_size(point), caller_.form);
   if (bounds_noise_) point.terms = std::max(point.terms, bounded_term_size(point.x));
   // A noisy function counts as one with terms so large that their rounding is that noise.
   point.terms = std::max(point.terms, data_.rows.noise() / kEpsilon);
@@ -189,7 +189,7 @@ double FitObjective::working_epsilon() const {
 
 bool FitObjective::raise_precision(const Point& point) {
   constexpr double kWantedAccuracy = 1e-11;  // NIST certifies eleven digits.
-  if (calibrate(point.x)) return true;
+  if (calibrate(point)) return true;
   if (is_precise_ || data_.policy.standard_errors_left > 0 || !point.has(Need::factor))
     return false;
   const Program& program = model_.pass(Order::first, caller_.form).program;
@@ -225,7 +225,8 @@ Vector FitObjective::batch_gradient(const Vector& x, std::span<const std::size_t
 
 /// The tails of a narrow peak underflow harmlessly; a model is saturated only if every row is.
 bool FitObjective::saturates_at(const Vector& x) {
-  if (model_.slope_source() != SlopeSource::formula) return Objective::saturates_at(x);
+  if (model_.slope_source() != SlopeSource::formula || model_.equations() != nullptr)
+    return Objective::saturates_at(x);
   const Vector inputs = model_.inputs(x, Order::first);
   constexpr std::size_t kRowsTried = 200;
   const Program& program = model_.pass(Order::first, Program::Form::exact).program;

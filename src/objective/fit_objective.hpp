@@ -2,6 +2,7 @@
 #pragma once
 
 #include "objective/compiled_model.hpp"
+#include "objective/integration_error.hpp"
 #include "objective/objective.hpp"
 
 namespace talweg {
@@ -43,8 +44,11 @@ class FitObjective final : public Residuals {
   Vector batch_gradient(const Vector& x, std::span<const std::size_t> rows) override;
   void expect_sampling_noise() override { sampled_ = true; }
   bool raise_precision(const Point& point) override;
-  /// As RowSet::calibrate.
-  bool calibrate(const Vector& x) { return data_.rows.calibrate(as_span(x), /*in_trouble=*/false); }
+  /// As RowSet::calibrate, or IntegrationError::measure. The point needs only its value.
+  bool calibrate(const Point& point) {
+    return data_.rows.calibrate(as_span(point.x), /*in_trouble=*/false) ||
+           integration_.measure(point, caller_.form);
+  }
   bool bound_noise(const Point& point) override;
   [[nodiscard]] double negligible_decrease(const Point& point) const override;
   [[nodiscard]] double relative_noise() const override { return data_.rows.relative_noise(); }
@@ -72,6 +76,7 @@ class FitObjective final : public Residuals {
   const CompiledModel& model_;
   const FitRows& data_;
   CompiledModel::Caller caller_;
+  IntegrationError integration_{model_, data_.rows};
   bool ill_conditioned_ = false;
   bool is_precise_ = false;
   bool bounds_noise_ = false;

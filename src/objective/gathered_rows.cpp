@@ -68,7 +68,7 @@ ChangedRows::Changed GatheredRows::changed(const Program& program,
   const auto is_gathered = [&](const Program::Input& column) {
     return column.index >= now.rows.width();
   };
-  if (std::ranges::none_of(program.columns, is_gathered)) return now;
+  if (std::ranges::none_of(program.columns, is_gathered) && program.solvers.empty()) return now;
   const auto cells = std::make_shared<std::vector<double>>();
   now.rows = elements_.forms().front().gather(parameters, 0, count(), *cells);
   now.cells = cells;

@@ -118,10 +118,10 @@ class JointObjective final : public Residuals {
   }
 
   bool raise_precision(const Point& point) override {
-    if (!traits().gradient_is_estimated) return false;
+    if (!traits().gradient_is_estimated && model_.equations() == nullptr) return false;
     bool any = false;
     for (std::size_t g = 0; g < parts_.size(); ++g)
-      any |= parts_[g].calibrate(joint_.parameters_of(g, point.x));
+      any |= parts_[g].calibrate({.x = joint_.parameters_of(g, point.x), .value = point.value});
     return any;
   }
 

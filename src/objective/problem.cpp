@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formula/ode_system.hpp"
 #include "model/indexing.hpp"
 #include "model/options.hpp"
 #include "objective/fit_constraints.hpp"
@@ -137,6 +138,22 @@ Problem::Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_
   compiled = compile_own_loss(*this);
 }
 
+Problem::Problem(const Problem& other, std::shared_ptr<const Model> changed)
+    : model(*changed),
+      options(other.options),
+      monitor(other.monitor),
+      given(other.given),
+      box(other.box),
+      constraints(other.constraints),
+      is_shared(other.is_shared),
+      penalised(other.penalised),
+      loss_scale(other.loss_scale),
+      is_one_of_many(other.is_one_of_many),
+      squares(compile_loss(model, least_squares_terms)),
+      own_model(std::move(changed)) {
+  compiled = compile_own_loss(*this);
+}
+
 Problem Problem::with_loss_scale(double scale) const {
   Problem rescaled = *this;
   rescaled.loss_scale = scale;
@@ -152,11 +169,20 @@ Problem Problem::with_scales(std::span<const double> scales) const {
   return rescaled;
 }
 
+Problem Problem::with_rough_integration() const {
+  const auto system = std::make_shared<OdeSystem>(*model.graph.equations);
+  system->is_rough = true;
+  const auto changed = std::make_shared<Model>(model);
+  changed->graph.equations = system;
+  return {*this, changed};
+}
+
 Policy Problem::policy_for(std::size_t rows) const {
   const bool takes_one_step = compiled->is_linear() && model.form == LossForm::squares && !robust();
   return choose_policy({.rows = rows,
                         .parameters = size(),
                         .slope_source = model.slope_source(),
+                        .has_equations = model.graph.equations != nullptr,
                         .is_one_of_many = is_one_of_many,
                         .sample_may_help = is_automatic(options.solver) && !takes_one_step &&
                                            !is_penalised() && options.shared.empty() &&

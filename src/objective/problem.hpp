@@ -13,12 +13,17 @@ namespace talweg {
 struct Problem {
   /// Checks the options against the model. Throws InputError.
   Problem(const Model& fitted, const FitOptions& chosen, Monitor& shared_monitor);
+  /// With a model that has the same parameters.
+  Problem(const Problem& other, std::shared_ptr<const Model> changed);
 
   /// The same problem with this scale of its robust loss; 0 gives the squared loss.
   [[nodiscard]] Problem with_loss_scale(double scale) const;
 
   /// The same problem with each response's residuals divided by these.
   [[nodiscard]] Problem with_scales(std::span<const double> scales) const;
+
+  /// The same problem with its differential equations solved to a few digits.
+  [[nodiscard]] Problem with_rough_integration() const;
 
   [[nodiscard]] std::size_t size() const { return model.parameters.size(); }
   [[nodiscard]] std::optional<RobustLoss> robust() const { return robust_loss(options.loss); }

@@ -18,6 +18,8 @@ class SparseFitObjective : public Residuals {
     return negligible_decrease_of_fit(model_, point, row_count(), data_.policy, blur_, kEpsilon);
   }
 
+  bool raise_precision(const Point& point) final { return integration_.measure(point, form_); }
+
   bool bound_noise(const Point& point) final {
     if (model_.slope_source() != SlopeSource::formula) return !std::exchange(blur_.may_jump, true);
     if (least_terms_ > 0 || model_.is_general()) return false;
@@ -31,6 +33,8 @@ class SparseFitObjective : public Residuals {
   /// The sums are as in CompiledModel::element.
   virtual SparseSums means(const Vector& x, Need need) = 0;
   [[nodiscard]] const CompiledModel& model() const { return model_; }
+  /// That of the programs which the run uses.
+  [[nodiscard]] Program::Form& form() { return form_; }
 
  private:
   void compute(Point& point, Need need) final {
@@ -48,9 +52,9 @@ class SparseFitObjective : public Residuals {
       if (std::isfinite(effects)) effects_ = effects;
     }
     if (model_.is_general()) {
-      point.noise = kEpsilon * (4 * sums.plain(1) + effects_);
+      point.noise = kEpsilon * (4 * sums.plain(1) + integration_.widened(effects_, form_));
     } else {
-      point.terms = std::max(data_.magnitude + effects_, least_terms_);
+      point.terms = std::max(integration_.widened(data_.magnitude + effects_, form_), least_terms_);
       point.noise = noise_of_residuals(point, kEpsilon);
     }
   }
@@ -58,6 +62,8 @@ class SparseFitObjective : public Residuals {
   const CompiledModel& model_;
   const FitRows& data_;
   Blur blur_;
+  Program::Form form_ = Program::Form::fast;
+  IntegrationError integration_{model_, data_.rows};
   double effects_ = 0;  ///< Of the variables on a residual, at the last point with a curvature.
   double least_terms_ = 0;
 };
@@ -76,6 +82,7 @@ class GatheredObjective final : public SparseFitObjective {
 
   /// As for a dense fit, only if every row does.
   bool saturates_at(const Vector& x) override {
+    if (model().equations() != nullptr) return Objective::saturates_at(x);
     const ElementProgram* program = &model().element(Need::gradient, Program::Form::exact);
     return rows_.elements().count_saturated({&program, 1}, as_span(x)) == row_count();
   }
@@ -98,16 +105,15 @@ class GatheredObjective final : public SparseFitObjective {
       return all_finite(sums.plain) && all_finite(sums.gradient) &&
              (!sums.curvature || sums.curvature->is_finite());
     };
-    SparseSums sums = means_of(rows_.elements(), x, need, form_);
-    if (form_ == Program::Form::exact || is_usable(sums)) return sums;
+    SparseSums sums = means_of(rows_.elements(), x, need, form());
+    if (form() == Program::Form::exact || is_usable(sums)) return sums;
     count({.evaluations = 1});
     sums = means_of(rows_.elements(), x, need, Program::Form::exact);
-    if (is_usable(sums)) form_ = Program::Form::exact;
+    if (is_usable(sums)) form() = Program::Form::exact;
     return sums;
   }
 
   const GatheredRows& rows_;
-  Program::Form form_ = Program::Form::fast;
 };
 
 class SparseFunctionObjective final : public SparseFitObjective {

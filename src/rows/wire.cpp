@@ -4,16 +4,18 @@
 #include <cmath>
 #include <cstring>
 
+#include "kernel/ode/row_solver.hpp"
 #include "support/messages.hpp"
 
 namespace talweg::wire {
 namespace {
 
-/// Calls `visit` on each list in the program. The binding fails to compile if one is added.
+/// Calls `visit` on each list of plain data in the program. The binding fails to compile if one is
+/// added.
 template <class AnyProgram, class Visit>
 void for_each_list(AnyProgram& program, const Visit& visit) {
-  auto& [initial, parameters, columns, scalar_steps, row_steps, broadcasts, outputs, registers] =
-      program;
+  auto& [initial, parameters, columns, scalar_steps, row_steps, broadcasts, outputs, solvers,
+         solved, registers] = program;
   visit(initial);
   visit(parameters);
   visit(columns);
@@ -21,6 +23,7 @@ void for_each_list(AnyProgram& program, const Visit& visit) {
   visit(row_steps);
   visit(broadcasts);
   visit(outputs);
+  visit(solved);
 }
 
 template <class T>
@@ -32,6 +35,47 @@ template <class T>
 void fill_from(const std::string& bytes, std::vector<T>& list) {
   list.resize(bytes.size() / sizeof(T));
   if (!list.empty()) std::memcpy(list.data(), bytes.data(), bytes.size());
+}
+
+std::string pack_system(const OdeSystem& system) {
+  std::vector<Node> nodes(system.graph.size());
+  for (NodeId id = 0; id < nodes.size(); ++id) nodes[id] = system.graph[id];
+  Message message{{system.input_count, system.initial_time, system.is_rough ? 1U : 0U}};
+  message.texts = {bytes_of(nodes), bytes_of(system.rates), bytes_of(system.initial_values),
+                   bytes_of(system.switches)};
+  message.texts.insert(message.texts.end(), system.states.begin(), system.states.end());
+  return encode(message);
+}
+
+OdeSystem unpack_system(const std::string& bytes) {
+  const Message message = decode(bytes);
+  auto text = message.texts.begin();
+  std::vector<Node> nodes;
+  fill_from(*text++, nodes);
+  OdeSystem system{.graph = Graph(nodes),
+                   .input_count = message.counts[0],
+                   .initial_time = static_cast<NodeId>(message.counts[1]),
+                   .is_rough = message.counts[2] == 1};
+  fill_from(*text++, system.rates);
+  fill_from(*text++, system.initial_values);
+  fill_from(*text++, system.switches);
+  system.states.assign(text, message.texts.end());
+  return system;
+}
+
+std::string pack_solver(const RowSolver& solver) {
+  const auto& [system, arguments, parts, form] = solver.request();
+  return encode({.counts = {static_cast<std::size_t>(form)},
+                 .texts = {pack_system(*system), pack(arguments), bytes_of(parts)}});
+}
+
+RowSolver unpack_solver(const std::string& bytes) {
+  const Message message = decode(bytes);
+  RowSolver::Request request{.system = std::make_shared<OdeSystem>(unpack_system(message.texts[0])),
+                             .arguments = unpack_program(message.texts[1]),
+                             .form = static_cast<Program::Form>(message.counts[0])};
+  fill_from(message.texts[2], request.parts);
+  return RowSolver(std::move(request));
 }
 
 }  // namespace
@@ -47,6 +91,7 @@ Numbers from_bytes(const std::string& bytes) {
 std::string pack(const Program& program) {
   Message message{.counts = {program.register_count}};
   for_each_list(program, [&](const auto& list) { message.texts.push_back(bytes_of(list)); });
+  for (const auto& solver : program.solvers) message.texts.push_back(pack_solver(*solver));
   return encode(message);
 }
 
@@ -55,6 +100,8 @@ Program unpack_program(const std::string& bytes) {
   Program program{.register_count = static_cast<Register>(message.counts[0])};
   auto text = message.texts.begin();
   for_each_list(program, [&](auto& list) { fill_from(*text++, list); });
+  for (; text != message.texts.end(); ++text)
+    program.solvers.push_back(std::make_shared<RowSolver>(unpack_solver(*text)));
   return program;
 }
 

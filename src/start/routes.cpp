@@ -33,8 +33,9 @@ class RoutePlanner {
     }
   }
 
-  std::vector<ParameterRoutes> plan(const std::vector<bool>& drawn, bool others_are_known) {
-    for (std::size_t i = 0; i < drawn.size(); ++i) placed_[i] = others_are_known && !drawn[i];
+  std::vector<ParameterRoutes> plan(const std::vector<bool>& drawn,
+                                    const std::vector<bool>& known) {
+    if (!known.empty()) placed_ = known;
     std::vector<ParameterRoutes> plan;
     while (std::ssize(plan) < std::count(drawn.begin(), drawn.end(), true)) {
       mark_known();
@@ -179,8 +180,9 @@ class RoutePlanner {
 }  // namespace
 
 std::vector<ParameterRoutes> plan_routes(const Graph& graph, NodeId prediction, NodeId response,
-                                         const std::vector<bool>& drawn, bool others_are_known) {
-  return RoutePlanner(graph, prediction, response, drawn.size()).plan(drawn, others_are_known);
+                                         const std::vector<bool>& drawn,
+                                         const std::vector<bool>& known) {
+  return RoutePlanner(graph, prediction, response, drawn.size()).plan(drawn, known);
 }
 
 }  // namespace talweg

@@ -42,9 +42,9 @@ struct ParameterRoutes {
 };
 
 /// The parameters that are `drawn`, in an order in which each one's routes need only earlier ones.
-/// The others are linear and never known, unless `others_are_known`.
+/// The others are linear and never known, unless they are among the `known`.
 std::vector<ParameterRoutes> plan_routes(const Graph& graph, NodeId prediction, NodeId response,
                                          const std::vector<bool>& drawn,
-                                         bool others_are_known = false);
+                                         const std::vector<bool>& known = {});
 
 }  // namespace talweg

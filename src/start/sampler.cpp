@@ -9,6 +9,7 @@
 #include "kernel/block_runner.hpp"
 #include "rows/median.hpp"
 #include "rows/sample.hpp"
+#include "start/equation_scales.hpp"
 #include "start/nuisance.hpp"
 
 namespace talweg {
@@ -52,24 +53,31 @@ Sampler::Sampler(const Model& model, const std::vector<bool>& drawn, const Rows&
   response_ = compile(graph_, {&model.response, 1}, Program::Form::exact);
   const NodeId one = graph_.constant(1);
   const std::vector<bool> is_nuisance = nuisance_parameters(model);
+  const std::vector<bool> of_equations = parameters_of_equations(model);
   std::vector<bool> of_curve = drawn;
-  for (std::size_t i = 0; i < drawn.size(); ++i) of_curve[i] = drawn[i] && !is_nuisance[i];
-  std::vector<ParameterRoutes> plan =
-      plan_routes(model.graph, model.prediction, model.response, of_curve);
+  for (std::size_t i = 0; i < drawn.size(); ++i)
+    of_curve[i] = drawn[i] && !is_nuisance[i] && !of_equations[i];
+  const auto add = [&](std::vector<ParameterRoutes> plan, bool is_seldom_negative) {
+    for (ParameterRoutes& planned : plan) {
+      Unknown& unknown = unknowns_.emplace_back(Unknown{planned.parameter});
+      for (Route& route : planned.routes) {
+        std::vector<NodeId> siblings;
+        for (const Link& link : route.links) siblings.push_back(link.sibling.value_or(one));
+        siblings.push_back(route.beside.value_or(one));
+        const bool keeps_sign = is_seldom_negative || route.site == Site::angle;
+        unknown.ways.push_back(
+            {std::move(route), compile(graph_, siblings, Program::Form::exact), keeps_sign});
+      }
+    }
+  };
+  if (std::ranges::count(of_equations, true) > 0) {
+    const NodeId scales = scales_of_equations(model, rows, graph_);
+    add(plan_routes(graph_, scales, model.response, of_equations), true);
+  }
+  add(plan_routes(model.graph, model.prediction, model.response, of_curve, of_equations), false);
   if (model.is_general()) {
     const NodeId scales = scales_of_distributions(model, graph_);
-    std::ranges::move(
-        plan_routes(graph_, scales, model.response, is_nuisance, /*others_are_known=*/true),
-        std::back_inserter(plan));
-  }
-  for (ParameterRoutes& planned : plan) {
-    Unknown& unknown = unknowns_.emplace_back(Unknown{planned.parameter});
-    for (Route& route : planned.routes) {
-      std::vector<NodeId> siblings;
-      for (const Link& link : route.links) siblings.push_back(link.sibling.value_or(one));
-      siblings.push_back(route.beside.value_or(one));
-      unknown.ways.push_back({std::move(route), compile(graph_, siblings, Program::Form::exact)});
-    }
+    add(plan_routes(graph_, scales, model.response, is_nuisance, complement(is_nuisance)), false);
   }
 }
 
@@ -197,8 +205,8 @@ double Sampler::draw(const Way& way, const Vector& x, Random& random) const {
   const double value = random.sign() * shape(row) * draw_size(way, siblings, shape, random);
   // People write their models so that most parameters are positive.
   const double parameter = solve_for(value);
-  return parameter < 0 && random.chance(site == Site::angle ? 0.9 : 0.5) ? solve_for(-value)
-                                                                         : parameter;
+  return parameter < 0 && random.chance(way.is_seldom_negative ? 0.9 : 0.5) ? solve_for(-value)
+                                                                            : parameter;
 }
 
 void Sampler::redraw(Vector& x, const std::vector<bool>& chosen, Random& random) const {

@@ -32,7 +32,8 @@ class Sampler {
  private:
   struct Way {
     Route route;
-    Program siblings;  ///< The sibling of each link, or 1, and then `beside`.
+    Program siblings;                 ///< The sibling of each link, or 1, and then `beside`.
+    bool is_seldom_negative = false;  ///< As a frequency or a rate constant is.
     FrequencyLimits limits;
     /// In cycles over the range of the few rows in `probe_`, which may lack the first and last
     /// times.

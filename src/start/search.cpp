@@ -21,7 +21,8 @@ std::size_t wide_sample_size(const Problem& problem) {
 class Search {
  public:
   Search(const Problem& problem, const RowSet& rows, const StartSearch& request)
-      : problem_(problem),
+      : precise_(problem),
+        problem_(problem.model.graph.equations ? problem.with_rough_integration() : problem),
         rows_(rows),
         request_(request),
         random_(problem.options.solver.seed),
@@ -30,7 +31,7 @@ class Search {
         sample_(rows.take(chosen_)),
         wide_sample_(
             rows.take(stratified_sample(rows.count(), wide_sample_size(problem), random_))),
-        separable_(problem.model, *problem.squares, problem.box) {}
+        separable_(problem_.model, *problem_.squares, problem_.box) {}
 
   FoundStart run() {
     FoundStart found = search_sample(request_);
@@ -117,17 +118,22 @@ class Search {
   void make_natural(FoundStart& found) const {
     const std::size_t count =
         request_.effort == Effort::thorough ? found.minima.size() : kMostFinished;
+    // Only a precise solution shows that two curves are the same.
+    std::optional<SeparableModel> precise;
+    if (problem_.model.graph.equations)
+      precise.emplace(precise_.model, *precise_.squares, precise_.box);
     for (std::size_t k = 0; k < std::min(count, found.minima.size()); ++k) {
       if (!problem_.monitor.between_evaluations(work_.evaluations, /*expensive=*/true)) return;
       std::vector<double>& parameters = found.minima[k].parameters;
-      const NaturalFit natural =
-          most_natural(problem_, separable_, sample_.rows(), to_vector(parameters));
+      const NaturalFit natural = most_natural(precise_, precise ? *precise : separable_,
+                                              sample_.rows(), to_vector(parameters));
       parameters = to_std(natural.x);
       if (k == 0) found.twins = natural.twins;
     }
   }
 
-  const Problem& problem_;
+  const Problem& precise_;
+  const Problem problem_;
   const RowSet& rows_;
   const StartSearch& request_;
   Random random_;

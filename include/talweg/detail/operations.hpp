@@ -22,6 +22,7 @@ enum class Op : std::uint8_t {
   add, subtract, multiply, divide, negate, less, less_equal, equal, not_equal,
   chain,         // A product in which zero wins over infinity and NaN; see `partial`.
   multiply_add,  // a*b + c, which only the kernel's compiler creates.
+  list, solution,  // Of differential equations, as formula/ode_system.hpp describes.
   select, min, max, pow, atan2, polygamma,
   abs, sign, floor, sqrt, exp, expm1, log, log1p, log2, log10,
   sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh,
@@ -42,6 +43,7 @@ inline constexpr auto kOperations = std::to_array<OpInfo>({
   {"", 2}, {"", 2}, {"", 2}, {"", 2}, {"", 1}, {"", 2}, {"", 2}, {"", 2}, {"", 2},
   {"", 2},
   {"", 3},
+  {"", 2}, {"", 3},
   {"if", 3}, {"min", 2}, {"max", 2}, {"pow", 2}, {"atan2", 2}, {"polygamma", 2},
   {"abs", 1}, {"sign", 1}, {"floor", 1}, {"sqrt", 1}, {"exp", 1}, {"expm1", 1}, {"log", 1},
   {"log1p", 1}, {"log2", 1}, {"log10", 1},

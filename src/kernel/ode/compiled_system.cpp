@@ -1,0 +1,112 @@
+#include "kernel/ode/compiled_system.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "formula/differentiate.hpp"
+#include "formula/expr.hpp"
+#include "formula/structure.hpp"
+
+namespace talweg {
+namespace {
+
+std::vector<NodeId> levels_of_switches(const OdeSystem& system) {
+  std::vector<NodeId> levels(system.switches.size());
+  std::ranges::transform(system.switches, levels.begin(), &Switch::level);
+  return levels;
+}
+
+SensitiveFunction compile_switches(const OdeSystem& system) {
+  std::vector<NodeId> roots(system.switches.size());
+  std::ranges::transform(system.switches, roots.begin(), &Switch::value);
+  std::ranges::copy(levels_of_switches(system), std::back_inserter(roots));
+  return {system, system.graph, roots, {}};
+}
+
+SensitiveFunction compile_initial(const OdeSystem& system, const Sensitivities& wanted) {
+  std::vector<NodeId> roots = system.initial_values;
+  roots.push_back(system.initial_time);
+  return {system, system.graph, roots, wanted};
+}
+
+bool is_forced_by_time(const OdeSystem& system) {
+  std::vector<bool> is_time(system.mode_variable(system.switches.size()));
+  is_time[system.time_variable()] = true;
+  return std::ranges::binary_search(leaves_of(system.graph, system.rates, Op::parameter),
+                                    system.time_variable()) ||
+         !std::ranges::all_of(system.switches, [&](const Switch& one) {
+           return is_affine_in(system.graph, one.level, is_time);
+         });
+}
+
+/// The derivative in time of u, where the states change at these rates.
+Expr along(const OdeSystem& system, Expr u, std::span<const NodeId> rates) {
+  std::vector<std::size_t> variables(rates.size() + 1);
+  std::iota(variables.begin(), variables.end(), system.state_variable(0));
+  const std::vector<NodeId> slopes = differentiate(*u.graph, u.id, variables);
+  Expr sum{u.graph, slopes.back()};
+  for (std::size_t i = 0; i < rates.size(); ++i)
+    sum = sum + apply(Op::chain, {u.graph, slopes[i]}, Expr{u.graph, rates[i]});
+  return sum;
+}
+
+// With other inputs, the switch comes later by some d. The solution goes forward by d at the old
+// rates f and back by d at the new ones g, which to second order changes it by
+//   d (f - g) + d^2 (Df + D'g - 2 Dg) / 2,
+// where D is the derivative along f, and D' that along g. The first derivative of this is the usual
+// jump of the sensitivities (Galan, Feehery and Barton, 1999).
+SensitiveFunction compile_jump(const OdeSystem& system, const Sensitivities& wanted) {
+  Graph graph = system.graph;
+  const std::size_t count = system.switches.size();
+  const auto variable = [&](std::size_t k) {
+    return Expr{&graph, graph.parameter(system.mode_variable(k))};
+  };
+  const std::vector<NodeId>& before = system.rates;
+  const std::vector<NodeId> after = graph.rewrite(before, [&](NodeId /*id*/, const Node& node) {
+    const bool is_mode = node.op == Op::parameter && node.index >= system.mode_variable(0);
+    return is_mode ? std::optional(graph.parameter(node.index + count)) : std::nullopt;
+  });
+  const Expr number = variable(2 * count);
+  Expr level{&graph, system.switches.front().level};
+  for (std::size_t k = 1; k < count; ++k)
+    level = choose(apply(Op::equal, number, constant_like(number, static_cast<double>(k))),
+                   {&graph, system.switches[k].level}, level);
+
+  // Where the level only touches its constant, d is infinite unless no input moves it.
+  const auto times = [](Expr a, Expr b) { return apply(Op::chain, a, b); };
+  const Expr speed = along(system, level, before);
+  Expr delay = times(variable(2 * count + 1) - level, 1 / speed);
+  if (wanted.order == 2)
+    delay = delay - times(times(delay, delay), along(system, speed, before) / (2 * speed));
+  std::vector<NodeId> roots;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    const Expr f{&graph, before[i]};
+    const Expr g{&graph, after[i]};
+    Expr state = Expr{&graph, graph.parameter(system.state_variable(i))} + times(delay, f - g);
+    if (wanted.order == 2) {
+      const Expr bend =
+          along(system, f, before) + along(system, g, after) - 2 * along(system, g, before);
+      state = state + times(times(delay, delay), bend / 2);
+    }
+    roots.push_back(state.id);
+  }
+  return {system, graph, roots, wanted};
+}
+
+}  // namespace
+
+CompiledSystem::CompiledSystem(const OdeSystem& system, Sensitivities wanted)
+    : state_count(system.states.size()),
+      switch_count(system.switches.size()),
+      sensitivities(std::move(wanted)),
+      is_forced(is_forced_by_time(system)),
+      rates(system, system.graph, system.rates, sensitivities),
+      jacobian(system, system.graph, system.rates, {.order = 1}),
+      initial(compile_initial(system, sensitivities)),
+      switches(compile_switches(system)) {
+  if (sensitivities.order > 0 &&
+      uses_state_or(system, levels_of_switches(system), sensitivities.varied))
+    jump = compile_jump(system, sensitivities);
+}
+
+}  // namespace talweg

@@ -1,0 +1,38 @@
+// How much error a step may make in each state and sensitivity. It is relative to the component's
+// own size, so no unit matters.
+#pragma once
+
+#include "kernel/ode/rates.hpp"
+
+namespace talweg {
+
+class ErrorScales {
+ public:
+  ErrorScales(const Sensitivities& sensitivities, double tolerance)
+      : sensitivities_(sensitivities), width_(sensitivities.width()), tolerance_(tolerance) {}
+
+  /// `sizes` are guesses at how large each state will grow, which serve until it does.
+  void begin(std::span<const double> sizes, std::span<const double> inputs);
+  /// After each step.
+  void visit(const Augmented& y);
+  /// The largest that each state has been.
+  [[nodiscard]] std::span<const double> peaks() const { return peaks_; }
+
+  /// The largest share of what is allowed, in a step between these two. Infinite if it is NaN.
+  [[nodiscard]] double norm(const double* error, const double* from, const double* to) const;
+
+  /// A state is held to its own size down to this share of its peak. Each decade more would cost a
+  /// decay some thirty steps.
+  static constexpr double kLeastShareOfPeak = 1e-3;
+
+ private:
+  const Sensitivities& sensitivities_;
+  std::size_t width_;
+  double tolerance_;
+  Eigen::ArrayXd tolerances_;
+  Eigen::ArrayXd shares_;  ///< Of its peak, under which a component counts as zero.
+  Eigen::ArrayXd floors_;
+  std::vector<double> peaks_;
+};
+
+}  // namespace talweg

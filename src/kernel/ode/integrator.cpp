@@ -1,0 +1,205 @@
+#include "kernel/ode/integrator.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace talweg {
+namespace {
+
+constexpr std::int64_t kStepsBetweenStiffnessTests = 20;
+
+/// About the spectral radius, and like it free of the states' units.
+double fastest_rate(const Matrix& jacobian) {
+  return jacobian.cwiseProduct(jacobian.transpose())
+      .cwiseAbs()
+      .cwiseSqrt()
+      .rowwise()
+      .sum()
+      .maxCoeff();
+}
+
+}  // namespace
+
+Integrator::Integrator(const CompiledSystem& system, IntegrationLimits limits)
+    : limits_(limits),
+      rates_(system),
+      scales_(system.sensitivities, limits.tolerance),
+      explicit_(make_dormand_prince(rates_, scales_)),
+      sizes_(system.state_count),
+      next_(rates_.size()),
+      between_(rates_.size()) {}
+
+void Integrator::solve(std::span<const double> inputs, std::span<const double> times,
+                       const Visit& visit) {
+  const double start = rates_.begin(inputs, y_);
+  if (!std::isfinite(start)) return;
+  const std::ptrdiff_t first = std::ranges::lower_bound(times, start) - times.begin();
+  solve_leg(inputs, {times, first, std::ssize(times), 1, visit});
+  solve_leg(inputs, {times, first - 1, -1, -1, visit});
+}
+
+// A state that starts at zero has no size for its error to be relative to. It borrows one from the
+// others, and if it then stays far smaller, the leg is done again with its own.
+void Integrator::solve_leg(std::span<const double> inputs, const Leg& leg) {
+  constexpr double kBorrowedShare = 1e-3;
+  if (leg.is_done()) return;
+  time_ = rates_.begin(inputs, y_);
+  const std::size_t width = rates_.system().sensitivities.width();
+  for (std::size_t i = 0; i < sizes_.size(); ++i) sizes_[i] = std::abs(y_[i * width]);
+  const double largest = std::ranges::max(sizes_);
+  std::ranges::replace(sizes_, 0.0, kBorrowedShare * (largest > 0 ? largest : 1));
+  scales_.begin(sizes_, inputs);
+  follow(leg);
+  if (!correct_sizes()) return;
+  time_ = rates_.begin(inputs, y_);
+  scales_.begin(sizes_, inputs);
+  follow(leg);
+}
+
+bool Integrator::correct_sizes() {
+  // The floor of the borrowed size was then still well under the state's own peak.
+  constexpr double kFarSmaller = 1e-2;
+  bool has_changed = false;
+  for (std::size_t i = 0; i < sizes_.size(); ++i) {
+    const double peak = scales_.peaks()[i];
+    if (!(peak > 0 && peak < kFarSmaller * sizes_[i])) continue;
+    sizes_[i] = peak;
+    has_changed = true;
+  }
+  return has_changed;
+}
+
+void Integrator::follow(Leg leg) {
+  // Where nothing happens, steps would grow until they passed over a pulse.
+  constexpr double kLeastStepsIfForced = 100;
+  const double span = leg.last_time() - time_;
+  const double longest = std::abs(span) / (rates_.system().is_forced ? kLeastStepsIfForced : 1);
+  work_ = 0;
+  next_progress_test_ = 0;
+  remaining_at_progress_test_ = kInfinity;
+  scales_.visit(y_);
+  visit_until(leg, time_, y_);
+  restart(span);
+  while (!leg.is_done() && take_step(leg, longest)) {
+    if (stepper_ == explicit_.get() && work_ >= next_stiffness_test_)
+      consider_implicit(leg.last_time() - time_);
+  }
+}
+
+void Integrator::restart(double span) {
+  constexpr double kFirstShare = 0.02;  // Of the time in which the fastest state would vanish.
+  stepper_ = explicit_.get();
+  stepper_->restart(time_, y_);
+  stiffness_test_gap_ = kStepsBetweenStiffnessTests;
+  next_stiffness_test_ = work_ + stiffness_test_gap_;
+  rates_.evaluate(time_, y_.data(), next_.data());
+  double shortest = std::abs(span);
+  const std::size_t width = rates_.system().sensitivities.width();
+  for (std::size_t i = 0; i < sizes_.size(); ++i) {
+    const double peak = scales_.peaks()[i];
+    if (peak > 0) shortest = std::min(shortest, peak / std::abs(next_[i * width]));
+  }
+  length_ = std::copysign(kFirstShare * shortest, span);
+}
+
+// The usual control of the step's length (Hairer, Norsett and Wanner, section II.4).
+bool Integrator::take_step(Leg& leg, double longest) {
+  constexpr double kSafety = 0.9;
+  constexpr double kLeastFactor = 0.2;
+  constexpr double kMostFactor = 5;
+  const double remaining = leg.last_time() - time_;
+  for (double most_factor = kMostFactor; !is_hopeless(remaining); most_factor = 1) {
+    const double wanted = std::copysign(std::min(std::abs(length_), longest), remaining);
+    const double end = std::abs(wanted) >= std::abs(remaining) ? leg.last_time() : time_ + wanted;
+    if (end == time_) return false;
+    work_ += stepper_->cost();
+    const double error = stepper_->attempt(time_, end - time_, y_, next_);
+    const double factor = kSafety * std::pow(error, -1.0 / stepper_->error_order());
+    length_ = (end - time_) * std::clamp(factor, kLeastFactor, most_factor);
+    if (!(error <= 1)) continue;
+    finish_step(leg, end);
+    return true;
+  }
+  return false;
+}
+
+void Integrator::finish_step(Leg& leg, double end) {
+  const bool has_switched = rates_.system().switch_count > 0 && rates_.due_switch(end, next_);
+  if (!has_switched) {
+    visit_until(leg, end, next_);
+    stepper_->accept();
+    y_.swap(next_);
+    time_ = end;
+    scales_.visit(y_);
+    return;
+  }
+  const double instant = time_of_switch(end);
+  Augmented then = next_;
+  if (instant != end) stepper_->interpolate(instant, y_, next_, then);
+  visit_until(leg, instant, then);
+  y_ = std::move(then);
+  time_ = instant;
+  while (const std::optional<std::size_t> number = rates_.due_switch(time_, y_))
+    rates_.pass_switch(*number, time_, y_);
+  scales_.visit(y_);
+  if (!leg.is_done()) restart(leg.last_time() - time_);
+}
+
+// The first instant past the switch, by bisection.
+double Integrator::time_of_switch(double end) {
+  constexpr int kHalvings = std::numeric_limits<double>::digits;
+  constexpr std::int64_t kCost = 10;
+  work_ += kCost;
+  double before = time_;
+  double after = end;
+  for (int k = 0; k < kHalvings; ++k) {
+    const double middle = std::midpoint(before, after);
+    if (middle == before || middle == after) break;
+    stepper_->interpolate(middle, y_, next_, between_);
+    (rates_.due_switch(middle, between_) ? after : before) = middle;
+  }
+  return after;
+}
+
+void Integrator::visit_until(Leg& leg, double time, const Augmented& then) {
+  double interpolated_at = kNaN;
+  for (; !leg.is_done() && leg.direction * (time - leg.times[leg.next]) >= 0;
+       leg.next += leg.direction) {
+    const double wanted = leg.times[leg.next];
+    if (wanted != time && std::exchange(interpolated_at, wanted) != wanted)
+      stepper_->interpolate(wanted, y_, next_, between_);
+    leg.visit(leg.next, wanted == time ? then : between_);
+  }
+}
+
+// The system is stiff if an implicit step that is far longer than the explicit ones is as accurate.
+// That is tried only where the fastest rate could be what holds them back.
+void Integrator::consider_implicit(double remaining) {
+  constexpr double kLeastRateTimesStep = 0.2;  // Explicit steps are stable up to 3.3.
+  constexpr double kLonger = 20;
+  constexpr double kLeastStepsLeft = 200;
+  next_stiffness_test_ = work_ + stiffness_test_gap_;
+  if (!(remaining / length_ > kLeastStepsLeft) ||
+      !(std::abs(length_) * fastest_rate(rates_.jacobian(time_, y_)) > kLeastRateTimesStep))
+    return;
+  if (!implicit_) implicit_ = make_radau(rates_, scales_);
+  implicit_->restart(time_, y_);
+  work_ += implicit_->cost();
+  stiffness_test_gap_ += stiffness_test_gap_ / 2;
+  if (!(implicit_->attempt(time_, kLonger * length_, y_, next_) <= 1)) return;
+  stepper_ = implicit_.get();
+  length_ *= kLonger;
+}
+
+// It gives up early if, at its present pace, it would pass the limit many times over.
+bool Integrator::is_hopeless(double remaining) {
+  constexpr std::int64_t kTestsWithinLimit = 10;
+  constexpr double kManyTimes = 1000;  // A fast transient may end.
+  if (work_ < next_progress_test_) return false;
+  next_progress_test_ = work_ + limits_.most_work / kTestsWithinLimit;
+  const double left = std::abs(remaining);
+  const double progress = std::exchange(remaining_at_progress_test_, left) - left;
+  return work_ >= limits_.most_work || left > kManyTimes * kTestsWithinLimit * progress;
+}
+
+}  // namespace talweg

@@ -1,0 +1,240 @@
+// Radau IIA of five stages and order 9 (Hairer and Wanner, "Solving Ordinary Differential Equations
+// II", section IV.8). A state's sensitivities have the same Jacobian as the state, so one
+// factorisation of the states' size serves them all. Odeint's stiff stepper would factor the whole
+// augmented system; docs/differential-equations.md has the measurement.
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+#include <complex>
+
+#include "kernel/ode/ode_stepper.hpp"
+
+namespace talweg {
+namespace {
+
+constexpr int kStages = 5;
+using StageVector = Eigen::Matrix<double, kStages, 1>;
+using StageMatrix = Eigen::Matrix<double, kStages, kStages>;
+using ByStage = Eigen::Matrix<double, Eigen::Dynamic, kStages>;
+
+/// The zeros of P5(2x - 1) - P4(2x - 1), for Legendre's polynomials.
+constexpr std::array<double, kStages> kNodes{0.05710419611451768, 0.2768430136381238,
+                                             0.5835904323689168, 0.8602401356562195, 1};
+/// Between the second node and the third, where the collocation polynomial strays the most.
+constexpr double kCheckedPlace = 0.43;
+
+/// What each stage's increment adds to the collocation polynomial at x, and to its slope.
+struct CollocationWeights {
+  explicit CollocationWeights(double x) {
+    for (int j = 0; j < kStages; ++j) {
+      double value = x / kNodes[j];
+      double slope = 1 / kNodes[j];
+      for (int k = 0; k < kStages; ++k) {
+        if (k == j) continue;
+        slope = (slope * (x - kNodes[k]) + value) / (kNodes[j] - kNodes[k]);
+        value *= (x - kNodes[k]) / (kNodes[j] - kNodes[k]);
+      }
+      values(j) = value;
+      slopes(j) = slope;
+    }
+  }
+
+  StageVector values;
+  StageVector slopes;
+};
+
+/// The inverse of Butcher's matrix, and a real basis in which it has a block for its one real
+/// eigenvalue and for each pair of complex ones.
+struct RadauCoefficients {
+  struct Block {
+    Index first;
+    std::complex<double> eigenvalue;
+  };
+
+  RadauCoefficients() {
+    for (int i = 0; i < kStages; ++i) slopes.row(i) = CollocationWeights(kNodes[i]).slopes;
+    const Eigen::EigenSolver<Matrix> solver{Matrix(slopes)};
+    from_basis = solver.pseudoEigenvectors();
+    to_basis = Matrix(from_basis).inverse();
+    const Matrix diagonal = solver.pseudoEigenvalueMatrix();
+    for (Index k = 0; k < kStages; ++k) {
+      const double imaginary = k + 1 < kStages ? diagonal(k + 1, k) : 0;
+      if (imaginary == 0) real_block = blocks.size();
+      blocks.push_back({k, {diagonal(k, k), imaginary}});
+      k += imaginary == 0 ? 0 : 1;
+    }
+  }
+
+  StageMatrix slopes;
+  StageMatrix from_basis;
+  StageMatrix to_basis;
+  std::vector<Block> blocks;
+  std::size_t real_block = 0;
+  CollocationWeights checked{kCheckedPlace};
+};
+
+class Radau final : public OdeStepper {
+ public:
+  Radau(Rates& rates, const ErrorScales& scales)
+      : rates_(rates),
+        scales_(scales),
+        size_(static_cast<Index>(rates.size())),
+        width_(static_cast<Index>(rates.system().sensitivities.width())),
+        inverses_(coefficients().blocks.size()),
+        increments_(size_, kStages),
+        residuals_(size_, kStages),
+        in_basis_(size_, kStages),
+        solved_(size_, kStages),
+        stage_(size_) {}
+
+  [[nodiscard]] int error_order() const override { return kStages + 1; }
+  [[nodiscard]] int cost() const override { return 10; }
+
+  void restart(double /*time*/, const Augmented& /*y*/) override { last_length_ = 0; }
+
+  double attempt(double time, double length, const Augmented& from, Augmented& to) override {
+    begin_ = time;
+    length_ = length;
+    invert(rates_.jacobian(time, from));
+    guess_increments();
+    if (!solve_stages(from)) return kInfinity;
+    mapped(to) = mapped(from) + increments_.col(kStages - 1);
+    return error(from, to);
+  }
+
+  void interpolate(double time, const Augmented& from, const Augmented& /*to*/,
+                   Augmented& y) const override {
+    mapped(y) = mapped(from) +
+                increments_.lazyProduct(CollocationWeights((time - begin_) / length_).values);
+  }
+
+  void accept() override {
+    last_increments_ = increments_;
+    last_length_ = length_;
+  }
+
+ private:
+  static const RadauCoefficients& coefficients() {
+    static const RadauCoefficients kCoefficients;
+    return kCoefficients;
+  }
+  [[nodiscard]] Eigen::Map<Vector> mapped(Augmented& y) const { return {y.data(), size_}; }
+  [[nodiscard]] Eigen::Map<const Vector> mapped(const Augmented& y) const {
+    return {y.data(), size_};
+  }
+
+  /// Of eigenvalue/length - J, for each block.
+  void invert(const Matrix& jacobian) {
+    for (std::size_t k = 0; k < inverses_.size(); ++k) {
+      shifted_ = -jacobian.cast<std::complex<double>>();
+      shifted_.diagonal().array() += coefficients().blocks[k].eigenvalue / length_;
+      inverses_[k] = factor_.compute(shifted_).inverse();
+    }
+  }
+
+  /// From the last step's polynomial.
+  void guess_increments() {
+    if (last_length_ == 0) return static_cast<void>(increments_.setZero());
+    for (int j = 0; j < kStages; ++j) {
+      const CollocationWeights weights(1 + kNodes[j] * length_ / last_length_);
+      increments_.col(j) =
+          last_increments_.lazyProduct(weights.values) - last_increments_.col(kStages - 1);
+    }
+  }
+
+  /// Multiplies that block's columns of `in_basis_` by its inverse, into `solved_`.
+  void solve_block(std::size_t k) {
+    const Eigen::MatrixXcd& inverse = inverses_[k];
+    const bool is_real = k == coefficients().real_block;
+    const Index first = coefficients().blocks[k].first;
+    solved_.middleCols(first, is_real ? 1 : 2).setZero();
+    for (Index j = 0; j < inverse.cols(); ++j) {
+      const double* const from = &in_basis_(j * width_, first);
+      for (Index i = 0; i < inverse.rows(); ++i) {
+        const double re = inverse(i, j).real();
+        const double im = inverse(i, j).imag();
+        double* const to = &solved_(i * width_, first);
+        if (is_real) {
+          for (Index c = 0; c < width_; ++c) to[c] += re * from[c];
+          continue;
+        }
+        for (Index c = 0; c < width_; ++c) {
+          to[c] += re * from[c] - im * from[size_ + c];
+          to[size_ + c] += im * from[c] + re * from[size_ + c];
+        }
+      }
+    }
+  }
+
+  /// One of Newton's steps, with the Jacobian of the step's start. Returns its size.
+  double correct_stages(const Augmented& from) {
+    const RadauCoefficients& method = coefficients();
+    for (int j = 0; j < kStages; ++j) {
+      stage_ = mapped(from) + increments_.col(j);
+      rates_.evaluate(begin_ + kNodes[j] * length_, stage_.data(), residuals_.col(j).data());
+    }
+    const StageMatrix slopes = method.slopes.transpose() / length_;
+    residuals_ -= increments_.lazyProduct(slopes);
+    in_basis_ = residuals_.lazyProduct(method.to_basis.transpose());
+    for (std::size_t k = 0; k < inverses_.size(); ++k) solve_block(k);
+    residuals_ = solved_.lazyProduct(method.from_basis.transpose());
+    increments_ += residuals_;
+    stage_ = mapped(from) + increments_.col(kStages - 1);
+    in_basis_.col(0) = residuals_.cwiseAbs().rowwise().maxCoeff();
+    return scales_.norm(in_basis_.data(), from.data(), stage_.data());
+  }
+
+  bool solve_stages(const Augmented& from) {
+    constexpr double kSolved = 0.05;  // Of the error that is allowed.
+    constexpr int kMostCorrections = 10;
+    // Each order of sensitivity can settle only one correction after the one before.
+    const int lag = rates_.system().sensitivities.order;
+    double last_size = kInfinity;
+    for (int k = 0; k < kMostCorrections + lag; ++k) {
+      const double size = correct_stages(from);
+      const double rate = size / std::exchange(last_size, size);
+      if (size < kSolved || (k > lag && rate < 1 && rate / (1 - rate) * size < kSolved))
+        return true;
+      if (std::isinf(size) || (k > lag && rate >= 1)) return false;
+    }
+    return false;
+  }
+
+  /// The polynomial's defect between two nodes, through (eigenvalue/length - J)^-1. Hairer and
+  /// Wanner take it at the step's start, which bounds the error at its end but not inside it.
+  double error(const Augmented& from, const Augmented& to) {
+    const RadauCoefficients& method = coefficients();
+    const Index column = method.blocks[method.real_block].first;
+    stage_ = mapped(from) + increments_.lazyProduct(method.checked.values);
+    rates_.evaluate(begin_ + kCheckedPlace * length_, stage_.data(), in_basis_.col(column).data());
+    in_basis_.col(column) -= increments_.lazyProduct(method.checked.slopes) / length_;
+    solve_block(method.real_block);
+    return scales_.norm(solved_.col(column).data(), from.data(), to.data());
+  }
+
+  Rates& rates_;
+  const ErrorScales& scales_;
+  Index size_;
+  Index width_;
+  double begin_ = 0;
+  double length_ = 0;
+  double last_length_ = 0;
+  std::vector<Eigen::MatrixXcd> inverses_;
+  ByStage increments_;  ///< From the step's start to each stage.
+  ByStage last_increments_;
+
+  // Space that is reused.
+  Eigen::MatrixXcd shifted_;
+  Eigen::PartialPivLU<Eigen::MatrixXcd> factor_;
+  ByStage residuals_;
+  ByStage in_basis_;
+  ByStage solved_;
+  Vector stage_;
+};
+
+}  // namespace
+
+std::unique_ptr<OdeStepper> make_radau(Rates& rates, const ErrorScales& scales) {
+  return std::make_unique<Radau>(rates, scales);
+}
+
+}  // namespace talweg

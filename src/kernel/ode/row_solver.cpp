@@ -1,0 +1,158 @@
+#include "kernel/ode/row_solver.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "kernel/block_runner.hpp"
+#include "kernel/ode/integrator.hpp"
+#include "support/parallel.hpp"
+
+namespace talweg {
+namespace {
+
+Sensitivities sensitivities_for(std::span<const SolutionPart> parts) {
+  Sensitivities wanted;
+  for (const SolutionPart& part : parts) {
+    int order = 0;
+    for (const int input : {part.first, part.second}) {
+      if (input == SolutionPart::kNoInput) continue;
+      wanted.varied.push_back(input);
+      wanted.order = std::max(wanted.order, ++order);
+    }
+  }
+  std::ranges::sort(wanted.varied);
+  wanted.varied.erase(std::ranges::unique(wanted.varied).begin(), wanted.varied.end());
+  return wanted;
+}
+
+IntegrationLimits limits_for(const OdeSystem& system, Program::Form form) {
+  // Each is enough for a thousand cycles of an oscillator at its tolerance, or a hundred if rough.
+  constexpr std::int64_t kMostRoughWork = 3'000;
+  constexpr std::int64_t kMostFastWork = 150'000;
+  constexpr std::int64_t kMostExactWork = 600'000;
+  const std::int64_t most = form == Program::Form::fast ? kMostFastWork : kMostExactWork;
+  return {integration_tolerance(system, form), system.is_rough ? kMostRoughWork : most};
+}
+
+/// Rows in the order of their inputs and then of their times, without those that have a NaN.
+class Trajectories {
+ public:
+  Trajectories(const Program& program, const Rows& rows, std::span<const double> parameters)
+      : arguments_(rows.count, program.outputs.size()), order_(rows.count) {
+    evaluate_rows(program, rows, parameters,
+                  {arguments_.data(), static_cast<std::size_t>(arguments_.size())});
+    const Index time = arguments_.cols() - 1;
+    for (Index k = 0; k < time; ++k) {
+      if (program.outputs[k].core >= program.scalar_count()) keys_.push_back(k);
+    }
+    std::iota(order_.begin(), order_.end(), 0);
+    if (!all_finite(arguments_)) {
+      std::erase_if(order_, [&](Index row) {
+        return arguments_.row(row).hasNaN() || std::isinf(arguments_(row, time));
+      });
+    }
+    const auto precedes = [&](Index a, Index b) {
+      const Index key = first_difference(a, b).value_or(time);
+      return arguments_(a, key) < arguments_(b, key);
+    };
+    if (!std::ranges::is_sorted(order_, precedes)) std::ranges::sort(order_, precedes);
+    times_.reserve(order_.size());
+    for (std::size_t k = 0; k < order_.size(); ++k) {
+      if (k == 0 || first_difference(order_[k - 1], order_[k])) firsts_.push_back(k);
+      times_.push_back(arguments_(order_[k], time));
+    }
+    firsts_.push_back(order_.size());
+  }
+
+  [[nodiscard]] std::size_t count() const { return firsts_.size() - 1; }
+  [[nodiscard]] std::span<const Index> rows(std::size_t k) const {
+    return std::span(order_).subspan(firsts_[k], firsts_[k + 1] - firsts_[k]);
+  }
+  [[nodiscard]] std::span<const double> times(std::size_t k) const {
+    return std::span(times_).subspan(firsts_[k], rows(k).size());
+  }
+  [[nodiscard]] Vector inputs(std::size_t k) const { return arguments_.row(rows(k).front()); }
+
+ private:
+  [[nodiscard]] std::optional<Index> first_difference(Index a, Index b) const {
+    const auto key =
+        std::ranges::find_if(keys_, [&](Index k) { return arguments_(a, k) != arguments_(b, k); });
+    return key == keys_.end() ? std::nullopt : std::optional(*key);
+  }
+
+  Matrix arguments_;
+  std::vector<Index> keys_;  ///< The inputs that differ from row to row.
+  std::vector<Index> order_;
+  std::vector<double> times_;
+  std::vector<std::size_t> firsts_;
+};
+
+}  // namespace
+
+// An exact program is for results, and for a fit that the fast one's error would shift.
+double integration_tolerance(const OdeSystem& system, Program::Form form) {
+  constexpr double kRough = 1e-4;
+  constexpr double kFast = 1e-8;
+  constexpr double kExact = 1e-11;
+  if (system.is_rough) return kRough;
+  return form == Program::Form::fast ? kFast : kExact;
+}
+
+RowSolver::RowSolver(Request request)
+    : request_(std::move(request)), compiled_(*request_.system, sensitivities_for(request_.parts)) {
+  const Sensitivities& sensitivities = compiled_.sensitivities;
+  for (const SolutionPart& part : request_.parts)
+    places_.push_back(part.state * sensitivities.width() + sensitivities.place_of(part));
+}
+
+void RowSolver::solve(const Rows& rows, std::span<const double> parameters, double* results,
+                      std::size_t stride) const {
+  constexpr std::size_t kMostTasks = 16;  // Enough to keep a few threads even.
+  for (std::size_t k = 0; k < places_.size(); ++k)
+    std::fill_n(results + k * stride, rows.count, kNaN);
+  const Trajectories trajectories(request_.arguments, rows, parameters);
+  const std::size_t tasks = std::min(trajectories.count(), kMostTasks);
+  const auto solve_share = [&](std::size_t task) {
+    Integrator integrator(compiled_, limits_for(*request_.system, request_.form));
+    for (std::size_t k = task; k < trajectories.count(); k += tasks) {
+      const std::span<const Index> own = trajectories.rows(k);
+      integrator.solve(as_span(trajectories.inputs(k)), trajectories.times(k),
+                       [&](std::size_t i, const Augmented& y) {
+                         for (std::size_t part = 0; part < places_.size(); ++part)
+                           results[part * stride + own[i]] = y[places_[part]];
+                       });
+    }
+  };
+  // The pass that asks holds space of its thread's, which another pass would overwrite.
+  run_isolated([&] { parallel_for(tasks, solve_share); });
+}
+
+std::vector<std::shared_ptr<const RowSolver>> separate_solutions(Graph& graph,
+                                                                 std::vector<NodeId>& roots,
+                                                                 Program::Form form,
+                                                                 std::size_t first_column) {
+  std::map<std::tuple<NodeId, NodeId, bool>, std::vector<NodeId>> by_arguments;
+  for (const NodeId id : solutions_in(graph, roots))
+    by_arguments[{graph[id].arguments[0], time_of(graph, id), part_of(graph, id).is_coarse}]
+        .push_back(id);
+  std::vector<std::shared_ptr<const RowSolver>> solvers;
+  if (by_arguments.empty()) return solvers;
+  std::map<NodeId, NodeId> columns;
+  for (const auto& [key, nodes] : by_arguments) {
+    std::vector<NodeId> arguments = inputs_of(graph, nodes.front());
+    arguments.push_back(time_of(graph, nodes.front()));
+    RowSolver::Request request{graph.equations, compile(graph, arguments, Program::Form::exact)};
+    request.form = part_of(graph, nodes.front()).is_coarse ? Program::Form::fast : form;
+    for (const NodeId id : nodes) {
+      request.parts.push_back(part_of(graph, id));
+      columns.emplace(id, graph.column(first_column + columns.size()));
+    }
+    solvers.push_back(std::make_shared<RowSolver>(std::move(request)));
+  }
+  roots = graph.rewrite(roots, [&](NodeId id, const Node& node) {
+    return node.op == Op::solution ? std::optional(columns.at(id)) : std::nullopt;
+  });
+  return solvers;
+}
+
+}  // namespace talweg

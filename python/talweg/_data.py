@@ -397,11 +397,12 @@ def _occurs(name: str, folded_text: str) -> bool:
 
 
 def _mentions(text: str, names: Sequence[str]) -> str:
-    """Folded text in which each column that it uses occurs by name, as x does not in x² or $1."""
+    """Folded text in which each column that it uses occurs by name, unlike in x², $1 or dC/dx."""
     by_place = [
         names[int(n) - 1] for n in re.findall(r"\$(\d{1,9})", text) if 0 < int(n) <= len(names)
     ]
-    return _folded(" ".join([text, re.sub("[⁰¹²³⁴-⁹]", " ", text), *by_place]))
+    times = re.findall(r"/\s*d(\w+)\s*=", text)
+    return _folded(" ".join([text, re.sub("[⁰¹²³⁴-⁹]", " ", text), *by_place, *times]))
 
 
 def _check_row_order(columns: Mapping[str, Any]) -> None:

@@ -112,6 +112,8 @@ RowSums CompiledModel::sum(const RowSet& rows, const Vector& x, Order order,
     const Pass& chosen = pass(order, form);
     return rows.sum(chosen.program, parameters, {chosen.plain_count, square});
   };
+  // Both forms of a rough integration are alike, and many fail.
+  if (equations_ && equations_->is_rough) caller.form = Program::Form::exact;
   RowSums sums = run(caller.form);
   if (caller.form == Program::Form::exact || is_finite(sums)) return sums;
   ++caller.repeats;

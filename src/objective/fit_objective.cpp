@@ -56,7 +56,7 @@ double negligible_decrease_of_fit(const CompiledModel& model, const Point& point
 double noise_of_residuals(const Point& point, double epsilon) {
   const double typical_residual = std::sqrt(2 * std::abs(point.value));
   return 4 * kEpsilon * std::abs(point.value) + epsilon * point.terms * typical_residual +
-         std::pow(kEpsilon * point.terms, 2);
+         std::pow(std::max(epsilon, kEpsilon) * point.terms, 2);
 }
 
 double term_size_by_rounding(const CompiledModel& model, const FitRows& data, const Vector& x) {
@@ -140,13 +140,15 @@ void FitObjective::set_noise_of_likelihood(Point& point, double term_sizes) {
     const double bits = point.hessian.root_diagonal().dot(point.x.cwiseAbs());
     if (std::isfinite(bits)) bits_of_deviates_ = bits;
   }
-  point.noise = kEpsilon * (4 * term_sizes + integration_.widened(bits_of_deviates_, caller_.form));
+  point.noise =
+      4 * kEpsilon * term_sizes +
+      integration_.epsilon(caller_.form) * std::max(bits_of_deviates_, integration_.least_terms());
 }
 
 void FitObjective::set_noise_of_residuals(Point& point) {
   // Each residual is off by about epsilon times the terms that cancel in it, and no point is
   // nearer to the minimum than the last bits of the parameters allow.
-  point.terms = integration_.widened(term_size(point), caller_.form);
+  point.terms = std::max(term_size(point), integration_.least_terms());
   if (bounds_noise_) point.terms = std::max(point.terms, bounded_term_size(point.x));
   // A noisy function counts as one with terms so large that their rounding is that noise.
   point.terms = std::max(point.terms, data_.rows.noise() / kEpsilon);
@@ -178,13 +180,15 @@ bool FitObjective::bound_noise(const Point& point) {
     data_.rows.calibrate(as_span(point.x), /*in_trouble=*/true);
     return true;
   }
-  if (bounds_noise_ || model_.is_general()) return false;
+  // The error of an integration is far above any rounding, and has been measured.
+  if (bounds_noise_ || model_.is_general() || model_.equations() != nullptr) return false;
   bounds_noise_ = bounded_term_size(point.x) > kWellAboveNoise * point.terms;
   return bounds_noise_;
 }
 
 double FitObjective::working_epsilon() const {
-  return is_precise_ ? static_cast<double>(std::numeric_limits<long double>::epsilon()) : kEpsilon;
+  return is_precise_ ? static_cast<double>(std::numeric_limits<long double>::epsilon())
+                     : integration_.epsilon(caller_.form);
 }
 
 bool FitObjective::raise_precision(const Point& point) {

@@ -56,6 +56,8 @@ class FitObjective final : public Residuals {
     return data_.rows.jumps_beside(as_span(point.x));
   }
   bool saturates_at(const Vector& x) override;
+  /// The relative error of its arithmetic.
+  [[nodiscard]] double working_epsilon() const;
 
  private:
   using Order = CompiledModel::Order;
@@ -71,7 +73,6 @@ class FitObjective final : public Residuals {
   void set_noise_of_likelihood(Point& point, double term_sizes);
   [[nodiscard]] double term_size(const Point& point) const;
   double bounded_term_size(const Vector& x);
-  [[nodiscard]] double working_epsilon() const;
 
   const CompiledModel& model_;
   const FitRows& data_;

@@ -5,11 +5,9 @@
 namespace talweg {
 
 // A step's error acts as a change in the parameters would, so the terms show how it is amplified.
-double IntegrationError::widened(double terms, Program::Form form) const {
-  if (model_.equations() == nullptr) return terms;
-  const double tolerance = integration_tolerance(*model_.equations(), form);
-  const double of_fast = integration_tolerance(*model_.equations(), Program::Form::fast);
-  return std::max(terms, measured_ / of_fast) * tolerance / kEpsilon;
+double IntegrationError::epsilon(Program::Form form) const {
+  return model_.equations() == nullptr ? kEpsilon
+                                       : integration_tolerance(*model_.equations(), form);
 }
 
 bool IntegrationError::measure(const Point& point, Program::Form& form) {

@@ -9,9 +9,10 @@ class IntegrationError {
  public:
   IntegrationError(const CompiledModel& model, const RowSet& rows) : model_(model), rows_(rows) {}
 
-  /// As Point::terms, which is given for rounding alone: terms so large that their rounding is the
-  /// error of a program in this form.
-  [[nodiscard]] double widened(double terms, Program::Form form) const;
+  /// The relative error of a program in this form, which without equations is its rounding.
+  [[nodiscard]] double epsilon(Program::Form form) const;
+  /// Point::terms must be at least this, for that share of it to be the error that was measured.
+  [[nodiscard]] double least_terms() const { return measured_ / epsilon(Program::Form::fast); }
 
   /// Measures the error of the fast form against the exact one, unless it has near this point. If
   /// it could shift the estimates, `form` becomes exact. Says whether it has changed.

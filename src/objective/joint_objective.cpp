@@ -94,7 +94,9 @@ class JointObjective final : public Residuals {
   void expect_sampling_noise() override { blur_.is_sampled = true; }
 
   [[nodiscard]] double negligible_decrease(const Point& point) const override {
-    return negligible_decrease_of_fit(model_, point, row_count(), joint_.policy(), blur_, kEpsilon);
+    double epsilon = 0;
+    for (const FitObjective& part : parts_) epsilon = std::max(epsilon, part.working_epsilon());
+    return negligible_decrease_of_fit(model_, point, row_count(), joint_.policy(), blur_, epsilon);
   }
 
   [[nodiscard]] std::unique_ptr<Objective> block(Index index, const Vector& x) const override {

@@ -15,14 +15,15 @@ class SparseFitObjective : public Residuals {
   [[nodiscard]] std::size_t row_count() const final { return data_.rows.count(); }
   void expect_sampling_noise() final { blur_.is_sampled = true; }
   [[nodiscard]] double negligible_decrease(const Point& point) const final {
-    return negligible_decrease_of_fit(model_, point, row_count(), data_.policy, blur_, kEpsilon);
+    return negligible_decrease_of_fit(model_, point, row_count(), data_.policy, blur_,
+                                      integration_.epsilon(form_));
   }
 
   bool raise_precision(const Point& point) final { return integration_.measure(point, form_); }
 
   bool bound_noise(const Point& point) final {
     if (model_.slope_source() != SlopeSource::formula) return !std::exchange(blur_.may_jump, true);
-    if (least_terms_ > 0 || model_.is_general()) return false;
+    if (least_terms_ > 0 || model_.is_general() || model_.equations() != nullptr) return false;
     count({.evaluations = 1});
     const double terms = term_size_by_rounding(model_, data_, point.x);
     if (terms > kWellAboveNoise * point.terms) least_terms_ = terms;
@@ -51,11 +52,14 @@ class SparseFitObjective : public Residuals {
       const double effects = kOverRoot * length_of(curvature.root_diagonal().cwiseProduct(point.x));
       if (std::isfinite(effects)) effects_ = effects;
     }
+    const double epsilon = integration_.epsilon(form_);
     if (model_.is_general()) {
-      point.noise = kEpsilon * (4 * sums.plain(1) + integration_.widened(effects_, form_));
+      point.noise =
+          4 * kEpsilon * sums.plain(1) + epsilon * std::max(effects_, integration_.least_terms());
     } else {
-      point.terms = std::max(integration_.widened(data_.magnitude + effects_, form_), least_terms_);
-      point.noise = noise_of_residuals(point, kEpsilon);
+      point.terms =
+          std::max({data_.magnitude + effects_, least_terms_, integration_.least_terms()});
+      point.noise = noise_of_residuals(point, epsilon);
     }
   }
 

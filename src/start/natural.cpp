@@ -6,6 +6,7 @@
 #include "formula/differentiate.hpp"
 #include "formula/structure.hpp"
 #include "kernel/block_runner.hpp"
+#include "kernel/ode/row_solver.hpp"
 #include "solve/short_descents.hpp"
 #include "start/like_terms.hpp"
 
@@ -169,10 +170,16 @@ class Symmetries {
   }
 
   [[nodiscard]] bool gives_same_curve(const Vector& x) const {
-    constexpr double kSameCurve = 1e-7;  // Of its range: the digits that solve_linear keeps.
+    constexpr double kSameCurve = 1e-7;     // Of its range: the digits that solve_linear keeps.
+    constexpr double kOverTolerance = 100;  // The errors of an integration's steps add up.
+    const OdeSystem* const equations = graph_.equations.get();
+    const double share =
+        equations == nullptr
+            ? kSameCurve
+            : kOverTolerance * integration_tolerance(*equations, Program::Form::fast);
     const double range = curve_.maxCoeff() - curve_.minCoeff();
     return separable_.box.project(x) == x &&
-           ((curve_at(x) - curve_).array().abs() <= kSameCurve * range).all() &&
+           ((curve_at(x) - curve_).array().abs() <= share * range).all() &&
            (!problem_.model.is_general() || std::abs(loss_at(x) - loss_at(best_)) <= kSameFit);
   }
 

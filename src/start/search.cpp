@@ -118,15 +118,16 @@ class Search {
   void make_natural(FoundStart& found) const {
     const std::size_t count =
         request_.effort == Effort::thorough ? found.minima.size() : kMostFinished;
-    // Only a precise solution shows that two curves are the same.
-    std::optional<SeparableModel> precise;
-    if (problem_.model.graph.equations)
-      precise.emplace(precise_.model, *precise_.squares, precise_.box);
     for (std::size_t k = 0; k < std::min(count, found.minima.size()); ++k) {
       if (!problem_.monitor.between_evaluations(work_.evaluations, /*expensive=*/true)) return;
       std::vector<double>& parameters = found.minima[k].parameters;
-      const NaturalFit natural = most_natural(precise_, precise ? *precise : separable_,
-                                              sample_.rows(), to_vector(parameters));
+      const Vector x = to_vector(parameters);
+      NaturalFit natural = most_natural(problem_, separable_, sample_.rows(), x);
+      // A rough solution of equations only suggests that two curves are the same.
+      if (problem_.model.graph.equations && (natural.twins || natural.x != x)) {
+        const SeparableModel separable(precise_.model, *precise_.squares, precise_.box);
+        natural = most_natural(precise_, separable, sample_.rows(), x);
+      }
       parameters = to_std(natural.x);
       if (k == 0) found.twins = natural.twins;
     }

@@ -34,8 +34,8 @@ void Integrator::solve(std::span<const double> inputs, std::span<const double> t
   const double start = rates_.begin(inputs, y_);
   if (!std::isfinite(start)) return;
   const std::ptrdiff_t first = std::ranges::lower_bound(times, start) - times.begin();
-  solve_leg(inputs, {times, first, std::ssize(times), 1, visit});
-  solve_leg(inputs, {times, first - 1, -1, -1, visit});
+  solve_leg(inputs, {start, times, first, std::ssize(times), 1, visit});
+  solve_leg(inputs, {start, times, first - 1, -1, -1, visit});
 }
 
 // A state that starts at zero has no size for its error to be relative to. It borrows one from the
@@ -72,15 +72,17 @@ bool Integrator::correct_sizes() {
 void Integrator::follow(Leg leg) {
   // Where nothing happens, steps would grow until they passed over a pulse.
   constexpr double kLeastStepsIfForced = 100;
+  constexpr double kMostGrowth = 1e40;  // The way on to overflow would take thousands of steps.
   const double span = leg.last_time() - time_;
   const double longest = std::abs(span) / (rates_.system().is_forced ? kLeastStepsIfForced : 1);
   work_ = 0;
   next_progress_test_ = 0;
-  remaining_at_progress_test_ = kInfinity;
+  passed_at_progress_test_ = 0;
   scales_.visit(y_);
   visit_until(leg, time_, y_);
   restart(span);
-  while (!leg.is_done() && take_step(leg, longest)) {
+  const double largest = kMostGrowth * std::max(1.0, std::ranges::max(sizes_));
+  while (!leg.is_done() && take_step(leg, longest) && std::ranges::max(scales_.peaks()) < largest) {
     if (stepper_ == explicit_.get() && work_ >= next_stiffness_test_)
       consider_implicit(leg.last_time() - time_);
   }
@@ -105,16 +107,20 @@ void Integrator::restart(double span) {
 // The usual control of the step's length (Hairer, Norsett and Wanner, section II.4).
 bool Integrator::take_step(Leg& leg, double longest) {
   constexpr double kSafety = 0.9;
+  constexpr double kFailed = std::numeric_limits<float>::max();
   constexpr double kLeastFactor = 0.2;
   constexpr double kMostFactor = 5;
+  constexpr double kShortest = 1e-13;  // Of the time that has passed. Less is a pole.
   const double remaining = leg.last_time() - time_;
-  for (double most_factor = kMostFactor; !is_hopeless(remaining); most_factor = 1) {
+  for (double most_factor = kMostFactor; !is_hopeless(leg); most_factor = 1) {
     const double wanted = std::copysign(std::min(std::abs(length_), longest), remaining);
     const double end = std::abs(wanted) >= std::abs(remaining) ? leg.last_time() : time_ + wanted;
-    if (end == time_) return false;
+    if (std::abs(wanted) <= kShortest * std::abs(time_ - leg.start) || end == time_) return false;
     work_ += stepper_->cost();
     const double error = stepper_->attempt(time_, end - time_, y_, next_);
-    const double factor = kSafety * std::pow(error, -1.0 / stepper_->error_order());
+    // Single precision is enough, and several times as fast.
+    const double factor = kSafety * std::pow(static_cast<float>(std::min(error, kFailed)),
+                                             -1.0F / static_cast<float>(stepper_->error_order()));
     length_ = (end - time_) * std::clamp(factor, kLeastFactor, most_factor);
     if (!(error <= 1)) continue;
     finish_step(leg, end);
@@ -191,15 +197,19 @@ void Integrator::consider_implicit(double remaining) {
   length_ *= kLonger;
 }
 
-// It gives up early if, at its present pace, it would pass the limit many times over.
-bool Integrator::is_hopeless(double remaining) {
-  constexpr std::int64_t kTestsWithinLimit = 10;
-  constexpr double kManyTimes = 1000;  // A fast transient may end.
+// It gives up early if it has all but stopped, or if at its mean pace it would pass the limit.
+// Steps that still grow fast, as after a stiff transient, say nothing of that.
+bool Integrator::is_hopeless(const Leg& leg) {
+  constexpr std::int64_t kTestsWithinLimit = 15;
+  constexpr double kStopped = 1e-4;  // Of the time that has passed.
+  constexpr double kGrowing = 2;
   if (work_ < next_progress_test_) return false;
   next_progress_test_ = work_ + limits_.most_work / kTestsWithinLimit;
-  const double left = std::abs(remaining);
-  const double progress = std::exchange(remaining_at_progress_test_, left) - left;
-  return work_ >= limits_.most_work || left > kManyTimes * kTestsWithinLimit * progress;
+  const double passed = (time_ - leg.start) / (leg.last_time() - leg.start);
+  const double before = std::exchange(passed_at_progress_test_, passed);
+  const double share_of_limit = static_cast<double>(work_) / static_cast<double>(limits_.most_work);
+  return share_of_limit >= 1 || passed < (1 + kStopped) * before ||
+         (passed < kGrowing * before && share_of_limit > kGrowing * passed);
 }
 
 }  // namespace talweg

@@ -26,6 +26,7 @@ class Integrator {
  private:
   /// The times on one side of the initial one.
   struct Leg {
+    double start;
     std::span<const double> times;
     std::ptrdiff_t next;
     std::ptrdiff_t end;
@@ -45,7 +46,7 @@ class Integrator {
   [[nodiscard]] double time_of_switch(double end);
   void visit_until(Leg& leg, double time, const Augmented& then);
   void consider_implicit(double remaining);
-  [[nodiscard]] bool is_hopeless(double remaining);
+  [[nodiscard]] bool is_hopeless(const Leg& leg);
 
   IntegrationLimits limits_;
   Rates rates_;
@@ -64,7 +65,7 @@ class Integrator {
   std::int64_t next_stiffness_test_ = 0;
   std::int64_t stiffness_test_gap_ = 0;
   std::int64_t next_progress_test_ = 0;
-  double remaining_at_progress_test_ = 0;
+  double passed_at_progress_test_ = 0;  ///< As a share of the leg.
 };
 
 }  // namespace talweg

@@ -64,6 +64,7 @@ class Trajectories {
     firsts_.push_back(order_.size());
   }
 
+  [[nodiscard]] const Matrix& arguments() const { return arguments_; }
   [[nodiscard]] std::size_t count() const { return firsts_.size() - 1; }
   [[nodiscard]] std::span<const Index> rows(std::size_t k) const {
     return std::span(order_).subspan(firsts_[k], firsts_[k + 1] - firsts_[k]);
@@ -87,6 +88,33 @@ class Trajectories {
   std::vector<std::size_t> firsts_;
 };
 
+/// Fills a column of `results` for each of these places in an augmented vector.
+void integrate(const CompiledSystem& system, IntegrationLimits limits,
+               const Trajectories& trajectories, std::span<const std::size_t> places,
+               Eigen::Ref<Matrix> results) {
+  constexpr std::size_t kMostTasks = 16;  // Enough to keep a few threads even.
+  results.setConstant(kNaN);
+  const std::size_t tasks = std::min(trajectories.count(), kMostTasks);
+  const auto solve_share = [&](std::size_t task) {
+    Integrator integrator(system, limits);
+    for (std::size_t k = task; k < trajectories.count(); k += tasks) {
+      const std::span<const Index> rows = trajectories.rows(k);
+      integrator.solve(as_span(trajectories.inputs(k)), trajectories.times(k),
+                       [&](std::size_t i, const Augmented& y) {
+                         for (Index part = 0; part < results.cols(); ++part)
+                           results(rows[i], part) = y[places[part]];
+                       });
+    }
+  };
+  // The pass that asks holds space of its thread's, which another pass would overwrite.
+  run_isolated([&] { parallel_for(tasks, solve_share); });
+}
+
+bool have_same_bits(const Matrix& a, const Matrix& b) {
+  return std::ranges::equal(std::as_bytes(std::span(a.data(), a.size())),
+                            std::as_bytes(std::span(b.data(), b.size())));
+}
+
 }  // namespace
 
 // An exact program is for results, and for a fit that the fast one's error would shift.
@@ -107,24 +135,28 @@ RowSolver::RowSolver(Request request)
 
 void RowSolver::solve(const Rows& rows, std::span<const double> parameters, double* results,
                       std::size_t stride) const {
-  constexpr std::size_t kMostTasks = 16;  // Enough to keep a few threads even.
-  for (std::size_t k = 0; k < places_.size(); ++k)
-    std::fill_n(results + k * stride, rows.count, kNaN);
   const Trajectories trajectories(request_.arguments, rows, parameters);
-  const std::size_t tasks = std::min(trajectories.count(), kMostTasks);
-  const auto solve_share = [&](std::size_t task) {
-    Integrator integrator(compiled_, limits_for(*request_.system, request_.form));
-    for (std::size_t k = task; k < trajectories.count(); k += tasks) {
-      const std::span<const Index> own = trajectories.rows(k);
-      integrator.solve(as_span(trajectories.inputs(k)), trajectories.times(k),
-                       [&](std::size_t i, const Augmented& y) {
-                         for (std::size_t part = 0; part < places_.size(); ++part)
-                           results[part * stride + own[i]] = y[places_[part]];
-                       });
-    }
-  };
-  // The pass that asks holds space of its thread's, which another pass would overwrite.
-  run_isolated([&] { parallel_for(tasks, solve_share); });
+  const IntegrationLimits limits = limits_for(*request_.system, request_.form);
+  Eigen::Map<Matrix, 0, Eigen::OuterStride<>> parts(
+      results, static_cast<Index>(rows.count), std::ssize(places_), static_cast<Index>(stride));
+  if (compiled_.sensitivities.order > 0 || request_.form == Program::Form::fast)
+    return integrate(compiled_, limits, trajectories, places_, parts);
+
+  // A fit's statistics, residuals and checks each ask for the states at its end.
+  thread_local struct {
+    std::weak_ptr<const OdeSystem> system;
+    Matrix arguments;
+    Matrix states;
+  } last;
+  if (last.system.lock() != request_.system ||
+      !have_same_bits(last.arguments, trajectories.arguments())) {
+    std::vector<std::size_t> all(compiled_.state_count);
+    std::iota(all.begin(), all.end(), 0);
+    Matrix states(rows.count, all.size());
+    integrate(compiled_, limits, trajectories, all, states);
+    last = {request_.system, trajectories.arguments(), std::move(states)};
+  }
+  parts = last.states(Eigen::all, places_);
 }
 
 std::vector<std::shared_ptr<const RowSolver>> separate_solutions(Graph& graph,

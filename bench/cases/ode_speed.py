@@ -1,7 +1,8 @@
 """Fits of differential equations from one start, against SciPy and against CasADi with CVODES."""
 
+import signal
 import statistics
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,8 @@ from our_package import talweg
 
 TOLERANCES = (1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12)
 ACCURACY = 1e-3  # In standard errors, for each parameter.
-START_SPREAD = 0.05  # Of each true parameter. From farther off, an oscillator has other minima.
+MOST_SECONDS = 3
+START_SPREADS = (0.2, 0.1, 0.05, 0.02)  # Of each true parameter.
 
 
 class Reference:
@@ -42,17 +44,60 @@ class Reference:
         return bool(np.all(np.abs(parameters - self.parameters) <= ACCURACY * self.errors))
 
 
-def time_peer(make: Callable[[str, float], Fit], methods: list[str], reference: Reference) -> float:
-    """With the fastest of its methods, each at the loosest tolerance that is accurate enough."""
+def give_up(*_: object) -> None:
+    raise TimeoutError
+
+
+def end_of(fit: Fit) -> Array:
+    """NaN if the peer fails, or hangs on a trial point where the solution crawls."""
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(MOST_SECONDS)
+    try:
+        with np.errstate(all="ignore"):
+            return fit()
+    except (TimeoutError, RuntimeError, ValueError):
+        return np.array([np.nan])
+    finally:
+        signal.alarm(0)
+
+
+def choose_start(problem: Problem, reference: Reference, random: np.random.Generator) -> Array:
+    """The farthest from which SciPy finds the minimum. An oscillator has others close by."""
+    signs = random.choice([-1, 1], len(problem.truth))
+    for spread in START_SPREADS:
+        start = problem.truth * (1 + spread * signs)
+        end = end_of(scipy_fit(problem, start, "LSODA", 1, 1e-8))
+        if np.all(np.abs(end - reference.parameters) < reference.errors):
+            return np.asarray(start)
+    raise BenchmarkError(f"SciPy does not find the minimum of {problem.system.name}")
+
+
+def time_peer(name: str, setups: Iterable[Callable[[float], Fit]], reference: Reference) -> float:
+    """With the fastest of its setups, each at the loosest tolerance that is accurate enough."""
     times = []
-    for method in methods:
-        fits = (make(method, tolerance) for tolerance in TOLERANCES)
-        fit = next((fit for fit in fits if reference.agrees(fit())), None)
+    for setup in setups:
+        fits = map(setup, TOLERANCES)
+        fit = next((fit for fit in fits if reference.agrees(end_of(fit))), None)
         if fit is not None:
             times.append(median_time(fit, 3)[0])
     if not times:
-        raise BenchmarkError(f"none of {methods} reaches the minimum")
+        raise BenchmarkError(f"{name} does not reach the minimum")
     return min(times)
+
+
+def setups_of_peers(problem: Problem, start: Array) -> dict[str, list[Callable[[float], Fit]]]:
+    is_stiff = problem.system.is_stiff
+    return {
+        "SciPy": [
+            partial(scipy_fit, problem, start, method, step_share)
+            for method in (["LSODA"] if is_stiff else ["LSODA", "DOP853"])
+            for step_share in (1, 1e-3)
+        ],
+        "CasADi": [
+            partial(casadi_fit, problem, start, method)
+            for method in (["bdf"] if is_stiff else ["bdf", "adams"])
+        ],
+    }
 
 
 def time_talweg(problem: Problem, start: Array, reference: Reference) -> float:
@@ -71,14 +116,11 @@ def run() -> Iterator[Row]:
     # CVODES would have to be stopped and started again at a switch.
     for system in (system for system in SYSTEMS if system.switch_time is None):
         problem = draw_problem(system, random)
-        start = problem.truth * (1 + START_SPREAD * random.choice([-1, 1], len(problem.truth)))
         reference = Reference(problem)
+        start = choose_start(problem, reference, random)
         ours = time_talweg(problem, start, reference)
-        of_scipy = ["LSODA"] if system.is_stiff else ["LSODA", "DOP853", "RK45"]
-        of_scipy.append("LSODA central")
-        of_casadi = ["bdf"] if system.is_stiff else ["bdf", "adams"]
-        for peer, make, methods in (("SciPy", scipy_fit, of_scipy), ("CasADi", casadi_fit, of_casadi)):
-            theirs = time_peer(partial(make, problem, start), methods, reference)
+        for peer, setups in setups_of_peers(problem, start).items():
+            theirs = time_peer(peer, setups, reference)
             speedups[peer].append(theirs / ours)
             yield speed_row(system.name, ours, peer, theirs)
     for peer, goal in (("SciPy", 50), ("CasADi", 3)):

@@ -19,18 +19,14 @@ def solved(residuals: Callable[[Array], Array], start: Array, tolerance: float, 
     return np.asarray(least_squares(residuals, np.ones_like(start), **options).x * start)
 
 
-def scipy_fit(problem: Problem, start: Array, method: str, tolerance: float) -> Fit:
-    """`method` is that of solve_ivp, followed by " central" for such differences."""
-    integrator, _, central = method.partition(" ")
-    model = ScipyModel(problem.system, integrator, tolerance, problem.sizes)
-    differences: dict[str, Any] = {"diff_step": np.sqrt(tolerance)}
-    if central:
-        differences = {"diff_step": np.cbrt(tolerance), "jac": "3-point", "method": "trf"}
+def scipy_fit(problem: Problem, start: Array, method: str, step_share: float, tolerance: float) -> Fit:
+    """The step of its differences is `step_share` times the root of the tolerance."""
+    model = ScipyModel(problem.system, method, tolerance, problem.sizes)
 
     def residuals(shares: Array) -> Array:
         return np.ravel(model.curves(shares * start) - problem.responses)
 
-    return lambda: solved(residuals, start, tolerance, **differences)
+    return lambda: solved(residuals, start, tolerance, diff_step=step_share * np.sqrt(tolerance))
 
 
 def casadi_residuals(problem: Problem, start: Array, method: str, tolerance: float) -> Any:
@@ -50,6 +46,7 @@ def casadi_residuals(problem: Problem, start: Array, method: str, tolerance: flo
     options = {"reltol": tolerance, "abstol": tolerance, "linear_multistep_method": method}
     options |= {"nonlinear_solver_iteration": "functional" if method == "adams" else "newton"}
     options |= {"linear_solver": "qr", "enable_reverse": False, "disable_internal_warnings": True}
+    options |= {"show_eval_warnings": False}
     equations = {"t": time, "x": scaled, "p": inputs, "ode": rates}
     integrator = casadi.integrator("cvodes", "cvodes", equations, 0, system.times, options)
 

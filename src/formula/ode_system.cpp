@@ -34,6 +34,13 @@ std::vector<NodeId> inputs_of(const Graph& graph, NodeId solution) {
   return inputs;
 }
 
+NodeId elapsed_time(Graph& graph, NodeId solution) {
+  const std::vector<NodeId> inputs = inputs_of(graph, solution);
+  const NodeId start = graph.copy_from(graph.equations->graph, graph.equations->initial_time,
+                                       [&](const Node& leaf) { return inputs[leaf.index]; });
+  return graph.apply(Op::subtract, time_of(graph, solution), start);
+}
+
 SolutionPart part_of(const Graph& graph, NodeId solution) {
   auto code = static_cast<std::int64_t>(graph[graph[solution].arguments[2]].value);
   const auto next_digit = [&code] {

@@ -54,6 +54,8 @@ NodeId solution_node(Graph& graph, NodeId list, NodeId time, SolutionPart part);
 
 std::vector<NodeId> inputs_of(const Graph& graph, NodeId solution);
 inline NodeId time_of(const Graph& graph, NodeId solution) { return graph[solution].arguments[1]; }
+/// The time since that of the initial values.
+NodeId elapsed_time(Graph& graph, NodeId solution);
 SolutionPart part_of(const Graph& graph, NodeId solution);
 /// The node for another part of the same solution.
 NodeId with_part(Graph& graph, NodeId solution, SolutionPart part);

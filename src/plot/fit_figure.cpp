@@ -16,7 +16,7 @@ namespace {
 using PanelMaker = std::function<Panel(const Panel::Place&)>;
 
 /// One for each response of each group. A complex one has its plane, and without groups its two
-/// parts as well.
+/// parts as well. States that are not observed follow.
 std::vector<PanelMaker> panels_of(const FitResult& result, const Model& model,
                                   const std::vector<ShownRows>& shown, const FitPainter& painter) {
   std::vector<PanelMaker> makers;
@@ -40,6 +40,14 @@ std::vector<PanelMaker> panels_of(const FitResult& result, const Model& model,
       });
     if (part == Part::whole || rows->title.empty())
       add(*rows, [&, rows](const Panel::Place& place) { return painter.data_panel(*rows, place); });
+  }
+  constexpr std::size_t kMostStates = 12;
+  const std::size_t most = makers.size() + kMostStates;
+  for (const auto& entry : painter.unobserved_states()) {
+    if (makers.size() == most) break;
+    makers.emplace_back([&, state = entry.first](const Panel::Place& place) {
+      return painter.state_panel(state, shown, place);
+    });
   }
   return makers;
 }
@@ -81,7 +89,7 @@ Figure fit_figure(const FitResult& result, const Dataset& data, const std::vecto
                   const Options& options) {
   const auto [shown, omission] = rows_to_show(data, result, groups);
   const FitPainter painter(result, data, shown);
-  Figure figure = data.group_column || shown.size() > 1
+  Figure figure = data.group_column || shown.size() > 1 || !painter.unobserved_states().empty()
                       ? small_multiples(panels_of(result, data.model, shown, painter))
                       : with_residuals(result, shown.front(), painter, options);
   figure.title = title_from(result.model.formula);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "formula/ode_system.hpp"
 #include "model/families.hpp"
 #include "plot/canvas.hpp"
 #include "plot/contours.hpp"
@@ -71,7 +72,7 @@ void add_error_bars(Panel& panel, std::span<const double> x, std::span<const dou
 FitPainter::FitPainter(const FitResult& result, const Dataset& data,
                        const std::vector<ShownRows>& shown)
     : model_(data.model) {
-  if (!model_.function) curves_.emplace(result.model);
+  if (!model_.function) time_ = curves_.emplace(result.model).time_column();
   for (std::size_t k = 0; k < model_.responses.size(); ++k) {
     const std::vector<std::string> names = variables(k);
     const auto has_no_curve = [k](const ShownRows& rows) {
@@ -93,8 +94,54 @@ FitPainter::FitPainter(const FitResult& result, const Dataset& data,
 }
 
 std::vector<std::string> FitPainter::variables(std::size_t response) const {
-  return curves_ ? curves_->variables(response).value_or(std::vector<std::string>())
-                 : model_.predictors;
+  if (!curves_) return model_.predictors;
+  std::vector<std::string> names =
+      curves_->variables(response).value_or(std::vector<std::string>());
+  return time_ && std::ranges::count(names, *time_) > 0 ? std::vector{*time_} : names;
+}
+
+// A solution is not drawn before its initial time, unless it has data there.
+std::vector<double> FitPainter::curve_places(const ShownRows& shown, const Axis& axis) const {
+  std::vector<double> all = along(axis, kCurvePoints);
+  if (!time_ || abscissa(shown).empty() || !std::isfinite(shown.fit->objective)) return all;
+  const std::vector<double> elapsed =
+      curves_.value().elapsed(shown.curve_of(*shown.fit), {values_at(axis, all), &shown.held});
+  const auto [first, last] = std::ranges::minmax(abscissa(shown));
+  std::vector<double> kept;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (!(elapsed[k] < 0) || (all[k] >= first && all[k] <= last)) kept.push_back(all[k]);
+  }
+  return kept;
+}
+
+std::map<int, std::string> FitPainter::unobserved_states() const {
+  const bool is_against_time = std::ranges::any_of(
+      predictors_, [this](const auto& entry) { return entry.second.name == time_; });
+  return is_against_time ? curves_.value().unobserved_states() : std::map<int, std::string>();
+}
+
+Panel FitPainter::state_panel(int state, const std::vector<ShownRows>& shown,
+                              const Panel::Place& place) const {
+  constexpr std::size_t kMostLabels = 6;
+  const auto& [response, predictor] = *std::ranges::find_if(
+      predictors_, [this](const auto& entry) { return entry.second.name == time_; });
+  Panel panel{.x = predictor.axis, .place = place};
+  std::vector<double> heights;
+  for (const ShownRows& rows : shown) {
+    if (rows.response != response || !std::isfinite(rows.fit->objective)) continue;
+    Series line = styled(Series::Kind::line, panel.series.size(), rows.title);
+    line.x = curve_places(rows, panel.x);
+    line.y = curves_.value().state(state, rows.curve_of(*rows.fit),
+                                   {values_at(panel.x, line.x), &rows.held});
+    heights = joined_values(std::move(heights), line.y);
+    panel.series.push_back(std::move(line));
+  }
+  for (Series& line : panel.series) {
+    if (panel.series.size() > kMostLabels) line.label.clear();
+  }
+  panel.y = linear_axis(title_from(model_.graph.equations->states[state]), heights);
+  panel.title = "not observed";
+  return panel;
 }
 
 std::span<const double> FitPainter::abscissa(const ShownRows& shown) const {
@@ -138,14 +185,15 @@ Panel FitPainter::data_panel(const ShownRows& shown, const Panel::Place& place) 
               .y = may_be_log ? fitting_axis(name, y, false) : linear_axis(name, y),
               .place = place};
   const bool has_curves = has_predictor && curves_ && std::isfinite(shown.fit->objective);
-  const std::vector<double> across = along(panel.x, kCurvePoints);
-  if (has_curves && !shown.fitted.empty()) add_band(panel, shown, across);
+  const std::vector<double> places =
+      has_curves ? curve_places(shown, panel.x) : std::vector<double>();
+  if (has_curves && !shown.fitted.empty()) add_band(panel, shown, places);
   if (!shown.sigma.empty() && !x.empty() && y.size() <= kMostErrorBars)
     add_error_bars(panel, x, y, shown.sigma);
   if (!x.empty()) panel.series.emplace_back(thinned_points(x, y, panel)).label = "data";
   if (has_curves) {
-    add_parts(panel, shown, across);
-    if (!shown.fitted.empty()) add_curves(panel, shown, across);
+    add_parts(panel, shown, places);
+    if (!shown.fitted.empty()) add_curves(panel, shown, places);
   } else if (!has_predictor) {
     Series& equal =
         panel.series.emplace_back(styled(Series::Kind::line, 0, "observed = predicted"));
@@ -172,7 +220,7 @@ Panel FitPainter::histogram_panel(const ShownRows& shown, const Panel::Place& pl
     add_parts(panel, shown, across);
     Series& line = panel.series.emplace_back(
         styled(is_whole ? Series::Kind::path : Series::Kind::line, 0, "fit"));
-    line.y = curves_.value().whole(shown.response, shown.curve_of(*shown.fit), across).predicted;
+    line.y = curves_.value().whole(shown.response, shown.curve_of(*shown.fit), {across}).predicted;
     line.x = std::move(across);
   }
   panel.y = linear_axis(is_whole ? "probability" : "density",
@@ -238,8 +286,8 @@ Panel FitPainter::complex_panel(const ShownRows& real, const ShownRows& imaginar
   const std::vector<double> across = values_at(axis, along(axis, kCurvePoints));
   const Curve curve = real.curve_of(*real.fit);
   Series& line = panel.series.emplace_back(styled(Series::Kind::line, 0, "fit"));
-  line.x = curves_.value().whole(real.response, curve, across).predicted;
-  line.y = curves_.value().whole(imaginary.response, curve, across).predicted;
+  line.x = curves_.value().whole(real.response, curve, {across, &real.held}).predicted;
+  line.y = curves_.value().whole(imaginary.response, curve, {across, &real.held}).predicted;
   return panel;
 }
 
@@ -248,7 +296,7 @@ void FitPainter::add_band(Panel& panel, const ShownRows& shown,
   const Curve curve = shown.curve();
   if (!shown.fit->runs.empty() || curve.covariance_root.empty()) return;
   PredictedResponse prediction =
-      curves_.value().whole(shown.response, curve, values_at(panel.x, x));
+      curves_.value().whole(shown.response, curve, {values_at(panel.x, x), &shown.held});
   Series band{Series::Kind::band,
               "95% confidence",
               "#b3d5e8",
@@ -266,7 +314,7 @@ void FitPainter::add_parts(Panel& panel, const ShownRows& shown,
   if (!shown.fit->runs.empty()) return;
   const Curve curve = shown.curve_of(*shown.fit);
   for (std::vector<double>& part :
-       curves_.value().parts(shown.response, curve, values_at(panel.x, x))) {
+       curves_.value().parts(shown.response, curve, {values_at(panel.x, x), &shown.held})) {
     Series& line = panel.series.emplace_back(styled(Series::Kind::line, 1, "terms"));
     line.dash = 1;
     line.x = x;
@@ -284,9 +332,10 @@ void FitPainter::add_curves(Panel& panel, const ShownRows& shown,
     Series line = styled(Series::Kind::line, i,
                          runs[i].history.empty() ? "fit" : run_label(*shown.fit, runs[i]));
     line.x = x;
-    line.y = curves_.value()
-                 .whole(shown.response, shown.curve_of(runs[i]), values_at(panel.x, x))
-                 .predicted;
+    line.y =
+        curves_.value()
+            .whole(shown.response, shown.curve_of(runs[i]), {values_at(panel.x, x), &shown.held})
+            .predicted;
     // Runs that are compared should show even where they miss the data.
     if (runs.size() > 1 && !panel.y.log) {
       const double range = panel.y.high - panel.y.low;

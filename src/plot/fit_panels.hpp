@@ -21,6 +21,12 @@ class FitPainter {
   [[nodiscard]] Panel complex_panel(const ShownRows& real, const ShownRows& imaginary,
                                     const Panel::Place& place) const;
 
+  /// As in ModelCurves. Empty unless they can be drawn against the time.
+  [[nodiscard]] std::map<int, std::string> unobserved_states() const;
+  /// With a line for each trajectory in `shown`.
+  [[nodiscard]] Panel state_panel(int state, const std::vector<ShownRows>& shown,
+                                  const Panel::Place& place) const;
+
  private:
   struct Predictor {
     std::string name;
@@ -29,6 +35,7 @@ class FitPainter {
 
   [[nodiscard]] std::vector<std::string> variables(std::size_t response) const;
   [[nodiscard]] std::span<const double> abscissa(const ShownRows& shown) const;
+  [[nodiscard]] std::vector<double> curve_places(const ShownRows& shown, const Axis& axis) const;
   [[nodiscard]] bool is_density(const ShownRows& shown) const {
     return curves_ && !shown.mixes_labels && curves_->is_density(shown.response);
   }
@@ -41,6 +48,7 @@ class FitPainter {
 
   const Model& model_;
   std::optional<ModelCurves> curves_;            ///< A function is known only on the rows.
+  std::optional<std::string> time_;              ///< The column of the equations' time.
   std::map<std::size_t, Predictor> predictors_;  ///< Of each response that has just one.
 };
 

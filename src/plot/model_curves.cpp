@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "fit/response_predictor.hpp"
+#include "formula/ode_system.hpp"
 #include "formula/structure.hpp"
 #include "kernel/block_runner.hpp"
 #include "model/families.hpp"
@@ -66,6 +67,13 @@ std::vector<Expr> centers_of_components(const Distribution& mixture, Expr y) {
   return centers;
 }
 
+std::vector<NodeId> nodes_of_responses(const Model& model) {
+  std::vector<NodeId> nodes;
+  for (const Response& response : model.responses)
+    std::ranges::copy(Model::nodes_of(response), std::back_inserter(nodes));
+  return nodes;
+}
+
 }  // namespace
 
 std::vector<std::size_t> ModelCurves::columns_of(std::size_t response) const {
@@ -96,32 +104,72 @@ std::optional<std::vector<std::string>> ModelCurves::variables(std::size_t respo
   return names;
 }
 
-Rows ModelCurves::with_each_column(std::span<const double> x) const {
-  const std::vector<NodeId> all = [&] {
-    std::vector<NodeId> nodes;
-    for (const Response& response : model_.responses)
-      std::ranges::copy(Model::nodes_of(response), std::back_inserter(nodes));
-    return nodes;
-  }();
-  return {std::vector(leaves_of(model_.graph, all, Op::column).back() + 1, x.data()), x.size()};
+RowSubset ModelCurves::rows_at(CurvePoints at) const {
+  const std::size_t width =
+      leaves_of(model_.graph, nodes_of_responses(model_), Op::column).back() + 1;
+  std::vector<double> cells;
+  cells.reserve(width * at.x.size());
+  for (std::size_t j = 0; j < width; ++j) {
+    if (at.held != nullptr && j < model_.columns.size() && at.held->contains(model_.columns[j])) {
+      cells.insert(cells.end(), at.x.size(), at.held->at(model_.columns[j]));
+    } else {
+      cells.insert(cells.end(), at.x.begin(), at.x.end());
+    }
+  }
+  return {std::move(cells), width};
+}
+
+std::vector<NodeId> ModelCurves::solutions() const {
+  return solutions_in(model_.graph, nodes_of_responses(model_));
+}
+
+std::optional<std::string> ModelCurves::time_column() const {
+  if (!model_.graph.equations) return std::nullopt;
+  const NodeId time = time_of(model_.graph, solutions().front());
+  const std::vector<std::size_t> columns = leaves_of(model_.graph, {&time, 1}, Op::column);
+  return columns.size() == 1 ? std::optional(model_.columns.at(columns[0])) : std::nullopt;
+}
+
+std::map<int, std::string> ModelCurves::unobserved_states() const {
+  std::map<int, std::string> states;
+  if (!model_.graph.equations) return states;
+  for (const std::string& name : model_.graph.equations->states)
+    states.emplace(static_cast<int>(states.size()), name);
+  for (const Response& response : model_.responses) {
+    const std::vector<NodeId> used = solutions_in(model_.graph, Model::nodes_of(response));
+    if (used.size() == 1) states.erase(part_of(model_.graph, used[0]).state);
+  }
+  return states;
+}
+
+std::vector<double> ModelCurves::state(int number, const Curve& curve, CurvePoints at) const {
+  Graph graph = model_.graph;
+  return evaluate_rows(graph, with_part(graph, solutions().front(), {number}), rows_at(at).rows(),
+                       curve.parameters);
+}
+
+std::vector<double> ModelCurves::elapsed(const Curve& curve, CurvePoints at) const {
+  Graph graph = model_.graph;
+  return evaluate_rows(graph, elapsed_time(graph, solutions().front()), rows_at(at).rows(),
+                       curve.parameters);
 }
 
 PredictedResponse ModelCurves::whole(std::size_t response, const Curve& curve,
-                                     std::span<const double> x) const {
-  PredictedResponse predicted = empty_prediction("", x.size());
+                                     CurvePoints at) const {
+  PredictedResponse predicted = empty_prediction("", at.x.size());
   Graph graph = model_.graph;
   const Response& own = model_.responses[response];
   if (!is_density(response) && !location_of(own.distribution, {&graph, own.observed}))
     return predicted;
-  std::vector<std::size_t> places(x.size());
+  std::vector<std::size_t> places(at.x.size());
   std::iota(places.begin(), places.end(), 0);
   ResponsePredictor(model_, response, std::nullopt, is_density(response))
-      .predict(curve, with_each_column(x), places, predicted);
+      .predict(curve, rows_at(at).rows(), places, predicted);
   return predicted;
 }
 
 std::vector<std::vector<double>> ModelCurves::parts(std::size_t response, const Curve& curve,
-                                                    std::span<const double> x) const {
+                                                    CurvePoints at) const {
   constexpr std::size_t kMostParts = 100;
   Model model = model_;
   const Distribution& distribution = model.responses[response].distribution;
@@ -139,7 +187,7 @@ std::vector<std::vector<double>> ModelCurves::parts(std::size_t response, const 
   std::vector<std::vector<double>> values;
   values.reserve(parts.size());
   for (const Expr part : parts)
-    values.push_back(evaluate_rows(model.graph, part.id, with_each_column(x), as_span(inputs)));
+    values.push_back(evaluate_rows(model.graph, part.id, rows_at(at).rows(), as_span(inputs)));
   return values;
 }
 
@@ -147,7 +195,8 @@ std::vector<double> ModelCurves::at(std::size_t response, const Curve& curve,
                                     const Rows& variables) const {
   Graph graph = model_.graph;
   const Response& own = model_.responses[response];
-  Rows rows = with_each_column(variables.column(0));
+  const RowSubset cells = rows_at({variables.column(0)});
+  Rows rows = cells.rows();
   const std::vector<std::size_t> columns = columns_of(response);
   for (std::size_t k = 0; k < columns.size(); ++k) rows.columns[columns[k]] = variables.columns[k];
   return evaluate_rows(graph, center_of(own.distribution, {&graph, own.observed}).value().curve.id,

@@ -7,6 +7,13 @@
 
 namespace talweg {
 
+/// Where a curve is wanted.
+struct CurvePoints {
+  std::span<const double> x;  ///< The values of its one variable.
+  /// The other columns, which under differential equations choose a trajectory.
+  const std::map<std::string, double>* held = nullptr;
+};
+
 class ModelCurves {
  public:
   explicit ModelCurves(const FittedModel& saved) : model_(rebuild(saved).model) {}
@@ -17,14 +24,20 @@ class ModelCurves {
   /// Whether it is the same distribution on every row, and its response is a column.
   [[nodiscard]] bool is_density(std::size_t response) const;
 
-  // Each of these takes values of the response's one variable.
-
   /// Without a location or a density, it is all NaN.
   [[nodiscard]] PredictedResponse whole(std::size_t response, const Curve& curve,
-                                        std::span<const double> x) const;
+                                        CurvePoints at) const;
   /// Peaks on their baseline, or the components of a mixture. Empty unless there are several.
   [[nodiscard]] std::vector<std::vector<double>> parts(std::size_t response, const Curve& curve,
-                                                       std::span<const double> x) const;
+                                                       CurvePoints at) const;
+
+  /// The one column from which the time of the model's equations comes, if there is such.
+  [[nodiscard]] std::optional<std::string> time_column() const;
+  /// Those of the equations that no response follows alone, by number and name.
+  [[nodiscard]] std::map<int, std::string> unobserved_states() const;
+  [[nodiscard]] std::vector<double> state(int number, const Curve& curve, CurvePoints at) const;
+  /// The time since that of the initial values.
+  [[nodiscard]] std::vector<double> elapsed(const Curve& curve, CurvePoints at) const;
 
   /// The response's curve at these values of its variables.
   [[nodiscard]] std::vector<double> at(std::size_t response, const Curve& curve,
@@ -32,7 +45,8 @@ class ModelCurves {
 
  private:
   [[nodiscard]] std::vector<std::size_t> columns_of(std::size_t response) const;
-  [[nodiscard]] Rows with_each_column(std::span<const double> x) const;
+  [[nodiscard]] RowSubset rows_at(CurvePoints at) const;
+  [[nodiscard]] std::vector<NodeId> solutions() const;
 
   Model model_;
 };

@@ -8,10 +8,14 @@
 #include "formula/structure.hpp"
 #include "model/families.hpp"
 #include "model/indexing.hpp"
+#include "plot/model_curves.hpp"
 #include "rows/sample.hpp"
 
 namespace talweg {
 namespace {
+
+/// Fewer in each panel would show neither a curve nor a distribution.
+constexpr std::size_t kLeastMeanRows = 3;
 
 /// The columns that index the parameters of a response.
 std::vector<std::string> labels_of_response(const Dataset& data, std::size_t k) {
@@ -77,7 +81,6 @@ ShownRows some_of(const ShownRows& all, const std::vector<std::size_t>& rows) {
 /// Each label gets a panel if it has the rows to show a curve or a distribution. Otherwise all are
 /// drawn against their prediction.
 void split_by_labels(ShownFit& shown, const Dataset& data, const FittedModel& saved) {
-  constexpr std::size_t kLeastMeanRows = 3;
   const RebuiltModel rebuilt = rebuild(saved);
   const NameIndex names(saved.names);
   const std::size_t most_each = std::max<std::size_t>(kMostPanels / shown.parts.size(), 1);
@@ -110,6 +113,41 @@ void split_by_labels(ShownFit& shown, const Dataset& data, const FittedModel& sa
       ShownRows& some = shown.parts.emplace_back(some_of(all, rows));
       some.title = fmt::to_string(fmt::join(titles, ", "));
       some.places = places_for(rebuilt, names, labels);
+    }
+  }
+}
+
+/// Under differential equations, rows that agree in every predictor but the time get a panel.
+void split_by_trajectories(ShownFit& shown, const std::string& time) {
+  const std::size_t most_each = std::max<std::size_t>(kMostPanels / shown.parts.size(), 1);
+  for (ShownRows& all : std::exchange(shown.parts, {})) {
+    std::map<std::map<std::string, double>, std::vector<std::size_t>> members;
+    for (std::size_t row = 0; row < all.observed.size() && !all.mixes_labels; ++row) {
+      std::map<std::string, double> held;
+      for (const auto& [name, values] : all.predictors) {
+        if (name != time && !std::isnan(values[row])) held[name] = values[row];
+      }
+      members[held].push_back(row);
+    }
+    if (members.empty() || all.observed.size() < kLeastMeanRows * members.size()) {
+      all.mixes_labels = true;
+      shown.parts.push_back(std::move(all));
+      continue;
+    }
+    const bool has_several = members.size() > 1;
+    if (members.size() > most_each) {
+      shown.omission = fmt::format("the first {} of {} trajectories", most_each, members.size());
+      members.erase(std::next(members.begin(), static_cast<Index>(most_each)), members.end());
+    }
+    for (const auto& [held, rows] : members) {
+      std::vector<std::string> titles(all.title.empty() ? 0 : 1, all.title);
+      for (const auto& [name, value] : held) {
+        if (has_several) titles.push_back(fmt::format("{} = {:g}", name, value));
+      }
+      ShownRows& some = shown.parts.emplace_back(some_of(all, rows));
+      some.title = fmt::to_string(fmt::join(titles, ", "));
+      some.places = all.places;
+      some.held = held;
     }
   }
 }
@@ -148,6 +186,10 @@ ShownFit rows_to_show(const Dataset& data, const FitResult& result,
     }
   }
   if (model.indexing) split_by_labels(shown, data, result.model);
+  if (model.graph.equations) {
+    if (const auto time = ModelCurves(result.model).time_column())
+      split_by_trajectories(shown, *time);
+  }
   if (count < result.groups.size())
     shown.omission = fmt::format("the first {} of {} groups", count, result.groups.size());
   return shown;

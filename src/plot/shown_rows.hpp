@@ -21,6 +21,7 @@ struct ShownRows {
   std::string title;                       ///< Its group and its labels.
   ElementPlaces places;                    ///< Only if it has one label in each of those.
   bool mixes_labels = false;               ///< No one curve goes through it.
+  std::map<std::string, double> held;      ///< As in CurvePoints.
 
   /// Of the fit or of one of its runs, as the saved formula takes it.
   [[nodiscard]] Curve curve() const;

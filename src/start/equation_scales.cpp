@@ -18,19 +18,18 @@ class EquationScales {
         system_(*graph.equations),
         rows_(rows),
         graph_(graph),
-        sizes_(system_.states.size()) {
-    const NodeId solution = solutions_in(graph, {&model.prediction, 1}).front();
-    variables_ = inputs_of(graph, solution);
+        solution_(solutions_in(graph, {&model.prediction, 1}).front()),
+        sizes_(system_.states.size()),
+        variables_(inputs_of(graph, solution_)) {
     variables_.resize(system_.time_variable());
-    variables_.push_back(time_of(graph, solution));
+    variables_.push_back(time_of(graph, solution_));
   }
 
   NodeId run() {
     const std::vector<NodeId> initial_values = copied(system_.initial_values);
     find_sizes(initial_values);
     for (const Switch& one : system_.switches) variables_.push_back(copied({&one.value, 1})[0]);
-    const Expr elapsed = Expr{&graph_, variables_[system_.time_variable()]} -
-                         Expr{&graph_, copied({&system_.initial_time, 1})[0]};
+    const Expr elapsed{&graph_, elapsed_time(graph_, solution_)};
     Expr all = constant_like(elapsed, 0);
     for (std::size_t i = 0; i < sizes_.size(); ++i) {
       const Expr size{&graph_, variables_[system_.state_variable(i)]};
@@ -93,6 +92,7 @@ class EquationScales {
   const OdeSystem& system_;
   const Rows& rows_;
   Graph& graph_;
+  NodeId solution_;
   std::vector<double> sizes_;
   std::vector<NodeId> variables_;  ///< What stands for each of the system's.
 };

@@ -22,7 +22,7 @@ class ErrorScales {
   [[nodiscard]] double norm(const double* error, const double* from, const double* to) const;
 
   /// A state is held to its own size down to this share of its peak. Each decade more would cost a
-  /// decay some thirty steps.
+  /// decay some five steps.
   static constexpr double kLeastShareOfPeak = 1e-3;
 
  private:

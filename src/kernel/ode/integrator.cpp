@@ -6,7 +6,7 @@
 namespace talweg {
 namespace {
 
-constexpr std::int64_t kStepsBetweenStiffnessTests = 20;
+constexpr std::int64_t kStepsBetweenStiffnessTests = 8;
 
 /// About the spectral radius, and like it free of the states' units.
 double fastest_rate(const Matrix& jacobian) {
@@ -71,7 +71,7 @@ bool Integrator::correct_sizes() {
 
 void Integrator::follow(Leg leg) {
   // Where nothing happens, steps would grow until they passed over a pulse.
-  constexpr double kLeastStepsIfForced = 100;
+  constexpr double kLeastStepsIfForced = 50;
   constexpr double kMostGrowth = 1e40;  // The way on to overflow would take thousands of steps.
   const double span = leg.last_time() - time_;
   const double longest = std::abs(span) / (rates_.system().is_forced ? kLeastStepsIfForced : 1);
@@ -89,7 +89,7 @@ void Integrator::follow(Leg leg) {
 }
 
 void Integrator::restart(double span) {
-  constexpr double kFirstShare = 0.02;  // Of the time in which the fastest state would vanish.
+  constexpr double kFirstShare = 0.1;  // Of the time in which the fastest state would vanish.
   stepper_ = explicit_.get();
   stepper_->restart(time_, y_);
   stiffness_test_gap_ = kStepsBetweenStiffnessTests;
@@ -141,7 +141,7 @@ void Integrator::finish_step(Leg& leg, double end) {
   }
   const double instant = time_of_switch(end);
   Augmented then = next_;
-  if (instant != end) stepper_->interpolate(instant, y_, next_, then);
+  if (instant != end) stepper_->interpolate(instant, next_, then);
   visit_until(leg, instant, then);
   y_ = std::move(then);
   time_ = instant;
@@ -154,14 +154,14 @@ void Integrator::finish_step(Leg& leg, double end) {
 // The first instant past the switch, by bisection.
 double Integrator::time_of_switch(double end) {
   constexpr int kHalvings = std::numeric_limits<double>::digits;
-  constexpr std::int64_t kCost = 10;
+  constexpr std::int64_t kCost = 5;
   work_ += kCost;
   double before = time_;
   double after = end;
   for (int k = 0; k < kHalvings; ++k) {
     const double middle = std::midpoint(before, after);
     if (middle == before || middle == after) break;
-    stepper_->interpolate(middle, y_, next_, between_);
+    stepper_->interpolate(middle, next_, between_);
     (rates_.due_switch(middle, between_) ? after : before) = middle;
   }
   return after;
@@ -173,7 +173,7 @@ void Integrator::visit_until(Leg& leg, double time, const Augmented& then) {
        leg.next += leg.direction) {
     const double wanted = leg.times[leg.next];
     if (wanted != time && std::exchange(interpolated_at, wanted) != wanted)
-      stepper_->interpolate(wanted, y_, next_, between_);
+      stepper_->interpolate(wanted, next_, between_);
     leg.visit(leg.next, wanted == time ? then : between_);
   }
 }
@@ -181,9 +181,9 @@ void Integrator::visit_until(Leg& leg, double time, const Augmented& then) {
 // The system is stiff if an implicit step that is far longer than the explicit ones is as accurate.
 // That is tried only where the fastest rate could be what holds them back.
 void Integrator::consider_implicit(double remaining) {
-  constexpr double kLeastRateTimesStep = 0.2;  // Explicit steps are stable up to 3.3.
-  constexpr double kLonger = 20;
-  constexpr double kLeastStepsLeft = 200;
+  constexpr double kLeastRateTimesStep = 1;  // Explicit steps are stable up to 6.
+  constexpr double kLonger = 6;
+  constexpr double kLeastStepsLeft = 60;
   next_stiffness_test_ = work_ + stiffness_test_gap_;
   if (!(remaining / length_ > kLeastStepsLeft) ||
       !(std::abs(length_) * fastest_rate(rates_.jacobian(time_, y_)) > kLeastRateTimesStep))

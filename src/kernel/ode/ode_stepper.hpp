@@ -20,14 +20,13 @@ class OdeStepper {
   virtual void restart(double time, const Augmented& y) = 0;
   /// Returns the error over what is allowed, which is infinite if the step has failed.
   virtual double attempt(double time, double length, const Augmented& from, Augmented& to) = 0;
-  /// Inside the last step that was attempted, whose two ends are given again.
-  virtual void interpolate(double time, const Augmented& from, const Augmented& to,
-                           Augmented& y) const = 0;
+  /// Inside the last step that was attempted, whose end is given again.
+  virtual void interpolate(double time, const Augmented& to, Augmented& y) = 0;
   /// The next step will begin where that one ended.
   virtual void accept() = 0;
 };
 
-/// Explicit, of order 5 (Dormand and Prince, 1980).
+/// Explicit.
 std::unique_ptr<OdeStepper> make_dormand_prince(Rates& rates, const ErrorScales& scales);
 /// Implicit, for stiff systems.
 std::unique_ptr<OdeStepper> make_radau(Rates& rates, const ErrorScales& scales);

@@ -26,15 +26,17 @@ constexpr double kCheckedPlace = 0.43;
 struct CollocationWeights {
   explicit CollocationWeights(double x) {
     for (int j = 0; j < kStages; ++j) {
-      double value = x / kNodes[j];
-      double slope = 1 / kNodes[j];
+      double value = x;
+      double slope = 1;
+      double at_node = kNodes[j];
       for (int k = 0; k < kStages; ++k) {
         if (k == j) continue;
-        slope = (slope * (x - kNodes[k]) + value) / (kNodes[j] - kNodes[k]);
-        value *= (x - kNodes[k]) / (kNodes[j] - kNodes[k]);
+        slope = slope * (x - kNodes[k]) + value;
+        value *= x - kNodes[k];
+        at_node *= kNodes[j] - kNodes[k];
       }
-      values(j) = value;
-      slopes(j) = slope;
+      values(j) = value / at_node;
+      slopes(j) = slope / at_node;
     }
   }
 
@@ -87,7 +89,7 @@ class Radau final : public OdeStepper {
         stage_(size_) {}
 
   [[nodiscard]] int error_order() const override { return kStages + 1; }
-  [[nodiscard]] int cost() const override { return 10; }
+  [[nodiscard]] int cost() const override { return 5; }
 
   void restart(double /*time*/, const Augmented& /*y*/) override { last_length_ = 0; }
 
@@ -101,10 +103,10 @@ class Radau final : public OdeStepper {
     return error(from, to);
   }
 
-  void interpolate(double time, const Augmented& from, const Augmented& /*to*/,
-                   Augmented& y) const override {
-    mapped(y) = mapped(from) +
-                increments_.lazyProduct(CollocationWeights((time - begin_) / length_).values);
+  void interpolate(double time, const Augmented& to, Augmented& y) override {
+    StageVector weights = CollocationWeights((time - begin_) / length_).values;
+    weights(kStages - 1) -= 1;
+    mapped(y) = mapped(to) + increments_.lazyProduct(weights);
   }
 
   void accept() override {

@@ -26,10 +26,10 @@ Sensitivities sensitivities_for(std::span<const SolutionPart> parts) {
 }
 
 IntegrationLimits limits_for(const OdeSystem& system, Program::Form form) {
-  // Each is enough for a thousand cycles of an oscillator at its tolerance, or a hundred if rough.
-  constexpr std::int64_t kMostRoughWork = 3'000;
-  constexpr std::int64_t kMostFastWork = 150'000;
-  constexpr std::int64_t kMostExactWork = 600'000;
+  // A cycle of an oscillator takes some 5 rough steps, 15 fast ones and 35 exact ones.
+  constexpr std::int64_t kMostRoughWork = 1'500;
+  constexpr std::int64_t kMostFastWork = 30'000;
+  constexpr std::int64_t kMostExactWork = 100'000;
   const std::int64_t most = form == Program::Form::fast ? kMostFastWork : kMostExactWork;
   return {integration_tolerance(system, form), system.is_rough ? kMostRoughWork : most};
 }

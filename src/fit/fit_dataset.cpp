@@ -45,7 +45,11 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
   if (all.least != 0) return std::nullopt;
 
   const Extremes bad = extremes(value, all.least_row, all.least_row + 1);
-  if (bad.least > bad.greatest) return BadRow{all.least_row, "NaN"};
+  if (bad.least > bad.greatest) {
+    return BadRow{all.least_row, graph.equations
+                                     ? "NaN, as it is once a solution has blown up or crawled,"
+                                     : "NaN"};
+  }
   if (std::isinf(bad.least)) return BadRow{all.least_row, "infinite"};
   const Loss loss = problem.options.loss;
   return BadRow{all.least_row,

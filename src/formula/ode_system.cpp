@@ -26,11 +26,10 @@ NodeId solution_node(Graph& graph, NodeId list, NodeId time, SolutionPart part) 
   return graph.apply(Op::solution, list, time, graph.constant(static_cast<double>(code)));
 }
 
-std::vector<NodeId> inputs_of(const Graph& graph, NodeId solution) {
+std::vector<NodeId> inputs_in(const Graph& graph, NodeId list) {
   std::vector<NodeId> inputs;
-  for (Node list = graph[graph[solution].arguments[0]]; list.op == Op::list;
-       list = graph[list.arguments[1]])
-    inputs.push_back(list.arguments[0]);
+  for (Node link = graph[list]; link.op == Op::list; link = graph[link.arguments[1]])
+    inputs.push_back(link.arguments[0]);
   return inputs;
 }
 

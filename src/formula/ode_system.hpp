@@ -48,11 +48,14 @@ struct SolutionPart {
 };
 
 NodeId list_of(Graph& graph, std::span<const NodeId> inputs);
+std::vector<NodeId> inputs_in(const Graph& graph, NodeId list);
 NodeId solution_node(Graph& graph, NodeId list, NodeId time, SolutionPart part);
 
 // These take a solution's node.
 
-std::vector<NodeId> inputs_of(const Graph& graph, NodeId solution);
+inline std::vector<NodeId> inputs_of(const Graph& graph, NodeId solution) {
+  return inputs_in(graph, graph[solution].arguments[0]);
+}
 inline NodeId time_of(const Graph& graph, NodeId solution) { return graph[solution].arguments[1]; }
 /// The time since that of the initial values.
 NodeId elapsed_time(Graph& graph, NodeId solution);

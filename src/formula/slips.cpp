@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "formula/ode_system.hpp"
+#include "formula/structure.hpp"
 #include "support/names.hpp"
 
 namespace talweg {
@@ -40,6 +42,8 @@ class SlipFinder {
       const bool is_known = names_.contains(right) || columns_.contains(right);
       if (is_function(left) && (is_known || right == "x"))
         return fmt::format("{}({})", left, right);
+      if (lacks_state(index, right) && (cut == 1 || names_.contains(left)))
+        return fmt::format("{}*{}", left, right);
       if (left == "pi" && is_known) return fmt::format("pi*{}", right);
       if (cut == 1 && right == "e" && is_only_a_base(index)) return fmt::format("{}*e", left);
       if (!is_known) continue;
@@ -56,6 +60,29 @@ class SlipFinder {
     constexpr std::array<std::string_view, 10> kNames{"sin",  "cos", "tan", "sinh", "cosh",
                                                       "tanh", "exp", "log", "ln",   "sqrt"};
     return std::find(kNames.begin(), kNames.end(), word) != kNames.end();
+  }
+
+  /// Whether the name is in a rate that does not use this state, as in dC/dt = -kC.
+  [[nodiscard]] bool lacks_state(std::size_t index, std::string_view state) const {
+    if (!formula_.equations) return false;
+    const OdeSystem& system = *formula_.graph.equations;
+    const auto named = std::ranges::find(system.states, state);
+    if (named == system.states.end()) return false;
+    const std::vector<NodeId> inputs = inputs_in(formula_.graph, formula_.equations->list);
+    const std::size_t input =
+        std::ranges::find_if(inputs,
+                             [&](NodeId id) {
+                               return formula_.graph[id].op == Op::parameter &&
+                                      formula_.graph[id].index == index;
+                             }) -
+        inputs.begin();
+    return input < inputs.size() && std::ranges::any_of(system.rates, [&](NodeId rate) {
+             const std::vector<std::size_t> used =
+                 leaves_of(system.graph, {&rate, 1}, Op::parameter);
+             return std::ranges::binary_search(used, input) &&
+                    !std::ranges::binary_search(
+                        used, system.state_variable(named - system.states.begin()));
+           });
   }
 
   /// As `ae` is in `ae^(-k*x)`, and `te` is not in `te^2`.

@@ -64,8 +64,8 @@ OdeSystem unpack_system(const std::string& bytes) {
 }
 
 std::string pack_solver(const RowSolver& solver) {
-  const auto& [system, arguments, parts, form] = solver.request();
-  return encode({.counts = {static_cast<std::size_t>(form)},
+  const auto& [system, arguments, parts, form, follows_decay] = solver.request();
+  return encode({.counts = {static_cast<std::size_t>(form), follows_decay ? 1U : 0U},
                  .texts = {pack_system(*system), pack(arguments), bytes_of(parts)}});
 }
 
@@ -73,7 +73,8 @@ RowSolver unpack_solver(const std::string& bytes) {
   const Message message = decode(bytes);
   RowSolver::Request request{.system = std::make_shared<OdeSystem>(unpack_system(message.texts[0])),
                              .arguments = unpack_program(message.texts[1]),
-                             .form = static_cast<Program::Form>(message.counts[0])};
+                             .form = static_cast<Program::Form>(message.counts[0]),
+                             .follows_decay = message.counts[1] == 1};
   fill_from(message.texts[2], request.parts);
   return RowSolver(std::move(request));
 }

@@ -164,6 +164,25 @@ TEST_F(Placement, SeveralResponsesAndDistributionsGiveTheSameFit) {
             "converged");
 }
 
+// Each chunk of rows is integrated to its own last time, so the digits agree only to the tolerance.
+TEST_F(Placement, DifferentialEquationsGiveTheSameFit) {
+  const std::string model = "du/dx = if(x < 2, b, q)*(c - u); u(0) = a; y ~ u";
+  const Files files = files_of({generated_csv(9000)});
+  const FitOptions options{.start = {{"a", 5}, {"b", 1}, {"q", 1}, {"c", 1}}};
+  FitOptions streamed = options;
+  streamed.memory = 1;
+  const Json alone = report_of([&] { return fit(model, files, options); });
+  ASSERT_EQ(alone["status"], "converged");
+  for (const Json& other : {report_of([&] { return fit(model, files, streamed); }),
+                            report_of_team(3, model, files, options)}) {
+    ASSERT_EQ(other["status"], "converged") << other;
+    for (const char* name : {"a", "b", "q", "c"}) {
+      EXPECT_NEAR(other["parameters"][name], alone["parameters"][name],
+                  1e-3 * alone["stderr"][name].get<double>());
+    }
+  }
+}
+
 TEST_F(Placement, FaultsNameTheSameLine) {
   const std::string rows = generated_csv(4500);
   const auto error = [&](const std::string& model, const std::string& last_row,

@@ -38,6 +38,18 @@ void ErrorScales::visit(const Augmented& y) {
     peaks_[i] = std::max(peaks_[i], std::abs(y[i * width_]));
 }
 
+void ErrorScales::follow_decay(const Augmented& y, const Vector& changes) {
+  constexpr double kDeepest = 1e-40;  // Of its peak. No measurement spans more.
+  for (std::size_t i = 0; i < peaks_.size(); ++i) {
+    const auto place = static_cast<Index>(i * width_);
+    const double usual = kLeastShareOfPeak * peaks_[i];
+    const double lowest = std::max(kDeepest * peaks_[i], kUnderflow / tolerance_);
+    if (std::abs(y[place]) < usual)
+      floors_(place) =
+          std::max(std::min(kLeastShareOfPeak * changes(static_cast<Index>(i)), usual), lowest);
+  }
+}
+
 double ErrorScales::norm(const double* error, const double* from, const double* to) const {
   const auto sizes = [this](const double* vector) {
     return Eigen::Map<const Eigen::ArrayXd>(vector, floors_.size()).abs();

@@ -15,6 +15,9 @@ class ErrorScales {
   void begin(std::span<const double> sizes, std::span<const double> inputs);
   /// After each step.
   void visit(const Augmented& y);
+  /// After `visit`. Holds each state that has decayed to its own size, as far as the rounding of
+  /// its rate allows. `changes` are those that its rate's terms would each make in a step, summed.
+  void follow_decay(const Augmented& y, const Vector& changes);
   /// The largest that each state has been.
   [[nodiscard]] std::span<const double> peaks() const { return peaks_; }
 

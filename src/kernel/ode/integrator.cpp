@@ -129,6 +129,15 @@ bool Integrator::take_step(Leg& leg, double longest) {
   return false;
 }
 
+void Integrator::visit_state() {
+  scales_.visit(y_);
+  if (!limits_.follows_decay) return;
+  const Eigen::Map<const Vector, 0, Eigen::InnerStride<>> states(
+      y_.data(), std::ssize(sizes_), static_cast<Index>(rates_.system().sensitivities.width()));
+  scales_.follow_decay(
+      y_, std::abs(length_) * rates_.jacobian(time_, y_).cwiseAbs() * states.cwiseAbs());
+}
+
 void Integrator::finish_step(Leg& leg, double end) {
   const bool has_switched = rates_.system().switch_count > 0 && rates_.due_switch(end, next_);
   if (!has_switched) {
@@ -136,7 +145,7 @@ void Integrator::finish_step(Leg& leg, double end) {
     stepper_->accept();
     y_.swap(next_);
     time_ = end;
-    scales_.visit(y_);
+    visit_state();
     return;
   }
   const double instant = time_of_switch(end);

@@ -10,6 +10,7 @@ namespace talweg {
 struct IntegrationLimits {
   double tolerance;        ///< Of each step's error, relative to each state.
   std::int64_t most_work;  ///< On one trajectory, in explicit steps.
+  bool follows_decay;      ///< As in ErrorScales.
 };
 
 class Integrator {
@@ -42,6 +43,7 @@ class Integrator {
   void follow(Leg leg);
   void restart(double span);
   bool take_step(Leg& leg, double longest);
+  void visit_state();
   void finish_step(Leg& leg, double end);
   [[nodiscard]] double time_of_switch(double end);
   void visit_until(Leg& leg, double time, const Augmented& then);

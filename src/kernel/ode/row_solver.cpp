@@ -25,13 +25,15 @@ Sensitivities sensitivities_for(std::span<const SolutionPart> parts) {
   return wanted;
 }
 
-IntegrationLimits limits_for(const OdeSystem& system, Program::Form form) {
+IntegrationLimits limits_for(const RowSolver::Request& request) {
+  const auto& [system, arguments, parts, form, follows_decay] = request;
   // A cycle of an oscillator takes some 5 rough steps, 15 fast ones and 35 exact ones.
   constexpr std::int64_t kMostRoughWork = 1'500;
   constexpr std::int64_t kMostFastWork = 30'000;
   constexpr std::int64_t kMostExactWork = 100'000;
   const std::int64_t most = form == Program::Form::fast ? kMostFastWork : kMostExactWork;
-  return {integration_tolerance(system, form), system.is_rough ? kMostRoughWork : most};
+  return {integration_tolerance(*system, form), system->is_rough ? kMostRoughWork : most,
+          follows_decay};
 }
 
 /// Rows in the order of their inputs and then of their times, without those that have a NaN.
@@ -110,6 +112,27 @@ void integrate(const CompiledSystem& system, IntegrationLimits limits,
   run_isolated([&] { parallel_for(tasks, solve_share); });
 }
 
+/// Whether the roots take a logarithm, a root or a reciprocal of something that uses a solution.
+bool magnifies_small_values(const Graph& graph, std::span<const NodeId> roots) {
+  std::vector<bool> uses_solution(graph.size());
+  return std::ranges::any_of(graph.reachable(roots), [&](NodeId id) {
+    const Node node = graph[id];
+    uses_solution[id] =
+        node.op == Op::solution ||
+        std::ranges::any_of(node.operands(), [&](NodeId k) { return uses_solution[k]; });
+    const auto [a, b, unused] = node.arguments;
+    switch (node.op) {
+      case Op::log:
+      case Op::log2:
+      case Op::log10:
+      case Op::sqrt: return bool{uses_solution[a]};
+      case Op::pow: return uses_solution[a] && !(graph[b].value >= 1);
+      case Op::divide: return bool{uses_solution[b]};
+      default: return false;
+    }
+  });
+}
+
 bool have_same_bits(const Matrix& a, const Matrix& b) {
   return std::ranges::equal(std::as_bytes(std::span(a.data(), a.size())),
                             std::as_bytes(std::span(b.data(), b.size())));
@@ -136,10 +159,11 @@ RowSolver::RowSolver(Request request)
 void RowSolver::solve(const Rows& rows, std::span<const double> parameters, double* results,
                       std::size_t stride) const {
   const Trajectories trajectories(request_.arguments, rows, parameters);
-  const IntegrationLimits limits = limits_for(*request_.system, request_.form);
+  const IntegrationLimits limits = limits_for(request_);
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> parts(
       results, static_cast<Index>(rows.count), std::ssize(places_), static_cast<Index>(stride));
-  if (compiled_.sensitivities.order > 0 || request_.form == Program::Form::fast)
+  if (compiled_.sensitivities.order > 0 || request_.form == Program::Form::fast ||
+      request_.follows_decay)
     return integrate(compiled_, limits, trajectories, places_, parts);
 
   // A fit's statistics, residuals and checks each ask for the states at its end.
@@ -175,6 +199,7 @@ std::vector<std::shared_ptr<const RowSolver>> separate_solutions(Graph& graph,
     arguments.push_back(time_of(graph, nodes.front()));
     RowSolver::Request request{graph.equations, compile(graph, arguments, Program::Form::exact)};
     request.form = part_of(graph, nodes.front()).is_coarse ? Program::Form::fast : form;
+    request.follows_decay = magnifies_small_values(graph, roots);
     for (const NodeId id : nodes) {
       request.parts.push_back(part_of(graph, id));
       columns.emplace(id, graph.column(first_column + columns.size()));

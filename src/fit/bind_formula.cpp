@@ -66,6 +66,23 @@ void check_equations(const Formula& formula, std::string_view text, const BoundN
                           name));
     }
   }
+  for (const std::size_t i : inputs) {
+    if (!formula.names[i].in_response) continue;
+    fail_at(text, formula.names[i].offset,
+            fmt::format("{} is a response, and so cannot steer the equations; use a state here, or "
+                        "a parameter for an initial value",
+                        quoted_text(formula.names[i].text)));
+  }
+  for (const std::size_t k : leaves_of(formula.graph, {&places.list, 1}, Op::column)) {
+    const TextComparison& comparison = formula.comparisons[k];
+    const std::optional<Header::Match> column = header.find(comparison.column);
+    const auto is_that_column = [&](std::size_t i) { return column && bound[i] == column->index; };
+    if (std::ranges::none_of(names_in(places.time), is_that_column)) continue;
+    fail_at(text, comparison.offset,
+            fmt::format("in the equations the time is a number, which for dates counts days from "
+                        "the earliest; write as in {} < 24",
+                        written_name(comparison.column)));
+  }
   for (const std::size_t i : names_in(places.initial_time)) {
     if (bound[i]) continue;
     fail_at(text, places.initial_offset,

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "fit/elements.hpp"
+#include "fit/equation_checks.hpp"
 #include "fit/group_labels.hpp"
 #include "fit/residuals.hpp"
 #include "model/families.hpp"
@@ -202,6 +203,8 @@ FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows
   }
   add_notes(result, data, problem);
   note_noise(result, rows);
+  std::ranges::move(notes_on_equations(data.model, *rows.groups.front().rows),
+                    std::back_inserter(result.notes));
   describe_model(result, data.model, options);
   if (data.model.indexing) forget_absent_elements(result, data);
   for (const auto& [name, column] : data.label_columns) {

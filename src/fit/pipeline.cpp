@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "fit/equation_checks.hpp"
 #include "fit/scales.hpp"
 
 namespace talweg {
@@ -12,6 +13,8 @@ JointFit fit_joint(const Problem& problem, const Joint& joint) {
                                 ? assess_uncertainty(scaled, Joint(scaled, joint), result)
                                 : assess_uncertainty(scaled, joint, result);
   result.work += uncertainty.work;
+  if (end_if_beside_failures(problem, joint, uncertainty, result))
+    uncertainty = no_uncertainty(problem, joint.size());
   problem.monitor.mark_if_stopped(result);
   result.factor.reset();
   for (Run& run : result.runs) run.factor.reset();

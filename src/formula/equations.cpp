@@ -26,6 +26,14 @@ bool is_rate(const Statement& statement) {
          is_quotient(left);
 }
 
+/// Such as 2020-03-01, which would be read as a subtraction.
+bool is_like_date(const Expression& expression) {
+  constexpr std::size_t kEntries = 5;
+  return expression.size() == kEntries && std::ranges::all_of(expression, [](const Postfix& entry) {
+           return entry.kind == Postfix::Kind::number || entry.op == Op::subtract;
+         });
+}
+
 /// The C of dC.
 Postfix without_d(Postfix differential) {
   differential.text.remove_prefix(1);
@@ -138,6 +146,11 @@ void EquationReader::add_initial_value(State& state, Statement statement) {
                     quoted_text(state.name)));
   }
   statement.left.pop_back();
+  if (is_like_date(statement.left)) {
+    fail_at(text_, statement.offset,
+            fmt::format("dates count days from the earliest, so its initial value is {}(0)",
+                        printable(state.name)));
+  }
   state.initial = std::move(statement);
 }
 
@@ -145,15 +158,18 @@ void EquationReader::refuse_what_is_left(std::span<const Statement> statements) 
   for (const Statement& statement : statements) {
     if (statement.kind != Statement::Kind::equation || is_head(statement)) continue;
     const Postfix& last = statement.left.back();
-    if (last.kind == Postfix::Kind::call && last.count == 1 && !states_.empty()) {
+    if (statement.left_text.find("/d") != std::string_view::npos) {
       fail_at(text_, statement.offset,
-              fmt::format("{0} has an initial value but no equation, such as d{1}/d{2} = 0",
-                          quoted_text(last.text), printable(last.text), printable(time_.text)));
+              "an equation is written as dC/dt = ..., with nothing else on its left; for a second "
+              "derivative, write two, as in dx/dt = v; dv/dt = -k*x");
     }
-    if (is_quotient(statement.left) && statement.left_text.starts_with('d')) {
+    const bool is_at_number =
+        statement.left.size() == 2 && statement.left[0].kind == Postfix::Kind::number;
+    if (last.kind == Postfix::Kind::call && last.count == 1 && (is_at_number || !states_.empty())) {
       fail_at(text_, statement.offset,
-              "an equation is written as dC/dt = ..., with a plain name for the state and one for "
-              "the time; for a second derivative, write two, as in dx/dt = v; dv/dt = -k*x");
+              fmt::format("{0} has an initial value but no equation, such as d{1}/d{2} = -k*{1}",
+                          quoted_text(last.text), printable(last.text),
+                          states_.empty() ? "t" : printable(time_.text)));
     }
   }
 }
@@ -211,6 +227,14 @@ void EquationReader::define_states(Expansion& expansion, Formula& formula) const
   const NodeId time = expansion.real(expansion.evaluate({time_}), time_.offset, "the time");
   if (graph[time].uses_columns || !graph[time].uses_parameters)
     fail_at(text_, time_.offset, "the time must be a column of the data, or be defined from one");
+
+  const auto differential =
+      std::ranges::find(formula.names, "d" + normalized(time_.text), &Name::text);
+  if (differential != formula.names.end() && !differential->quoted) {
+    fail_at(text_, differential->offset,
+            "a derivative stands only left of '='; to use a rate twice, give it a name, as in "
+            "flow = k*G; dG/dt = -flow");
+  }
 
   SystemBuilder builder(graph, time, roots, *system);
   if (system->input_count > SolutionPart::kMostCount) {

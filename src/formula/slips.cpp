@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <unordered_set>
 
 #include "formula/ode_system.hpp"
@@ -42,7 +43,9 @@ class SlipFinder {
       const bool is_known = names_.contains(right) || columns_.contains(right);
       if (is_function(left) && (is_known || right == "x"))
         return fmt::format("{}({})", left, right);
-      if (lacks_state(index, right) && (cut == 1 || names_.contains(left)))
+      const bool changes_case = std::islower(static_cast<unsigned char>(left.back())) != 0 &&
+                                std::isupper(static_cast<unsigned char>(right.front())) != 0;
+      if ((cut == 1 || changes_case || names_.contains(left)) && lacks_state(index, right))
         return fmt::format("{}*{}", left, right);
       if (left == "pi" && is_known) return fmt::format("pi*{}", right);
       if (cut == 1 && right == "e" && is_only_a_base(index)) return fmt::format("{}*e", left);

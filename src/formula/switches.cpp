@@ -7,6 +7,8 @@
 namespace talweg {
 namespace {
 
+bool is_kink(Op op) { return op == Op::abs || op == Op::min || op == Op::max; }
+
 class SwitchFinder {
  public:
   explicit SwitchFinder(OdeSystem& system) : system_(system), graph_(system.graph) {}
@@ -15,14 +17,16 @@ class SwitchFinder {
     const std::vector<bool> guards = find_guards();
     system_.rates = graph_.rewrite(system_.rates, [&](NodeId id, const Node& node) {
       const auto is_moving = [this](NodeId operand) { return moves(operand); };
-      return std::ranges::any_of(node.operands(), is_moving) ? with_modes(node, guards[id])
-                                                             : std::nullopt;
+      const std::optional<NodeId> held =
+          std::ranges::any_of(node.operands(), is_moving) ? with_modes(node) : std::nullopt;
+      return guards[id] && is_kink(node.op) ? std::nullopt : held;
     });
     return !asks_for_equality_;
   }
 
  private:
-  /// The max of sqrt(max(h, 0)) keeps the root defined, and so cannot be held over a step.
+  /// The max of sqrt(max(h, 0)) keeps the root defined, and so cannot be held over a step. Its
+  /// switch only ends one.
   [[nodiscard]] std::vector<bool> find_guards() const {
     std::vector<bool> is_guard(graph_.size());
     const std::vector<NodeId> nodes = graph_.reachable(system_.rates);
@@ -32,7 +36,7 @@ class SwitchFinder {
           node.op == Op::sqrt || node.op == Op::log ||
           (node.op == Op::pow &&
            !graph_.is_constant(node.arguments[1], std::round(graph_[node.arguments[1]].value)));
-      if (!is_root && !is_guard[*id]) continue;
+      if (!is_root && (!is_guard[*id] || is_kink(node.op))) continue;
       for (const NodeId operand : node.operands()) is_guard[operand] = true;
     }
     return is_guard;
@@ -60,12 +64,10 @@ class SwitchFinder {
   Expr compared(Op op, Expr a, Expr b) { return mode(apply(op, a, b), a - b); }
   Expr floor_of(Expr a) { return mode(apply(Op::floor, a), a); }
 
-  std::optional<NodeId> with_modes(const Node& node, bool is_guard) {
+  std::optional<NodeId> with_modes(const Node& node) {
     const Expr a{&graph_, node.arguments[0]};
     const Expr b{&graph_, node.arguments[1]};
     const Expr zero = constant_like(a, 0);
-    if (is_guard && (node.op == Op::abs || node.op == Op::min || node.op == Op::max))
-      return std::nullopt;
     switch (node.op) {
       case Op::less:
       case Op::less_equal: return compared(node.op, a, b).id;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <stdexcept>
 
 #include "kernel/lowering.hpp"
 #include "kernel/ode/row_solver.hpp"
@@ -178,6 +179,7 @@ void run_row_steps(const Program& program, std::span<double> registers) {
 
 template <class T>
 void run_row(const Program& program, const Rows& rows, std::size_t row, std::vector<T>& registers) {
+  if (!program.solvers.empty()) throw std::logic_error("equations are solved by blocks of rows");
   registers.resize(program.register_count);
   for (const Program::Input& input : program.columns) {
     registers[input.target] = rows.cell(row, input.index);

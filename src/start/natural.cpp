@@ -149,11 +149,21 @@ class Symmetries {
   }
 
   [[nodiscard]] int uses_of(Index parameter) const {
+    const auto is_it = [&](NodeId id) {
+      return graph_[id].op == Op::parameter && graph_[id].index == parameter;
+    };
     int uses = 0;
     for (const NodeId id : graph_.reachable(problem_.model.prediction)) {
       const Node node = graph_[id];
-      for (const NodeId operand : node.operands())
-        uses += graph_[operand].op == Op::parameter && graph_[operand].index == parameter ? 1 : 0;
+      for (const NodeId operand : node.operands()) uses += is_it(operand) ? 1 : 0;
+    }
+    // Under differential equations, each rate that has it counts.
+    for (const NodeId solution : solutions_in(graph_, {&problem_.model.prediction, 1})) {
+      const std::vector<NodeId> inputs = inputs_of(graph_, solution);
+      for (const NodeId rate : graph_.equations->rates) {
+        for (const std::size_t k : leaves_of(graph_.equations->graph, {&rate, 1}, Op::parameter))
+          uses += k < inputs.size() && is_it(inputs[k]) ? 1 : 0;
+      }
     }
     return uses;
   }

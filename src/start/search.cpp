@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "rows/sample.hpp"
+#include "start/growing_horizon.hpp"
 #include "start/label_search.hpp"
 #include "start/mesh_search.hpp"
 #include "start/multistart.hpp"
@@ -35,6 +36,7 @@ class Search {
 
   FoundStart run() {
     FoundStart found = search_sample(request_);
+    if (problem_.model.graph.equations && request_.effort > Effort::one_round) grow_horizon(found);
     if (request_.effort > Effort::draw_only && problem_.model.has_curve()) {
       // Each look may find many features, so a second is seldom needed.
       constexpr int kMostLooks = 2;
@@ -74,6 +76,24 @@ class Search {
     FoundStart found = multistart(problem_, separable_, rows, request, random_, draws);
     work_ += found.work;
     return found;
+  }
+
+  void grow_horizon(FoundStart& found) {
+    const auto is_explained = [&] {
+      return !leaves_pattern(problem_, rows_, to_vector(found.minima[0].parameters),
+                             PatternEvidence::suspicion);
+    };
+    if (problem_.monitor.stopped() || (!found.minima.empty() && is_explained())) return;
+    const std::optional<Vector> grown =
+        fit_growing_horizon(problem_, wide_sample_.rows(), request_, work_);
+    if (!grown) return;
+    StartSearch request = request_;
+    request.known = {*grown};
+    for (const Minimum& known : found.minima) request.known.push_back(to_vector(known.parameters));
+    found =
+        multistart(problem_, separable_, {sample_.rows(), wide_sample_.rows()}, request, random_,
+                   /*draws=*/false);
+    work_ += found.work;
   }
 
   /// Searches again with the rows that the best fit explains worst. Says whether that led to a fit

@@ -11,7 +11,9 @@ namespace {
 std::vector<Op> all_operations() {
   std::vector<Op> operations;
   for (auto i = static_cast<std::size_t>(Op::add); i < detail::kOperations.size(); ++i) {
-    operations.push_back(static_cast<Op>(i));
+    // No program has these two.
+    if (const auto op = static_cast<Op>(i); op != Op::list && op != Op::solution)
+      operations.push_back(op);
   }
   return operations;
 }

@@ -79,9 +79,9 @@ TEST(OdeFit, HasTheProfilesAndTheBandsOfItsClosedForm) {
   EXPECT_NEAR(found.derived[0].profile_interval.low, wanted.derived[0].profile_interval.low, 1e-5);
 
   const Workspace workspace;
-  save_model(found.model, workspace.path("model.json"));
+  save(found.model, workspace.path("model.json"));
   const Data places{{"t", {30, -1, 0, 2.5}}};
-  const Prediction own = predict(load_model(workspace.path("model.json")), places.columns());
+  const Prediction own = predict(load(workspace.path("model.json")), places.columns());
   const Prediction other = predict(wanted.model, places.columns());
   EXPECT_THAT(own.predicted, testing::Pointwise(testing::DoubleNear(1e-4), other.predicted));
   EXPECT_THAT(own.confidence_low,
@@ -112,7 +112,7 @@ TEST(OdeFit, DrawsEachTrajectoryAndTheStatesThatAreNotObserved) {
   const Data data = labelled_decays();
   const Figure figure = fit("dC/dt = -k*C; dP/dt = k*C; C(0) = a + g; P(0) = 0; y ~ C",
                             data.columns(), {.solver = {.figure = true}})
-                            .figure.value();
+                            .figure;
   ASSERT_EQ(figure.panels.size(), 4);
   EXPECT_EQ(figure.panels[1].title, "g = 1");
   const Panel& product = figure.panels[3];
@@ -148,7 +148,9 @@ TEST(OdeFit, PointsAtWhatIsWrongWithTheEquations) {
   }
   EXPECT_THAT(error_of([&] { fit("dC/dt = -kC; C(0) = a; y ~ C", data.columns()); }),
               HasSubstr("write k*C"));
-  EXPECT_THAT(error_of([&] { fit(kDecayEquation + "y ~ C", data.columns(), {.sigma_x = "0.1"}); }),
+  EXPECT_THAT(error_of([&] {
+                fit(kDecayEquation + "y ~ C", data.columns(), {.sigma = "1", .sigma_x = "0.1"});
+              }),
               HasSubstr("differential equations"));
   EXPECT_THAT(error_of([&] {
                 fit(kDecayEquation + "y ~ C", data.columns(), {.start = {{"k", -99}, {"a", 1}}});

@@ -82,8 +82,9 @@ SensitiveFunction compile_jump(const OdeSystem& system, const Sensitivities& wan
   for (std::size_t i = 0; i < before.size(); ++i) {
     const Expr f{&graph, before[i]};
     const Expr g{&graph, after[i]};
-    Expr state = Expr{&graph, graph.parameter(system.state_variable(i))} + times(delay, f - g);
-    if (wanted.order == 2) {
+    Expr state = Expr{&graph, graph.parameter(system.state_variable(i))} +
+                 times(delay, f.id == g.id ? constant_like(f, 0) : f - g);
+    if (wanted.order == 2 && f.id != g.id) {
       const Expr bend =
           along(system, f, before) + along(system, g, after) - 2 * along(system, g, before);
       state = state + times(times(delay, delay), bend / 2);
@@ -100,6 +101,7 @@ CompiledSystem::CompiledSystem(const OdeSystem& system, Sensitivities wanted)
       switch_count(system.switches.size()),
       sensitivities(std::move(wanted)),
       is_forced(is_forced_by_time(system)),
+      has_straight_levels(!is_forced && !uses_state_or(system, levels_of_switches(system), {})),
       rates(system, system.graph, system.rates, sensitivities),
       jacobian(system, system.graph, system.rates, {.order = 1}),
       initial(compile_initial(system, sensitivities)),

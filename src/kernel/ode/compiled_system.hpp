@@ -19,6 +19,8 @@ struct CompiledSystem {
   Sensitivities sensitivities;
   /// Whether the time itself drives the rates or the switches, and not only at fixed instants.
   bool is_forced;
+  /// Whether all the levels are linear in the time, so that none can cross twice within a step.
+  bool has_straight_levels;
 
   SensitiveFunction rates;
   SensitiveFunction jacobian;  ///< The rates, with their slopes by the states alone.

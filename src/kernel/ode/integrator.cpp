@@ -1,7 +1,6 @@
 #include "kernel/ode/integrator.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace talweg {
 namespace {
@@ -70,19 +69,17 @@ bool Integrator::correct_sizes() {
 }
 
 void Integrator::follow(Leg leg) {
-  // Where nothing happens, steps would grow until they passed over a pulse.
-  constexpr double kLeastStepsIfForced = 50;
   constexpr double kMostGrowth = 1e40;  // The way on to overflow would take thousands of steps.
   const double span = leg.last_time() - time_;
-  const double longest = std::abs(span) / (rates_.system().is_forced ? kLeastStepsIfForced : 1);
   work_ = 0;
+  switches_in_place_ = 0;
   next_progress_test_ = 0;
   passed_at_progress_test_ = 0;
   scales_.visit(y_);
   visit_until(leg, time_, y_);
   restart(span);
   const double largest = kMostGrowth * std::max(1.0, std::ranges::max(sizes_));
-  while (!leg.is_done() && take_step(leg, longest) && std::ranges::max(scales_.peaks()) < largest) {
+  while (!leg.is_done() && take_step(leg) && std::ranges::max(scales_.peaks()) < largest) {
     if (stepper_ == explicit_.get() && work_ >= next_stiffness_test_)
       consider_implicit(leg.last_time() - time_);
   }
@@ -104,8 +101,16 @@ void Integrator::restart(double span) {
   length_ = std::copysign(kFirstShare * shortest, span);
 }
 
+// Where nothing happens, steps would grow until they passed over a pulse. The limit goes by the
+// next row's time, so that a row far ahead cannot blunt those before it.
+double Integrator::longest_step(const Leg& leg) const {
+  constexpr double kLeastSteps = 50;
+  return rates_.system().is_forced ? std::abs(leg.times[leg.next] - leg.start) / kLeastSteps
+                                   : kInfinity;
+}
+
 // The usual control of the step's length (Hairer, Norsett and Wanner, section II.4).
-bool Integrator::take_step(Leg& leg, double longest) {
+bool Integrator::take_step(Leg& leg) {
   constexpr double kSafety = 0.9;
   constexpr double kFailed = std::numeric_limits<float>::max();
   constexpr double kLeastFactor = 0.2;
@@ -113,7 +118,7 @@ bool Integrator::take_step(Leg& leg, double longest) {
   constexpr double kShortest = 1e-13;  // Of the time that has passed. Less is a pole.
   const double remaining = leg.last_time() - time_;
   for (double most_factor = kMostFactor; !is_hopeless(leg); most_factor = 1) {
-    const double wanted = std::copysign(std::min(std::abs(length_), longest), remaining);
+    const double wanted = std::copysign(std::min(std::abs(length_), longest_step(leg)), remaining);
     const double end = std::abs(wanted) >= std::abs(remaining) ? leg.last_time() : time_ + wanted;
     if (std::abs(wanted) <= kShortest * std::abs(time_ - leg.start) || end == time_) return false;
     work_ += stepper_->cost();
@@ -122,9 +127,7 @@ bool Integrator::take_step(Leg& leg, double longest) {
     const double factor = kSafety * std::pow(static_cast<float>(std::min(error, kFailed)),
                                              -1.0F / static_cast<float>(stepper_->error_order()));
     length_ = (end - time_) * std::clamp(factor, kLeastFactor, most_factor);
-    if (!(error <= 1)) continue;
-    finish_step(leg, end);
-    return true;
+    if (error <= 1 && finish_step(leg, end)) return true;
   }
   return false;
 }
@@ -138,17 +141,39 @@ void Integrator::visit_state() {
       y_, std::abs(length_) * rates_.jacobian(time_, y_).cwiseAbs() * states.cwiseAbs());
 }
 
-void Integrator::finish_step(Leg& leg, double end) {
-  const bool has_switched = rates_.system().switch_count > 0 && rates_.due_switch(end, next_);
-  if (!has_switched) {
+// Returns false if it has shortened the next step, to take the place of this one.
+bool Integrator::finish_step(Leg& leg, double end) {
+  constexpr double kSlight = 1e-9;  // Of the leg. A level may have a cusp, which no step resolves.
+  constexpr double kJustPast = 1.05;
+  const double slight = kSlight * std::abs(leg.last_time() - leg.start);
+  const double taken = end - time_;
+  const auto [is_resolved, instant] = switch_search_.run(*stepper_, time_, end, next_);
+  if (!is_resolved && std::abs(taken) > slight) {
+    length_ = taken / 2;
+    return false;
+  }
+  if (!instant) {
     visit_until(leg, end, next_);
     stepper_->accept();
     y_.swap(next_);
     time_ = end;
     visit_state();
-    return;
+    return true;
   }
-  const double instant = time_of_switch(end);
+  // Few of the stages lie before an early switch, so they may have missed what happens there.
+  const double before_switch = *instant - time_;
+  if (before_switch / taken < 1.0 / 2 && std::abs(before_switch) > slight) {
+    length_ = kJustPast * before_switch;
+    return false;
+  }
+  switches_in_place_ += std::abs(before_switch) > slight ? 0 : 1;
+  pass_switches(leg, *instant, end);
+  return true;
+}
+
+void Integrator::pass_switches(Leg& leg, double instant, double end) {
+  constexpr std::int64_t kCostOfSearch = 5;
+  work_ += kCostOfSearch;
   Augmented then = next_;
   if (instant != end) stepper_->interpolate(instant, next_, then);
   visit_until(leg, instant, then);
@@ -158,22 +183,6 @@ void Integrator::finish_step(Leg& leg, double end) {
     rates_.pass_switch(*number, time_, y_);
   scales_.visit(y_);
   if (!leg.is_done()) restart(leg.last_time() - time_);
-}
-
-// The first instant past the switch, by bisection.
-double Integrator::time_of_switch(double end) {
-  constexpr int kHalvings = std::numeric_limits<double>::digits;
-  constexpr std::int64_t kCost = 5;
-  work_ += kCost;
-  double before = time_;
-  double after = end;
-  for (int k = 0; k < kHalvings; ++k) {
-    const double middle = std::midpoint(before, after);
-    if (middle == before || middle == after) break;
-    stepper_->interpolate(middle, next_, between_);
-    (rates_.due_switch(middle, between_) ? after : before) = middle;
-  }
-  return after;
 }
 
 void Integrator::visit_until(Leg& leg, double time, const Augmented& then) {
@@ -212,11 +221,16 @@ bool Integrator::is_hopeless(const Leg& leg) {
   constexpr std::int64_t kTestsWithinLimit = 15;
   constexpr double kStopped = 1e-4;  // Of the time that has passed.
   constexpr double kGrowing = 2;
+  // So many come of rates that push a state onto its threshold from both sides.
+  constexpr int kChatter = 20;
+  if (switches_in_place_ > kChatter) return true;
   if (work_ < next_progress_test_) return false;
-  next_progress_test_ = work_ + limits_.most_work / kTestsWithinLimit;
+  constexpr std::int64_t kWorkPerRow = 5;  // More rows can show more cycles.
+  const std::int64_t most_work = limits_.most_work + kWorkPerRow * std::ssize(leg.times);
+  next_progress_test_ = work_ + most_work / kTestsWithinLimit;
   const double passed = (time_ - leg.start) / (leg.last_time() - leg.start);
   const double before = std::exchange(passed_at_progress_test_, passed);
-  const double share_of_limit = static_cast<double>(work_) / static_cast<double>(limits_.most_work);
+  const double share_of_limit = static_cast<double>(work_) / static_cast<double>(most_work);
   return share_of_limit >= 1 || passed < (1 + kStopped) * before ||
          (passed < kGrowing * before && share_of_limit > kGrowing * passed);
 }

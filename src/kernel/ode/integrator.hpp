@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kernel/ode/ode_stepper.hpp"
+#include "kernel/ode/switch_search.hpp"
 
 namespace talweg {
 
@@ -42,10 +42,11 @@ class Integrator {
   [[nodiscard]] bool correct_sizes();
   void follow(Leg leg);
   void restart(double span);
-  bool take_step(Leg& leg, double longest);
+  bool take_step(Leg& leg);
+  [[nodiscard]] double longest_step(const Leg& leg) const;
   void visit_state();
-  void finish_step(Leg& leg, double end);
-  [[nodiscard]] double time_of_switch(double end);
+  bool finish_step(Leg& leg, double end);
+  void pass_switches(Leg& leg, double instant, double end);
   void visit_until(Leg& leg, double time, const Augmented& then);
   void consider_implicit(double remaining);
   [[nodiscard]] bool is_hopeless(const Leg& leg);
@@ -53,6 +54,7 @@ class Integrator {
   IntegrationLimits limits_;
   Rates rates_;
   ErrorScales scales_;
+  SwitchSearch switch_search_{rates_};
   std::unique_ptr<OdeStepper> explicit_;
   std::unique_ptr<OdeStepper> implicit_;  ///< Made when it is first needed.
   std::vector<double> sizes_;             ///< As in ErrorScales::begin.
@@ -64,6 +66,7 @@ class Integrator {
   Augmented next_;
   Augmented between_;
   std::int64_t work_ = 0;
+  int switches_in_place_ = 0;  ///< That came at once after the start of a step.
   std::int64_t next_stiffness_test_ = 0;
   std::int64_t stiffness_test_gap_ = 0;
   std::int64_t next_progress_test_ = 0;

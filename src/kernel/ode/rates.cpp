@@ -68,7 +68,7 @@ void Rates::pass_switch(std::size_t number, double time, Augmented& y) {
   std::vector<double> of_jump = others_;
   std::vector<double> due = due_modes(y);
   of_jump[1 + 2 * count] = static_cast<double>(number);
-  of_jump[2 + 2 * count] = switches_.value(count + number);
+  of_jump[2 + 2 * count] = level(number);
 
   // Another that is due by itself at this instant has a jump of its own.
   modes()[number] = due[number];

@@ -28,7 +28,11 @@ class Rates {
 
   /// The first switch whose mode is not what it should be.
   std::optional<std::size_t> due_switch(double time, const Augmented& y);
-  /// Changes that one's mode, with those that follow from it, and makes the sensitivities jump.
+  /// Of a switch, as `due_switch` last saw it.
+  [[nodiscard]] double level(std::size_t number) const {
+    return switches_.value(system_.switch_count + number);
+  }
+  /// Changes a switch's mode, with those that follow from it, and makes the sensitivities jump.
   void pass_switch(std::size_t number, double time, Augmented& y);
 
  private:

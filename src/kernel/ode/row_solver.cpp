@@ -31,9 +31,11 @@ IntegrationLimits limits_for(const RowSolver::Request& request) {
   constexpr std::int64_t kMostRoughWork = 1'500;
   constexpr std::int64_t kMostFastWork = 30'000;
   constexpr std::int64_t kMostExactWork = 100'000;
-  const std::int64_t most = form == Program::Form::fast ? kMostFastWork : kMostExactWork;
-  return {integration_tolerance(*system, form), system->is_rough ? kMostRoughWork : most,
-          follows_decay};
+  // A switch takes some fifteen steps at any tolerance.
+  const std::int64_t most =
+      form == Program::Form::fast || system->is_rough ? kMostFastWork : kMostExactWork;
+  return {integration_tolerance(*system, form),
+          system->is_rough && system->switches.empty() ? kMostRoughWork : most, follows_decay};
 }
 
 /// Rows in the order of their inputs and then of their times, without those that have a NaN.
@@ -163,7 +165,7 @@ void RowSolver::solve(const Rows& rows, std::span<const double> parameters, doub
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> parts(
       results, static_cast<Index>(rows.count), std::ssize(places_), static_cast<Index>(stride));
   if (compiled_.sensitivities.order > 0 || request_.form == Program::Form::fast ||
-      request_.follows_decay)
+      request_.system->is_rough)
     return integrate(compiled_, limits, trajectories, places_, parts);
 
   // A fit's statistics, residuals and checks each ask for the states at its end.
@@ -199,7 +201,11 @@ std::vector<std::shared_ptr<const RowSolver>> separate_solutions(Graph& graph,
     arguments.push_back(time_of(graph, nodes.front()));
     RowSolver::Request request{graph.equations, compile(graph, arguments, Program::Form::exact)};
     request.form = part_of(graph, nodes.front()).is_coarse ? Program::Form::fast : form;
-    request.follows_decay = magnifies_small_values(graph, roots);
+    // A decayed state may grow again, most likely after a switch. Otherwise the fast form takes
+    // that chance, and its error is measured.
+    request.follows_decay = (request.form == Program::Form::exact && !graph.equations->is_rough) ||
+                            !graph.equations->switches.empty() ||
+                            magnifies_small_values(graph, roots);
     for (const NodeId id : nodes) {
       request.parts.push_back(part_of(graph, id));
       columns.emplace(id, graph.column(first_column + columns.size()));

@@ -17,7 +17,7 @@ class RowSolver {
     Program arguments;  ///< Its outputs are the inputs, and then the time.
     std::vector<SolutionPart> parts;
     Program::Form form;
-    bool follows_decay;  ///< Its small values matter, as they do under a logarithm.
+    bool follows_decay;  ///< As in ErrorScales.
   };
   explicit RowSolver(Request request);
 

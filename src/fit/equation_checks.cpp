@@ -1,0 +1,88 @@
+#include "fit/equation_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "formula/ode_system.hpp"
+#include "formula/structure.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+#include "verdict/explain.hpp"
+
+namespace talweg {
+
+bool end_if_beside_failures(const Problem& problem, const Joint& joint,
+                            const Uncertainty& uncertainty, Run& run) {
+  const OdeSystem* const system = problem.model.graph.equations.get();
+  const auto is_on_state = [&](const Switch& one) {
+    return uses_state_or(*system, {&one.level, 1}, {});
+  };
+  if (system == nullptr || !run.converged() || std::ranges::none_of(system->switches, is_on_state))
+    return false;
+  // All the parameters move at once, so that the cost does not grow with their number.
+  constexpr int kPairsOfProbes = 4;
+  const Vector errors =
+      uncertainty.standard_errors.array().isFinite().select(uncertainty.standard_errors, 0);
+  const auto objective = joint.objective(*problem.squares);
+  Random random(0);
+  bool fails = false;
+  for (int k = 0; k < kPairsOfProbes && !fails; ++k) {
+    const Vector move =
+        errors.unaryExpr([&](double error) { return error * random.uniform(-1, 1); });
+    for (const double sign : {-1, 1}) {
+      const Vector x = joint.box().project(to_vector(run.parameters) + sign * move);
+      fails = fails || std::isnan(objective->evaluate(x, Need::value).value);
+    }
+  }
+  run.work += objective->work();
+  if (!fails) return false;
+  end_as(run, {Reason::domain_edge,
+               "the equations cannot be solved within a standard error of here, as when rates push "
+               "a state onto its threshold from both sides; soften such a switch, as in "
+               "sigmoid((20 - T)/0.01)"});
+  return true;
+}
+
+std::vector<std::string> notes_on_equations(const Model& model, const RowSet& rows) {
+  const std::vector<NodeId> solutions = solutions_in(model.graph, {&model.prediction, 1});
+  if (solutions.empty()) return {};
+  Graph graph = model.graph;
+  const OdeSystem& system = *graph.equations;
+  const auto range_of = [&](NodeId node) {
+    return rows.extremes(compile(graph, {&node, 1}, Program::Form::exact), {}, 0, rows.count());
+  };
+  std::vector<std::string> notes;
+
+  std::vector<NodeId> roots = system.rates;
+  for (const Switch& one : system.switches) roots.push_back(one.level);
+  const std::vector<NodeId> inputs = inputs_of(graph, solutions.front());
+  std::vector<std::string> varying;
+  for (const std::size_t k : leaves_of(system.graph, roots, Op::parameter)) {
+    if (k >= inputs.size() || graph[inputs[k]].op != Op::column) continue;
+    const Extremes range = range_of(inputs[k]);
+    const std::size_t column = graph[inputs[k]].index;
+    if (range.least < range.greatest && column < model.columns.size())
+      varying.push_back(model.columns[column]);
+  }
+  if (!varying.empty()) {
+    notes.push_back(fmt::format(
+        "each value of {} has its own trajectory, on which it holds from the initial time on; an "
+        "input that changes along one must be written as a formula in the time",
+        listed(varying)));
+  }
+
+  constexpr double kFarBefore = 10;  // Times the span of the data.
+  const Extremes elapsed = range_of(elapsed_time(graph, solutions.front()));
+  const double span = elapsed.greatest - elapsed.least;
+  if (span > 0 && elapsed.least > kFarBefore * span) {
+    notes.push_back(fmt::format(
+        "the initial values are {:g} before the first row; to begin at the data, write as in "
+        "{}({:g}) = ...",
+        elapsed.least, printable(system.states.front()),
+        range_of(time_of(graph, solutions.front())).least));
+  }
+  return notes;
+}
+
+}  // namespace talweg

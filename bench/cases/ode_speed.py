@@ -2,6 +2,7 @@
 
 import signal
 import statistics
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -18,6 +19,7 @@ from our_package import talweg
 TOLERANCES = (1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12)
 ACCURACY = 1e-3  # In standard errors, for each parameter.
 MOST_SECONDS = 3
+GOALS = {"SciPy's solve_ivp": 50, "CasADi": 3}
 START_SPREADS = (0.2, 0.1, 0.05, 0.02)  # Of each true parameter.
 
 
@@ -88,10 +90,13 @@ def time_peer(name: str, setups: Iterable[Callable[[float], Fit]], reference: Re
 def setups_of_peers(problem: Problem, start: Array) -> dict[str, list[Callable[[float], Fit]]]:
     is_stiff = problem.system.is_stiff
     return {
-        "SciPy": [
+        "SciPy's solve_ivp": [
             partial(scipy_fit, problem, start, method, step_share)
             for method in (["LSODA"] if is_stiff else ["LSODA", "DOP853"])
             for step_share in (1, 1e-3)
+        ],
+        "SciPy's odeint": [
+            partial(scipy_fit, problem, start, "odeint", step_share) for step_share in (1, 1e-3)
         ],
         "CasADi": [
             partial(casadi_fit, problem, start, method)
@@ -104,6 +109,7 @@ def time_talweg(problem: Problem, start: Array, reference: Reference) -> float:
     """From the text to the standard errors. With `sigma`, all responses have one scatter."""
     system = problem.system
     fit = partial(talweg.fit, system.formula, problem.table, start=problem.named(start), sigma="1")
+    fit = partial(fit, threads=1)  # The peers have one too.
     seconds, result = median_time(fit, 21)
     if not (result.converged and reference.agrees(problem.in_order(result.parameters))):
         raise BenchmarkError(f"Talweg misses the minimum of {system.name}")
@@ -112,7 +118,7 @@ def time_talweg(problem: Problem, start: Array, reference: Reference) -> float:
 
 def run() -> Iterator[Row]:
     random = np.random.default_rng(1)
-    speedups: dict[str, list[float]] = {"SciPy": [], "CasADi": []}
+    speedups: dict[str, list[float]] = defaultdict(list)
     # CVODES would have to be stopped and started again at a switch.
     for system in (system for system in SYSTEMS if system.switch_time is None):
         problem = draw_problem(system, random)
@@ -123,6 +129,7 @@ def run() -> Iterator[Row]:
             theirs = time_peer(peer, setups, reference)
             speedups[peer].append(theirs / ours)
             yield speed_row(system.name, ours, peer, theirs)
-    for peer, goal in (("SciPy", 50), ("CasADi", 3)):
-        cells = speedup_cells(statistics.geometric_mean(speedups[peer]), goal)
-        yield Row(f"Geometric mean of those {len(speedups[peer])}", "", peer, "", *cells)
+    for peer, ratios in speedups.items():
+        mean = statistics.geometric_mean(ratios)
+        cells = speedup_cells(mean, GOALS[peer]) if peer in GOALS else (f"{mean:.1f}x as fast",)
+        yield Row(f"Geometric mean of those {len(ratios)}", "", peer, "", *cells)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.integrate import solve_ivp
+from scipy.integrate import odeint, solve_ivp
 
 from harness import Array
 from odes.systems import System
@@ -70,12 +70,22 @@ class ScipyModel:
             now, begin = solution.y[:, -1], end
         return np.array(columns, dtype=float).T
 
+    def states_by_odeint(self, parameters: Array, dose: float) -> Array:
+        """Without switches. It is LSODA too, with far less Python around each step."""
+        first = self.functions.initial(0, [0] * len(self.system.states), parameters, dose)
+        tolerances = {key: self.options[key] for key in ("rtol", "atol")}
+        times = np.concatenate([[0], self.system.times])
+        arguments = parameters, dose
+        rows = odeint(self.functions.rates, first, times, arguments, tfirst=True, **tolerances)
+        return np.asarray(rows[1:].T)
+
     def curves(self, parameters: Array) -> Array:
         """A row for each response, with one dose after another."""
         observed = self.functions.observed
+        states = self.states_by_odeint if self.options["method"] == "odeint" else self.states
         return np.hstack(
             [
-                observed(self.system.times, self.states(parameters, dose), parameters, dose)
+                observed(self.system.times, states(parameters, dose), parameters, dose)
                 for dose in self.system.doses
             ]
         )

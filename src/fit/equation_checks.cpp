@@ -15,15 +15,15 @@ namespace talweg {
 bool end_if_beside_failures(const Problem& problem, const Joint& joint,
                             const Uncertainty& uncertainty, Run& run) {
   const OdeSystem* const system = problem.model.graph.equations.get();
-  const auto is_on_state = [&](const Switch& one) {
-    return uses_state_or(*system, {&one.level, 1}, {});
-  };
-  if (system == nullptr || !run.converged() || std::ranges::none_of(system->switches, is_on_state))
-    return false;
+  const bool is_judged =
+      run.converged() || run.status == Status::stalled || run.status == Status::step_limit;
+  if (system == nullptr || !is_judged || !has_threshold(*system)) return false;
   // All the parameters move at once, so that the cost does not grow with their number.
   constexpr int kPairsOfProbes = 4;
-  const Vector errors =
-      uncertainty.standard_errors.array().isFinite().select(uncertainty.standard_errors, 0);
+  constexpr double kWithoutError = 1e-2;  // Of a parameter, or of 1 if it is nearer to zero.
+  const Vector x = to_vector(run.parameters);
+  const Vector errors = uncertainty.standard_errors.array().isFinite().select(
+      uncertainty.standard_errors, kWithoutError * x.cwiseAbs().cwiseMax(1));
   const auto objective = joint.objective(*problem.squares);
   Random random(0);
   bool fails = false;
@@ -31,14 +31,14 @@ bool end_if_beside_failures(const Problem& problem, const Joint& joint,
     const Vector move =
         errors.unaryExpr([&](double error) { return error * random.uniform(-1, 1); });
     for (const double sign : {-1, 1}) {
-      const Vector x = joint.box().project(to_vector(run.parameters) + sign * move);
-      fails = fails || std::isnan(objective->evaluate(x, Need::value).value);
+      const Vector near = joint.box().project(x + sign * move);
+      fails = fails || std::isnan(objective->evaluate(near, Need::value).value);
     }
   }
   run.work += objective->work();
   if (!fails) return false;
   end_as(run, {Reason::domain_edge,
-               "the equations cannot be solved within a standard error of here, as when rates push "
+               "the equations cannot be solved close to here, as when rates push "
                "a state onto its threshold from both sides; soften such a switch, as in "
                "sigmoid((20 - T)/0.01)"});
   return true;
@@ -78,7 +78,7 @@ std::vector<std::string> notes_on_equations(const Model& model, const RowSet& ro
   if (span > 0 && elapsed.least > kFarBefore * span) {
     notes.push_back(fmt::format(
         "the initial values are {:g} before the first row; to begin at the data, write as in "
-        "{}({:g}) = ...",
+        "{}({:g})",
         elapsed.least, printable(system.states.front()),
         range_of(time_of(graph, solutions.front())).least));
   }

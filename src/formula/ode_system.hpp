@@ -69,6 +69,9 @@ bool has_moving_switch(const Graph& graph, NodeId solution);
 /// The solutions' nodes that the roots use.
 std::vector<NodeId> solutions_in(const Graph& graph, std::span<const NodeId> roots);
 
+/// Whether some switch depends on a state, and so may hold it on a threshold.
+bool has_threshold(const OdeSystem& system);
+
 /// Whether the roots, in the system's graph, use a state or one of these inputs.
 bool uses_state_or(const OdeSystem& system, std::span<const NodeId> roots,
                    std::span<const std::size_t> inputs);

@@ -82,6 +82,34 @@ std::optional<Index> variable_lost_in_rounding(const LocalModel& local) {
   return is_blurred ? std::optional(growth.variable) : std::nullopt;
 }
 
+std::optional<Index> variable_lost_in_noise(const LocalModel& local) {
+  constexpr int kMostTried = 16;
+  constexpr double kPredictedRise = 1e4;  // Times the noise.
+  constexpr std::array kInward{1e-7, 1e-14, 1e-28, 1e-56};
+  const auto& [evaluator, point, model] = local;
+  if (!evaluator.traits().has_factor || evaluator.traits().is_sparse) return std::nullopt;
+  const double visible = kWellAboveNoise * least_measurable(point);
+  int tried = 0;
+  for (Index i = 0; i < point.x.size() && tried < kMostTried; ++i) {
+    const double effect = model.scale(i) * std::abs(point.x(i));
+    if (!(effect > 0 && effect * effect < visible) ||
+        std::ranges::count(local.model.insensitive, i) > 0)
+      continue;
+    ++tried;
+    const auto is_level_at = [&, &origin = point](double factor) {
+      Vector x = origin.x;
+      x(i) *= factor;
+      return local.evaluator.box().project(x) != x ||
+             std::abs(local.evaluator.evaluate(x, Need::value).value - origin.value) <= visible;
+    };
+    const double outward = 1 + std::sqrt(2 * kPredictedRise * visible) / effect;
+    const bool has_room = outward * point.x(i) >= evaluator.box().low_of(i) &&
+                          outward * point.x(i) <= evaluator.box().high_of(i);
+    if (has_room && is_level_at(outward) && !std::ranges::all_of(kInward, is_level_at)) return i;
+  }
+  return std::nullopt;
+}
+
 std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction) {
   // From a start of zero any size is growth, so such a variable goes before most others.
   constexpr double kGrowthFromZero = 1000;

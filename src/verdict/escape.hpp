@@ -26,6 +26,10 @@ Verdict interpret_level(const LocalModel& local, const LevelDirection& level);
 /// minima. A fit has its own test, in singular_fit.hpp.
 std::optional<Index> variable_lost_in_rounding(const LocalModel& local);
 
+/// A parameter of a fit whose whole effect is under the noise, and which can grow at no cost but
+/// not shrink. Where that noise is an integration's, the probes of mixed directions miss it.
+std::optional<Index> variable_lost_in_noise(const LocalModel& local);
+
 /// Of the variables that the direction moves, the one most likely to be on its way to infinity.
 std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction);
 

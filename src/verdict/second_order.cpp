@@ -34,6 +34,9 @@ class CurvatureTest {
     if (found_.kind == Kind::not_unique) {
       if (const auto lost = variable_lost_in_rounding(local_)) found_ = {Kind::levels_off, *lost};
     }
+    if (found_.is_minimum()) {
+      if (const auto lost = variable_lost_in_noise(local_)) found_ = {Kind::levels_off, *lost};
+    }
     return {std::move(found_), met_kink_};
   }
 

@@ -103,9 +103,49 @@ TEST(OdeFit, SaysWhatTheDataCannotDetermine) {
               testing::UnorderedElementsAre("a", "b"));
   const Data faster = Data::from(
       evenly(0, 20, 40), [](double x) { return std::exp(0.1 * x + 0.001 * x * x); }, 0.05);
-  EXPECT_FALSE(fit("dN/dx = r*N*(1 - N/K); N(0) = a; y ~ N", faster.columns(),
-                   {.solver = {.bounds = {{"K", {.low = 0}}}}})
-                   .converged());
+  const std::string logistic = "dN/dx = r*N*(1 - N/K); N(0) = a; y ~ N";
+  EXPECT_EQ(fit(logistic, faster.columns(), {.solver = {.bounds = {{"K", {.low = 0}}}}}).status,
+            Status::unbounded);
+  const FitOptions far_out{.start = {{"r", 0.12}, {"K", 1e16}, {"a", 1}},
+                           .solver = {.method = Method::lm}};
+  const FitResult result = fit(logistic, faster.columns(), far_out);
+  EXPECT_TRUE(!result.converged() || std::abs(result["K"]) < 1e3) << result;
+}
+
+TEST(OdeFit, FindsTheStartOfManyCycles) {
+  const Data data = Data::from(
+      evenly(0, 80, 800), [](double x) { return std::cos(6.3 * x); }, 0.1);
+  const FitResult result =
+      fit("du/dx = v; dv/dx = -k*u; u(0) = a; v(0) = b; y ~ u", data.columns());
+  EXPECT_TRUE(result.converged()) << result;
+  EXPECT_NEAR(result["k"], 6.3 * 6.3, 0.02);
+}
+
+TEST(OdeFit, IsNotConvergedWhereAStateWouldSlideOnItsThreshold) {
+  const Data data = Data::from(
+      evenly(0, 20, 40), [](double x) { return std::min(30 * (1 - std::exp(-0.2 * x)), 20.0); },
+      0.05);
+  const FitResult result = fit("dT/dx = if(T > 20, 0, p) - k*T; T(0) = 0; y ~ T", data.columns(),
+                               {.start = {{"p", 4}, {"k", 0}}, .solver = {.method = Method::lm}});
+  EXPECT_EQ(result.status, Status::stalled) << result;
+  EXPECT_THAT(result.message, HasSubstr("threshold"));
+}
+
+TEST(OdeFit, PrefersAbsorptionThatIsFasterThanElimination) {
+  const Data data = Data::from(
+      evenly(0.5, 24, 20), [](double x) { return 9 * (std::exp(-0.1 * x) - std::exp(-1.5 * x)); },
+      0.05);
+  const FitResult result =
+      fit("dG/dx = -ka*G; dC/dx = ka*G/V - ke*C; G(0) = 250; C(0) = 0; y ~ C", data.columns());
+  EXPECT_NEAR(result["ka"], 1.5, 0.1);
+}
+
+TEST(OdeFit, NotesAColumnInARateAndAFarInitialTime) {
+  const Data data = labelled_decays();
+  EXPECT_THAT(fit("dC/dt = g*b - k*C; C(0) = a; y ~ C", data.columns()).notes,
+              testing::Contains(HasSubstr("each value of g has its own trajectory")));
+  EXPECT_THAT(fit("dC/dt = -k; C(-1990) = a; y ~ C", data.columns()).notes,
+              testing::Contains(HasSubstr("1990 before the first row")));
 }
 
 TEST(OdeFit, DrawsEachTrajectoryAndTheStatesThatAreNotObserved) {
@@ -141,6 +181,12 @@ TEST(OdeFit, PointsAtWhatIsWrongWithTheEquations) {
            {"d2C/dt2 = -k*C; C(0) = a; y ~ C", "write two"},
            {"dC/dt = if(t == 2, b, -k*C); C(0) = a; y ~ C", "only for an instant"},
            {"dC/dt = -k*C; C(0) = a; y ~ C(t - 1)", "write C alone"},
+           {"dC/dt = -k*y; C(0) = a; y ~ C", "is a response"},
+           {"dC/dt = -k*C; C(2020-03-01) = a; y ~ C", "dates count days"},
+           {"dC/dt = if(t < \"2020-03-01\", b, k); C(0) = a; y ~ C", "the time is a number"},
+           {"dCdt = -k*C; C(0) = a; y ~ C", "but no equation"},
+           {"b*dC/dt = -C; C(0) = a; y ~ C", "nothing else on its left"},
+           {"dG/dt = -k*G; dC/dt = -dG/dt; G(0) = a; C(0) = 0; y ~ C", "give it a name"},
            {"s = t/60; dC/ds = -k*t*C; C(0) = a; y ~ C", "must use the time"},
        }) {
     const std::string error = error_of([&, &text = model] { fit(text, data.columns()); });

@@ -1,4 +1,6 @@
 // Solutions and their first and second sensitivities, against the derivatives of closed forms.
+#include <numbers>
+
 #include "formula/differentiate.hpp"
 #include "formula/parser.hpp"
 #include "kernel/block_runner.hpp"
@@ -87,6 +89,8 @@ TEST(Solution, AgreesWithClosedFormsOfSmoothSystems) {
        "B",
        "1e-20*(exp(-0.01*t) - exp(-k*t))/(k - 0.01)",
        {{"k", 2}}},
+      // A row far ahead must not hide a pulse from those near it.
+      {"dC/dt = a*exp(-25*(t - 5)^2); C(0) = 0", "C", "a*sqrt(pi)/5", {{"a", 2}}, {7, 8, 3000}},
       {"dC/dt = -k*C; C(0) = 1", "log(C)", "-k*t", {{"k", 5}}},
   };
   std::ranges::for_each(cases, expect_closed_form);
@@ -132,6 +136,24 @@ TEST(Solution, AgreesWithClosedFormsAcrossSwitches) {
        "C",
        "if(t < (10 - h)/(k*h), 10 - k*h*t, h*exp(-k*t + (10 - h)/h))",
        {{"k", 0.4}, {"h", 4}}},
+      // Switches that turn on and off while nothing else happens.
+      {"dC/dt = a*max(sin(20*pi*t), 0); C(0) = 0", "C", "a*t/pi", {{"a", 2}}, {1, 7, 12}},
+      {"dC/dt = if(cos(2*pi*t) < -h, a, 0); C(0) = 0",
+       "C",
+       "a*t*acos(h)/pi",
+       {{"a", 2}, {"h", 0.9999}},
+       {1, 40, 60}},
+      {"dx/dt = v; dv/dt = -x; dC/dt = a*(x < -0.99); x(0) = 1; v(0) = 0; C(0) = 0",
+       "C",
+       "a*t*acos(0.99)/pi",
+       {{"a", 2}},
+       {8 * std::numbers::pi}},
+      {"dC/dt = a*sqrt(max(0.01 - abs(t - 5.1), 0)); C(0) = 0",
+       "C",
+       "a*0.004/3*(t > 5.1)",
+       {{"a", 2}}},
+      // It grows again from 1e-26 of its peak.
+      {"dC/dt = if(t < 10, -6, g)*C; C(0) = 1", "C", "exp(g*(t - 10) - 60)", {{"g", 6}}, {19, 20}},
       // Two comparisons that change at one instant.
       {"dC/dt = a*(t < T) - k*(t >= T); C(0) = 0",
        "C",

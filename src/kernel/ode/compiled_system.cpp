@@ -101,7 +101,7 @@ CompiledSystem::CompiledSystem(const OdeSystem& system, Sensitivities wanted)
       switch_count(system.switches.size()),
       sensitivities(std::move(wanted)),
       is_forced(is_forced_by_time(system)),
-      has_straight_levels(!is_forced && !uses_state_or(system, levels_of_switches(system), {})),
+      has_straight_levels(!is_forced && !has_threshold(system)),
       rates(system, system.graph, system.rates, sensitivities),
       jacobian(system, system.graph, system.rates, {.order = 1}),
       initial(compile_initial(system, sensitivities)),

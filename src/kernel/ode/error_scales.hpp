@@ -18,6 +18,7 @@ class ErrorScales {
   /// After `visit`. Holds each state that has decayed to its own size, as far as the rounding of
   /// its rate allows. `changes` are those that its rate's terms would each make in a step, summed.
   void follow_decay(const Augmented& y, const Vector& changes);
+  [[nodiscard]] bool has_lowered_floor() const { return has_lowered_floor_; }
   /// The largest that each state has been.
   [[nodiscard]] std::span<const double> peaks() const { return peaks_; }
 
@@ -36,6 +37,7 @@ class ErrorScales {
   Eigen::ArrayXd shares_;  ///< Of its peak, under which a component counts as zero.
   Eigen::ArrayXd floors_;
   std::vector<double> peaks_;
+  bool has_lowered_floor_ = false;
 };
 
 }  // namespace talweg

@@ -47,12 +47,14 @@ void Integrator::solve_leg(std::span<const double> inputs, const Leg& leg) {
   for (std::size_t i = 0; i < sizes_.size(); ++i) sizes_[i] = std::abs(y_[i * width]);
   const double largest = std::ranges::max(sizes_);
   std::ranges::replace(sizes_, 0.0, kBorrowedShare * (largest > 0 ? largest : 1));
-  scales_.begin(sizes_, inputs);
-  follow(leg);
-  if (!correct_sizes()) return;
-  time_ = rates_.begin(inputs, y_);
-  scales_.begin(sizes_, inputs);
-  follow(leg);
+  follows_decay_ = limits_.follows_decay;
+  const bool has_arrived = follow(inputs, leg);
+  // A state that reaches zero in a finite time, as a tank's level does, cannot be followed there.
+  if (!has_arrived && scales_.has_lowered_floor()) {
+    follows_decay_ = false;
+    follow(inputs, leg);
+  }
+  if (correct_sizes()) follow(inputs, leg);
 }
 
 bool Integrator::correct_sizes() {
@@ -68,11 +70,13 @@ bool Integrator::correct_sizes() {
   return has_changed;
 }
 
-void Integrator::follow(Leg leg) {
+bool Integrator::follow(std::span<const double> inputs, Leg leg) {
   constexpr double kMostGrowth = 1e40;  // The way on to overflow would take thousands of steps.
+  time_ = rates_.begin(inputs, y_);
+  scales_.begin(sizes_, inputs);
   const double span = leg.last_time() - time_;
   work_ = 0;
-  switches_in_place_ = 0;
+  is_sliding_ = false;
   next_progress_test_ = 0;
   passed_at_progress_test_ = 0;
   scales_.visit(y_);
@@ -83,6 +87,7 @@ void Integrator::follow(Leg leg) {
     if (stepper_ == explicit_.get() && work_ >= next_stiffness_test_)
       consider_implicit(leg.last_time() - time_);
   }
+  return leg.is_done();
 }
 
 void Integrator::restart(double span) {
@@ -134,7 +139,7 @@ bool Integrator::take_step(Leg& leg) {
 
 void Integrator::visit_state() {
   scales_.visit(y_);
-  if (!limits_.follows_decay) return;
+  if (!follows_decay_) return;
   const Eigen::Map<const Vector, 0, Eigen::InnerStride<>> states(
       y_.data(), std::ssize(sizes_), static_cast<Index>(rates_.system().sensitivities.width()));
   scales_.follow_decay(
@@ -166,7 +171,6 @@ bool Integrator::finish_step(Leg& leg, double end) {
     length_ = kJustPast * before_switch;
     return false;
   }
-  switches_in_place_ += std::abs(before_switch) > slight ? 0 : 1;
   pass_switches(leg, *instant, end);
   return true;
 }
@@ -179,8 +183,13 @@ void Integrator::pass_switches(Leg& leg, double instant, double end) {
   visit_until(leg, instant, then);
   y_ = std::move(then);
   time_ = instant;
-  while (const std::optional<std::size_t> number = rates_.due_switch(time_, y_))
+  constexpr double kShortStep = 1e-6;  // Of the leg.
+  const double length = kShortStep * (leg.last_time() - leg.start);
+  while (const std::optional<std::size_t> number = rates_.due_switch(time_, y_)) {
+    const double before = rates_.change_of_level(*number, time_, y_, length);
     rates_.pass_switch(*number, time_, y_);
+    is_sliding_ |= before * rates_.change_of_level(*number, time_, y_, length) < 0;
+  }
   scales_.visit(y_);
   if (!leg.is_done()) restart(leg.last_time() - time_);
 }
@@ -221,9 +230,7 @@ bool Integrator::is_hopeless(const Leg& leg) {
   constexpr std::int64_t kTestsWithinLimit = 15;
   constexpr double kStopped = 1e-4;  // Of the time that has passed.
   constexpr double kGrowing = 2;
-  // So many come of rates that push a state onto its threshold from both sides.
-  constexpr int kChatter = 20;
-  if (switches_in_place_ > kChatter) return true;
+  if (is_sliding_) return true;
   if (work_ < next_progress_test_) return false;
   constexpr std::int64_t kWorkPerRow = 5;  // More rows can show more cycles.
   const std::int64_t most_work = limits_.most_work + kWorkPerRow * std::ssize(leg.times);

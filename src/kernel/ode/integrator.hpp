@@ -40,7 +40,8 @@ class Integrator {
 
   void solve_leg(std::span<const double> inputs, const Leg& leg);
   [[nodiscard]] bool correct_sizes();
-  void follow(Leg leg);
+  /// Says whether it has reached the last time.
+  bool follow(std::span<const double> inputs, Leg leg);
   void restart(double span);
   bool take_step(Leg& leg);
   [[nodiscard]] double longest_step(const Leg& leg) const;
@@ -59,6 +60,7 @@ class Integrator {
   std::unique_ptr<OdeStepper> implicit_;  ///< Made when it is first needed.
   std::vector<double> sizes_;             ///< As in ErrorScales::begin.
 
+  bool follows_decay_ = false;
   OdeStepper* stepper_ = nullptr;
   double time_ = 0;
   double length_ = 0;  ///< Of the next step, with the sign of its direction.
@@ -66,7 +68,8 @@ class Integrator {
   Augmented next_;
   Augmented between_;
   std::int64_t work_ = 0;
-  int switches_in_place_ = 0;  ///< That came at once after the start of a step.
+  /// The rates push a state onto its threshold from both sides, so it would switch for ever.
+  bool is_sliding_ = false;
   std::int64_t next_stiffness_test_ = 0;
   std::int64_t stiffness_test_gap_ = 0;
   std::int64_t next_progress_test_ = 0;

@@ -62,6 +62,16 @@ std::optional<std::size_t> Rates::due_switch(double time, const Augmented& y) {
   return std::nullopt;
 }
 
+double Rates::change_of_level(std::size_t number, double time, const Augmented& y, double length) {
+  Augmented ahead(y.size());
+  evaluate(time, y.data(), ahead.data());
+  for (std::size_t i = 0; i < y.size(); ++i) ahead[i] = y[i] + length * ahead[i];
+  due_switch(time, y);
+  const double before = level(number);
+  due_switch(time + length, ahead);
+  return level(number) - before;
+}
+
 void Rates::pass_switch(std::size_t number, double time, Augmented& y) {
   const std::size_t count = system_.switch_count;
   others_[0] = time;

@@ -35,6 +35,9 @@ class Rates {
   /// Changes a switch's mode, with those that follow from it, and makes the sensitivities jump.
   void pass_switch(std::size_t number, double time, Augmented& y);
 
+  /// How a switch's level changes in one of Euler's steps of this length, in the present modes.
+  double change_of_level(std::size_t number, double time, const Augmented& y, double length);
+
  private:
   [[nodiscard]] std::span<double> modes() {
     return std::span(others_).subspan(1, system_.switch_count);

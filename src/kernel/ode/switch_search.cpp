@@ -9,10 +9,9 @@ namespace {
 constexpr int kIntervals = 8;
 using Samples = Eigen::Matrix<double, kIntervals + 1, 1>;
 
-/// Chebyshev's points, with which no wave keeps step.
-const Samples& sample_angles() {
-  static const Samples kAngles = Samples::LinSpaced(0, std::numbers::pi);
-  return kAngles;
+/// Chebyshev's polynomial of this degree at his points, with which no wave keeps step.
+Samples chebyshev(int degree) {
+  return (degree * Samples::LinSpaced(0, std::numbers::pi).array()).cos();
 }
 
 /// Whether the last two terms of the Chebyshev series through the samples are slight.
@@ -20,8 +19,9 @@ bool is_smooth(const Samples& levels) {
   constexpr double kSlight = 1e-4;    // Of their range. A wave passes over half of its period.
   constexpr double kRounding = 1e-9;  // Of their size.
   double tail = 0;
-  for (const int degree : {kIntervals - 1, kIntervals}) {
-    Samples terms = levels.array() * (degree * sample_angles().array()).cos();
+  static const std::array kLastPolynomials{chebyshev(kIntervals - 1), chebyshev(kIntervals)};
+  for (const Samples& polynomial : kLastPolynomials) {
+    Samples terms = levels.cwiseProduct(polynomial);
     terms(0) /= 2;
     terms(kIntervals) /= 2;
     tail += std::abs(terms.sum()) / kIntervals;
@@ -80,7 +80,8 @@ SwitchSearch::Finding SwitchSearch::run(OdeStepper& stepper, double begin, doubl
   if (system.has_straight_levels)
     return is_due_at(end) ? Finding{.instant = first_due(begin, end)} : Finding{};
 
-  Samples times = begin + (end - begin) * (1 - sample_angles().array().cos()) / 2;
+  static const Samples kShares = (1 - chebyshev(1).array()) / 2;
+  Samples times = begin + (end - begin) * kShares.array();
   times(kIntervals) = end;
   Eigen::Matrix<double, kIntervals + 1, Eigen::Dynamic> levels(kIntervals + 1, system.switch_count);
   std::optional<double> due;

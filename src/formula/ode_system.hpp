@@ -17,6 +17,7 @@ namespace talweg {
 struct Switch {
   NodeId value;  ///< What the mode should be. It reads only earlier modes.
   NodeId level;  ///< The mode changes as this passes some constant.
+  NodeId size;   ///< Of the level's terms, and so of its rounding.
 };
 
 /// Its graph's parameters are the inputs, the states, the time and the modes, in that order.

@@ -55,14 +55,15 @@ class SwitchFinder {
     return moves_[id];
   }
 
-  Expr mode(Expr value, Expr level) {
+  Expr mode(Expr value, Expr level, Expr size) {
     std::vector<Switch>& known = system_.switches;
     auto place = std::ranges::find(known, value.id, &Switch::value);
-    if (place == known.end()) place = known.insert(place, {value.id, level.id});
+    if (place == known.end())
+      place = known.insert(place, {value.id, level.id, apply(Op::abs, size).id});
     return {&graph_, graph_.parameter(system_.mode_variable(place - known.begin()))};
   }
-  Expr compared(Op op, Expr a, Expr b) { return mode(apply(op, a, b), a - b); }
-  Expr floor_of(Expr a) { return mode(apply(Op::floor, a), a); }
+  Expr compared(Op op, Expr a, Expr b) { return mode(apply(op, a, b), a - b, a); }
+  Expr floor_of(Expr a) { return mode(apply(Op::floor, a), a, a); }
 
   std::optional<NodeId> with_modes(const Node& node) {
     const Expr a{&graph_, node.arguments[0]};

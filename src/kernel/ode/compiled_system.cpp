@@ -20,6 +20,7 @@ SensitiveFunction compile_switches(const OdeSystem& system) {
   std::vector<NodeId> roots(system.switches.size());
   std::ranges::transform(system.switches, roots.begin(), &Switch::value);
   std::ranges::copy(levels_of_switches(system), std::back_inserter(roots));
+  std::ranges::transform(system.switches, std::back_inserter(roots), &Switch::size);
   return {system, system.graph, roots, {}};
 }
 

@@ -25,7 +25,7 @@ struct CompiledSystem {
   SensitiveFunction rates;
   SensitiveFunction jacobian;  ///< The rates, with their slopes by the states alone.
   SensitiveFunction initial;   ///< The initial values, and then their time.
-  SensitiveFunction switches;  ///< The value of each, and then the level of each.
+  SensitiveFunction switches;  ///< Their values, then their levels, and then their sizes.
   /// The states just after a switch. Only their sensitivities jump, if its time depends on the
   /// varied inputs.
   std::optional<SensitiveFunction> jump;

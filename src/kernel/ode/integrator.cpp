@@ -77,6 +77,7 @@ bool Integrator::follow(std::span<const double> inputs, Leg leg) {
   const double span = leg.last_time() - time_;
   work_ = 0;
   is_sliding_ = false;
+  switches_in_place_ = 0;
   next_progress_test_ = 0;
   passed_at_progress_test_ = 0;
   scales_.visit(y_);
@@ -171,6 +172,7 @@ bool Integrator::finish_step(Leg& leg, double end) {
     length_ = kJustPast * before_switch;
     return false;
   }
+  switches_in_place_ += std::abs(before_switch) > slight ? 0 : 1;
   pass_switches(leg, *instant, end);
   return true;
 }
@@ -230,7 +232,9 @@ bool Integrator::is_hopeless(const Leg& leg) {
   constexpr std::int64_t kTestsWithinLimit = 15;
   constexpr double kStopped = 1e-4;  // Of the time that has passed.
   constexpr double kGrowing = 2;
-  if (is_sliding_) return true;
+  // A push too faint to show still makes switch follow switch.
+  constexpr int kChatter = 8;
+  if (is_sliding_ || switches_in_place_ > kChatter) return true;
   if (work_ < next_progress_test_) return false;
   constexpr std::int64_t kWorkPerRow = 5;  // More rows can show more cycles.
   const std::int64_t most_work = limits_.most_work + kWorkPerRow * std::ssize(leg.times);

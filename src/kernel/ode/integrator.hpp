@@ -70,6 +70,7 @@ class Integrator {
   std::int64_t work_ = 0;
   /// The rates push a state onto its threshold from both sides, so it would switch for ever.
   bool is_sliding_ = false;
+  int switches_in_place_ = 0;  ///< That came at once after the start of a step.
   std::int64_t next_stiffness_test_ = 0;
   std::int64_t stiffness_test_gap_ = 0;
   std::int64_t next_progress_test_ = 0;

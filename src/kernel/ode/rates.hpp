@@ -32,6 +32,9 @@ class Rates {
   [[nodiscard]] double level(std::size_t number) const {
     return switches_.value(system_.switch_count + number);
   }
+  [[nodiscard]] double size_of_level(std::size_t number) const {
+    return switches_.value(2 * system_.switch_count + number);
+  }
   /// Changes a switch's mode, with those that follow from it, and makes the sensitivities jump.
   void pass_switch(std::size_t number, double time, Augmented& y);
 

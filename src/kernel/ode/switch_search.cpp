@@ -15,7 +15,7 @@ Samples chebyshev(int degree) {
 }
 
 /// Whether the last two terms of the Chebyshev series through the samples are slight.
-bool is_smooth(const Samples& levels) {
+bool is_smooth(const Samples& levels, double size) {
   constexpr double kSlight = 1e-4;    // Of their range. A wave passes over half of its period.
   constexpr double kRounding = 1e-9;  // Of their size.
   double tail = 0;
@@ -27,7 +27,7 @@ bool is_smooth(const Samples& levels) {
     tail += std::abs(terms.sum()) / kIntervals;
   }
   return !(tail > kSlight * (levels.maxCoeff() - levels.minCoeff()) +
-                      kRounding * levels.cwiseAbs().maxCoeff());
+                      kRounding * std::max(size, levels.cwiseAbs().maxCoeff()));
 }
 
 /// The vertex of the parabola through three points.
@@ -94,7 +94,7 @@ SwitchSearch::Finding SwitchSearch::run(OdeStepper& stepper, double begin, doubl
   }
   Finding found;
   for (Index k = 0; k < levels.cols(); ++k) {
-    found.is_resolved &= is_smooth(levels.col(k));
+    found.is_resolved &= is_smooth(levels.col(k), rates_.size_of_level(k));
     for (Index i = 0; i + 2 <= kIntervals; ++i) {
       if (const auto turn = due_at_turn(k, times.segment<3>(i), levels.col(k).segment<3>(i)))
         note_due(*turn);

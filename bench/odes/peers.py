@@ -1,7 +1,6 @@
 """Fits of a system by SciPy alone, and by SciPy on CasADi's CVODES with its sensitivities."""
 
 from collections.abc import Callable
-from typing import Any
 
 import casadi
 import numpy as np
@@ -13,13 +12,17 @@ from odes.problems import Functions, Problem, ScipyModel
 Fit = Callable[[], Array]
 
 
-def solved(residuals: Callable[[Array], Array], start: Array, tolerance: float, **more: Any) -> Array:
+def solved(
+    residuals: Callable[[Array], Array], start: Array, tolerance: float, **more: object
+) -> Array:
     """The variables are shares of the start, so that their units do not matter."""
     options = {"method": "lm", "ftol": tolerance, "xtol": tolerance} | more
     return np.asarray(least_squares(residuals, np.ones_like(start), **options).x * start)
 
 
-def scipy_fit(problem: Problem, start: Array, method: str, step_share: float, tolerance: float) -> Fit:
+def scipy_fit(
+    problem: Problem, start: Array, method: str, step_share: float, tolerance: float
+) -> Fit:
     """The step of its differences is `step_share` times the root of the tolerance."""
     model = ScipyModel(problem.system, method, tolerance, problem.sizes)
 
@@ -29,8 +32,10 @@ def scipy_fit(problem: Problem, start: Array, method: str, step_share: float, to
     return lambda: solved(residuals, start, tolerance, diff_step=step_share * np.sqrt(tolerance))
 
 
-def casadi_residuals(problem: Problem, start: Array, method: str, tolerance: float) -> Any:
-    """A function from the shares to the residuals and their Jacobian."""
+def casadi_residuals(
+    problem: Problem, start: Array, method: str, tolerance: float
+) -> tuple[casadi.Function, casadi.Function]:
+    """Functions from the shares to the residuals, and to their Jacobian."""
     system = problem.system
     functions = Functions(system, {"sin": casadi.sin, "choose": casadi.if_else})
     sizes = casadi.DM(problem.sizes)
@@ -41,8 +46,12 @@ def casadi_residuals(problem: Problem, start: Array, method: str, tolerance: flo
     parameters = [share * size for share, size in zip(shares, start, strict=True)]
     arguments = time, casadi.vertsplit(scaled * sizes), parameters, dose
     rates = casadi.vertcat(*functions.rates(*arguments)) / sizes
-    initial = casadi.Function("initial", [inputs], [casadi.vertcat(*functions.initial(*arguments)) / sizes])
-    observed = casadi.Function("observed", [scaled, inputs], [casadi.vertcat(*functions.observed(*arguments))])
+    initial = casadi.Function(
+        "initial", [inputs], [casadi.vertcat(*functions.initial(*arguments)) / sizes]
+    )
+    observed = casadi.Function(
+        "observed", [scaled, inputs], [casadi.vertcat(*functions.observed(*arguments))]
+    )
     options = {"reltol": tolerance, "abstol": tolerance, "linear_multistep_method": method}
     options |= {"nonlinear_solver_iteration": "functional" if method == "adams" else "newton"}
     options |= {"linear_solver": "qr", "enable_reverse": False, "disable_internal_warnings": True}

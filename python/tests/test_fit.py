@@ -111,7 +111,16 @@ def test_an_interrupt_stops_a_long_run(run, rate):
 @pytest.mark.parametrize(
     "page",
     ["README.md"]
-    + [f"docs/{name}.md" for name in ("constraints", "differential-equations", "python", "python-functions", "tutorial")],
+    + [
+        f"docs/{name}.md"
+        for name in (
+            "constraints",
+            "differential-equations",
+            "python",
+            "python-functions",
+            "tutorial",
+        )
+    ],
 )
 def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")

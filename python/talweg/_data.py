@@ -12,6 +12,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -390,6 +391,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+@lru_cache(maxsize=1024)  # A model is often fitted many times.
 def _occurs(name: str, folded_text: str) -> bool:
     name = _folded(name)
     word = rf"(?<!\w){re.escape(name)}(?!\w)"

@@ -69,14 +69,14 @@ std::string pack_solver(const RowSolver& solver) {
                  .texts = {pack_system(*system), pack(arguments), bytes_of(parts)}});
 }
 
-RowSolver unpack_solver(const std::string& bytes) {
+RowSolver::Request unpack_solver(const std::string& bytes) {
   const Message message = decode(bytes);
   RowSolver::Request request{.system = std::make_shared<OdeSystem>(unpack_system(message.texts[0])),
                              .arguments = unpack_program(message.texts[1]),
                              .form = static_cast<Program::Form>(message.counts[0]),
                              .follows_decay = message.counts[1] == 1};
   fill_from(message.texts[2], request.parts);
-  return RowSolver(std::move(request));
+  return request;
 }
 
 }  // namespace

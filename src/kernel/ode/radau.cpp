@@ -74,6 +74,26 @@ struct RadauCoefficients {
   CollocationWeights checked{kCheckedPlace};
 };
 
+/// By Gauss-Jordan elimination on the columns, with pivoting. On a few states, Eigen's inverse
+/// takes as long as all the rest of a step. A singular matrix gives NaN.
+void invert_in_place(Eigen::MatrixXcd& matrix, std::vector<Index>& exchanges) {
+  const Index size = matrix.rows();
+  exchanges.resize(size);
+  for (Index k = 0; k < size; ++k) {
+    const auto rest = matrix.row(k).tail(size - k);
+    (rest.real().cwiseAbs() + rest.imag().cwiseAbs()).maxCoeff(&exchanges[k]);
+    exchanges[k] += k;
+    matrix.col(k).swap(matrix.col(exchanges[k]));
+    const std::complex<double> inverse = 1.0 / std::exchange(matrix(k, k), 1);
+    matrix.col(k) *= inverse;
+    for (Index j = 0; j < size; ++j) {
+      if (j != k && matrix(k, j) != 0.0)
+        matrix.col(j) -= std::exchange(matrix(k, j), 0) * matrix.col(k);
+    }
+  }
+  for (Index k = size - 1; k >= 0; --k) matrix.row(k).swap(matrix.row(exchanges[k]));
+}
+
 class Radau final : public OdeStepper {
  public:
   Radau(Rates& rates, const ErrorScales& scales)
@@ -127,9 +147,9 @@ class Radau final : public OdeStepper {
   /// Of eigenvalue/length - J, for each block.
   void invert(const Matrix& jacobian) {
     for (std::size_t k = 0; k < inverses_.size(); ++k) {
-      shifted_ = -jacobian.cast<std::complex<double>>();
-      shifted_.diagonal().array() += coefficients().blocks[k].eigenvalue / length_;
-      inverses_[k] = factor_.compute(shifted_).inverse();
+      inverses_[k] = -jacobian.cast<std::complex<double>>();
+      inverses_[k].diagonal().array() += coefficients().blocks[k].eigenvalue / length_;
+      invert_in_place(inverses_[k], exchanges_);
     }
   }
 
@@ -225,8 +245,7 @@ class Radau final : public OdeStepper {
   ByStage last_increments_;
 
   // Space that is reused.
-  Eigen::MatrixXcd shifted_;
-  Eigen::PartialPivLU<Eigen::MatrixXcd> factor_;
+  std::vector<Index> exchanges_;
   ByStage residuals_;
   ByStage in_basis_;
   ByStage solved_;

@@ -152,10 +152,13 @@ double integration_tolerance(const OdeSystem& system, Program::Form form) {
 }
 
 RowSolver::RowSolver(Request request)
-    : request_(std::move(request)), compiled_(*request_.system, sensitivities_for(request_.parts)) {
-  const Sensitivities& sensitivities = compiled_.sensitivities;
+    : request_(std::move(request)), sensitivities_(sensitivities_for(request_.parts)) {
   for (const SolutionPart& part : request_.parts)
-    places_.push_back(part.state * sensitivities.width() + sensitivities.place_of(part));
+    places_.push_back(part.state * sensitivities_.width() + sensitivities_.place_of(part));
+}
+
+const CompiledSystem& RowSolver::compiled() const {
+  return compiled_.get(mutex_, [this] { return CompiledSystem(*request_.system, sensitivities_); });
 }
 
 void RowSolver::solve(const Rows& rows, std::span<const double> parameters, double* results,
@@ -164,9 +167,8 @@ void RowSolver::solve(const Rows& rows, std::span<const double> parameters, doub
   const IntegrationLimits limits = limits_for(request_);
   Eigen::Map<Matrix, 0, Eigen::OuterStride<>> parts(
       results, static_cast<Index>(rows.count), std::ssize(places_), static_cast<Index>(stride));
-  if (compiled_.sensitivities.order > 0 || request_.form == Program::Form::fast ||
-      request_.system->is_rough)
-    return integrate(compiled_, limits, trajectories, places_, parts);
+  if (sensitivities_.order > 0 || request_.form == Program::Form::fast || request_.system->is_rough)
+    return integrate(compiled(), limits, trajectories, places_, parts);
 
   // A fit's statistics, residuals and checks each ask for the states at its end.
   thread_local struct {
@@ -176,10 +178,10 @@ void RowSolver::solve(const Rows& rows, std::span<const double> parameters, doub
   } last;
   if (last.system.lock() != request_.system ||
       !have_same_bits(last.arguments, trajectories.arguments())) {
-    std::vector<std::size_t> all(compiled_.state_count);
+    std::vector<std::size_t> all(request_.system->states.size());
     std::iota(all.begin(), all.end(), 0);
     Matrix states(rows.count, all.size());
-    integrate(compiled_, limits, trajectories, all, states);
+    integrate(compiled(), limits, trajectories, all, states);
     last = {request_.system, trajectories.arguments(), std::move(states)};
   }
   parts = last.states(Eigen::all, places_);

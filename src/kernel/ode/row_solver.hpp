@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel/ode/compiled_system.hpp"
+#include "support/lazy.hpp"
 
 namespace talweg {
 
@@ -29,8 +30,12 @@ class RowSolver {
              std::size_t stride) const;
 
  private:
+  [[nodiscard]] const CompiledSystem& compiled() const;
+
   Request request_;
-  CompiledSystem compiled_;
+  Sensitivities sensitivities_;
+  mutable std::mutex mutex_;
+  Lazy<CompiledSystem> compiled_;    ///< Many are answered from the last solution, and need none.
   std::vector<std::size_t> places_;  ///< Of the parts in an augmented vector.
 };
 

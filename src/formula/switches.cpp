@@ -29,14 +29,15 @@ class SwitchFinder {
   /// switch only ends one.
   [[nodiscard]] std::vector<bool> find_guards() const {
     std::vector<bool> is_guard(graph_.size());
-    const std::vector<NodeId> nodes = graph_.reachable(system_.rates);
-    for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
-      const Node node = graph_[*id];
+    std::vector<NodeId> users_first = graph_.reachable(system_.rates);
+    std::ranges::reverse(users_first);
+    for (const NodeId id : users_first) {
+      const Node node = graph_[id];
       const bool is_root =
           node.op == Op::sqrt || node.op == Op::log ||
           (node.op == Op::pow &&
            !graph_.is_constant(node.arguments[1], std::round(graph_[node.arguments[1]].value)));
-      if (!is_root && (!is_guard[*id] || is_kink(node.op))) continue;
+      if (!is_root && (!is_guard[id] || is_kink(node.op))) continue;
       for (const NodeId operand : node.operands()) is_guard[operand] = true;
     }
     return is_guard;

@@ -24,7 +24,7 @@ Data labelled_decays(std::size_t labels = 3) {
   return data;
 }
 
-void expect_same_fit(const FitResult& found, const FitResult& wanted) {
+void expect_same_estimates(const FitResult& found, const FitResult& wanted) {
   ASSERT_TRUE(wanted.converged()) << wanted;
   ASSERT_TRUE(found.converged()) << found;
   ASSERT_THAT(found.names, testing::UnorderedElementsAreArray(wanted.names));
@@ -38,8 +38,8 @@ void expect_same_fit(const FitResult& found, const FitResult& wanted) {
 
 void expect_same_as_decay(const std::string& lines, const FitOptions& options = {}) {
   const Data data = labelled_decays();
-  expect_same_fit(fit(kDecayEquation + lines, data.columns(), options),
-                  fit(kDecayFormula + lines, data.columns(), options));
+  expect_same_estimates(fit(kDecayEquation + lines, data.columns(), options),
+                        fit(kDecayFormula + lines, data.columns(), options));
 }
 
 TEST(OdeFit, TakesEachKindOfLoss) {
@@ -63,12 +63,12 @@ TEST(OdeFit, HasATrajectoryForEachLabelOrValueOfAColumn) {
   for (const std::size_t labels : {3, 160}) {  // So many are gathered.
     const Data data = labelled_decays(labels);
     const FitOptions options{.start = {{"a", 15}, {"k", 0.2}}, .solver = {.method = Method::lm}};
-    expect_same_fit(fit("dC/dt = -k*C; C(0) = a[g]; y ~ C", data.columns(), options),
-                    fit("y ~ a[g]*exp(-k*t)", data.columns(), options));
+    expect_same_estimates(fit("dC/dt = -k*C; C(0) = a[g]; y ~ C", data.columns(), options),
+                          fit("y ~ a[g]*exp(-k*t)", data.columns(), options));
   }
   const Data data = labelled_decays();
-  expect_same_fit(fit("dy/dt = -k*y; y(g) = a + g; y ~ y", data.columns()),
-                  fit("y ~ (a + g)*exp(-k*(t - g))", data.columns()));
+  expect_same_estimates(fit("dy/dt = -k*y; y(g) = a + g; y ~ y", data.columns()),
+                        fit("y ~ (a + g)*exp(-k*(t - g))", data.columns()));
 }
 
 TEST(OdeFit, HasTheProfilesAndTheBandsOfItsClosedForm) {

@@ -21,7 +21,7 @@ Sensitivities sensitivities_for(std::span<const SolutionPart> parts) {
     }
   }
   std::ranges::sort(wanted.varied);
-  wanted.varied.erase(std::ranges::unique(wanted.varied).begin(), wanted.varied.end());
+  wanted.varied.erase(std::unique(wanted.varied.begin(), wanted.varied.end()), wanted.varied.end());
   return wanted;
 }
 

@@ -66,8 +66,12 @@ void check_equations(const Formula& formula, std::string_view text, const BoundN
                           name));
     }
   }
-  for (const std::size_t i : inputs) {
-    if (!formula.names[i].in_response) continue;
+  // Not the dose of conc/dose ~ C/dose.
+  for (const Observation& line : formula.observations) {
+    const std::vector<std::size_t> left = names_in(line.response);
+    if (left.empty() || !formula.names[left[0]].in_response || !std::ranges::includes(inputs, left))
+      continue;
+    const std::size_t i = left[0];
     fail_at(text, formula.names[i].offset,
             fmt::format("{} is a response, and so cannot steer the equations; use a state here, or "
                         "a parameter for an initial value",

@@ -17,7 +17,7 @@ bool end_if_beside_failures(const Problem& problem, const Joint& joint,
   const OdeSystem* const system = problem.model.graph.equations.get();
   const bool is_judged =
       run.converged() || run.status == Status::stalled || run.status == Status::step_limit;
-  if (system == nullptr || !is_judged || !has_threshold(*system)) return false;
+  if (system == nullptr || !is_judged || !may_slide(*system)) return false;
   // All the parameters move at once, so that the cost does not grow with their number.
   constexpr int kPairsOfProbes = 4;
   constexpr double kWithoutError = 1e-2;  // Of a parameter, or of 1 if it is nearer to zero.

@@ -228,9 +228,15 @@ void EquationReader::define_states(Expansion& expansion, Formula& formula) const
   if (graph[time].uses_columns || !graph[time].uses_parameters)
     fail_at(text_, time_.offset, "the time must be a column of the data, or be defined from one");
 
-  const auto differential =
-      std::ranges::find(formula.names, "d" + normalized(time_.text), &Name::text);
-  if (differential != formula.names.end() && !differential->quoted) {
+  const auto differential_of = [&](const std::string& name) {
+    return std::ranges::find(formula.names, "d" + name, &Name::text);
+  };
+  const auto differential = differential_of(normalized(time_.text));
+  const auto is_differentiated = [&](const State& state) {
+    return differential_of(state.name) != formula.names.end();
+  };
+  if (differential != formula.names.end() && !differential->quoted &&
+      std::ranges::any_of(states_, is_differentiated)) {
     fail_at(text_, differential->offset,
             "a derivative stands only left of '='; to use a rate twice, give it a name, as in "
             "flow = k*G; dG/dt = -flow");

@@ -88,6 +88,12 @@ bool has_threshold(const OdeSystem& system) {
   });
 }
 
+bool may_slide(const OdeSystem& system) {
+  return std::ranges::any_of(system.switches, [&](const Switch& one) {
+    return one.is_jump && uses_state_or(system, {&one.level, 1}, {});
+  });
+}
+
 bool uses_state_or(const OdeSystem& system, std::span<const NodeId> roots,
                    std::span<const std::size_t> inputs) {
   return std::ranges::any_of(leaves_of(system.graph, roots, Op::parameter), [&](std::size_t i) {

@@ -18,6 +18,7 @@ struct Switch {
   NodeId value;  ///< What the mode should be. It reads only earlier modes.
   NodeId level;  ///< The mode changes as this passes some constant.
   NodeId size;   ///< Of the level's terms, and so of its rounding.
+  bool is_jump;  ///< In the rates. If not, it is a kink.
 };
 
 /// Its graph's parameters are the inputs, the states, the time and the modes, in that order.
@@ -70,8 +71,10 @@ bool has_moving_switch(const Graph& graph, NodeId solution);
 /// The solutions' nodes that the roots use.
 std::vector<NodeId> solutions_in(const Graph& graph, std::span<const NodeId> roots);
 
-/// Whether some switch depends on a state, and so may hold it on a threshold.
+/// Whether some switch depends on a state.
 bool has_threshold(const OdeSystem& system);
+/// Whether the rates jump at such a one, and so may push the state onto it from both sides.
+bool may_slide(const OdeSystem& system);
 
 /// Whether the roots, in the system's graph, use a state or one of these inputs.
 bool uses_state_or(const OdeSystem& system, std::span<const NodeId> roots,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formula/differentiate.hpp"
 #include "formula/expr.hpp"
 
 namespace talweg {
@@ -37,7 +38,7 @@ class SwitchFinder {
           node.op == Op::sqrt || node.op == Op::log ||
           (node.op == Op::pow &&
            !graph_.is_constant(node.arguments[1], std::round(graph_[node.arguments[1]].value)));
-      if (!is_root && (!is_guard[id] || is_kink(node.op))) continue;
+      if (!is_root && (!is_guard[id] || node.op == Op::abs)) continue;
       for (const NodeId operand : node.operands()) is_guard[operand] = true;
     }
     return is_guard;
@@ -56,15 +57,18 @@ class SwitchFinder {
     return moves_[id];
   }
 
-  Expr mode(Expr value, Expr level, Expr size) {
+  Expr mode(Expr value, Expr level, bool is_jump) {
     std::vector<Switch>& known = system_.switches;
     auto place = std::ranges::find(known, value.id, &Switch::value);
     if (place == known.end())
-      place = known.insert(place, {value.id, level.id, apply(Op::abs, size).id});
+      place =
+          known.insert(place, {value.id, level.id, rounding_sensitivity(graph_, level.id), false});
+    place->is_jump |= is_jump;
     return {&graph_, graph_.parameter(system_.mode_variable(place - known.begin()))};
   }
-  Expr compared(Op op, Expr a, Expr b) { return mode(apply(op, a, b), a - b, a); }
-  Expr floor_of(Expr a) { return mode(apply(Op::floor, a), a, a); }
+  Expr compared(Op op, Expr a, Expr b) { return mode(apply(op, a, b), a - b, /*is_jump=*/true); }
+  Expr floor_of(Expr a) { return mode(apply(Op::floor, a), a, /*is_jump=*/true); }
+  Expr kink(Op op, Expr a, Expr b) { return mode(apply(op, a, b), a - b, /*is_jump=*/false); }
 
   std::optional<NodeId> with_modes(const Node& node) {
     const Expr a{&graph_, node.arguments[0]};
@@ -76,9 +80,9 @@ class SwitchFinder {
       case Op::floor: return floor_of(a).id;
       case Op::mod: return (a - b * floor_of(a / b)).id;
       case Op::sign: return (compared(Op::less, zero, a) - compared(Op::less, a, zero)).id;
-      case Op::abs: return choose(compared(Op::less, a, zero), -a, a).id;
-      case Op::min: return choose(compared(Op::less_equal, a, b), a, b).id;
-      case Op::max: return choose(compared(Op::less_equal, b, a), a, b).id;
+      case Op::abs: return choose(kink(Op::less, a, zero), -a, a).id;
+      case Op::min: return choose(kink(Op::less_equal, a, b), a, b).id;
+      case Op::max: return choose(kink(Op::less_equal, b, a), a, b).id;
       case Op::equal:
       case Op::not_equal: asks_for_equality_ = true; return std::nullopt;
       default: return std::nullopt;

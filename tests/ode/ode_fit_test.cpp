@@ -131,6 +131,13 @@ TEST(OdeFit, IsNotConvergedWhereAStateWouldSlideOnItsThreshold) {
   EXPECT_THAT(result.message, HasSubstr("threshold"));
 }
 
+TEST(OdeFit, TakesWhatOnlyLooksLikeASlip) {
+  const Data data = labelled_decays();
+  for (const char* model :
+       {"dC/dt = -k*C; C(0) = a + g; y/(g + 1) ~ C/(g + 1)", "dC/dt = -k*C/dt; C(0) = a; y ~ C"})
+    EXPECT_TRUE(fit(model, data.columns()).converged()) << model;
+}
+
 TEST(OdeFit, PrefersAbsorptionThatIsFasterThanElimination) {
   const Data data = Data::from(
       evenly(0.5, 24, 20), [](double x) { return 9 * (std::exp(-0.1 * x) - std::exp(-1.5 * x)); },

@@ -154,6 +154,24 @@ TEST(Solution, AgreesWithClosedFormsAcrossSwitches) {
        {{"a", 2}}},
       // It grows again from 1e-26 of its peak.
       {"dC/dt = if(t < 10, -6, g)*C; C(0) = 1", "C", "exp(g*(t - 10) - 60)", {{"g", 6}}, {19, 20}},
+      // A tank that runs dry must not blunt another state.
+      {"dC/dt = if(t < 40, -1, g)*C; dh/dt = -0.13*sqrt(min(max(h, 0), 9)); h(0) = 4; C(0) = 1",
+       "C",
+       "exp(g*(t - 40) - 40)",
+       {{"g", 1}},
+       {78, 80}},
+      // It comes to rest on its kink.
+      {"dC/dt = -k*max(C - b, 0); C(0) = 80",
+       "C",
+       "b + (80 - b)*exp(-k*t)",
+       {{"k", 1}, {"b", 20}},
+       {1, 2, 100}},
+      // Two switches within rounding of each other, in each of many cycles.
+      {"dC/dt = if(mod(t, 12) > 0 and mod(t, 12) < 1, a, 0); C(0) = 0",
+       "C",
+       "a*t/12",
+       {{"a", 3}},
+       {240}},
       // Two comparisons that change at one instant.
       {"dC/dt = a*(t < T) - k*(t >= T); C(0) = 0",
        "C",

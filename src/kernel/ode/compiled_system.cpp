@@ -103,6 +103,7 @@ CompiledSystem::CompiledSystem(const OdeSystem& system, Sensitivities wanted)
       sensitivities(std::move(wanted)),
       is_forced(is_forced_by_time(system)),
       has_straight_levels(!is_forced && !has_threshold(system)),
+      may_slide(talweg::may_slide(system)),
       rates(system, system.graph, system.rates, sensitivities),
       jacobian(system, system.graph, system.rates, {.order = 1}),
       initial(compile_initial(system, sensitivities)),

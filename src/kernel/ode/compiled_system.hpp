@@ -21,6 +21,7 @@ struct CompiledSystem {
   bool is_forced;
   /// Whether all the levels are linear in the time, so that none can cross twice within a step.
   bool has_straight_levels;
+  bool may_slide;  ///< As for OdeSystem.
 
   SensitiveFunction rates;
   SensitiveFunction jacobian;  ///< The rates, with their slopes by the states alone.

@@ -9,7 +9,7 @@ void ErrorScales::begin(std::span<const double> sizes, std::span<const double> i
   tolerances_.resize(count);
   floors_.resize(count);
   shares_.setOnes(count);
-  has_lowered_floor_ = false;
+  is_followed_.assign(sizes.size(), false);
   peaks_.assign(sizes.size(), 0);
   // An input near zero says nothing of its size.
   const auto size_of = [&](std::size_t k) {
@@ -45,8 +45,8 @@ void ErrorScales::follow_decay(const Augmented& y, const Vector& changes) {
     const auto place = static_cast<Index>(i * width_);
     const double usual = kLeastShareOfPeak * peaks_[i];
     const double lowest = std::max(kDeepest * peaks_[i], kUnderflow / tolerance_);
-    if (!(std::abs(y[place]) < usual)) continue;
-    has_lowered_floor_ = true;
+    if (!(std::abs(y[place]) < usual) || released_.contains(i)) continue;
+    is_followed_[i] = true;
     floors_(place) =
         std::max(std::min(kLeastShareOfPeak * changes(static_cast<Index>(i)), usual), lowest);
   }

@@ -2,6 +2,8 @@
 // own size, so no unit matters.
 #pragma once
 
+#include <set>
+
 #include "kernel/ode/rates.hpp"
 
 namespace talweg {
@@ -18,7 +20,11 @@ class ErrorScales {
   /// After `visit`. Holds each state that has decayed to its own size, as far as the rounding of
   /// its rate allows. `changes` are those that its rate's terms would each make in a step, summed.
   void follow_decay(const Augmented& y, const Vector& changes);
-  [[nodiscard]] bool has_lowered_floor() const { return has_lowered_floor_; }
+  /// Whether that has lowered the state's floor since `begin`.
+  [[nodiscard]] bool is_followed(std::size_t state) const { return is_followed_[state]; }
+  /// It then keeps the usual floor, until `follow_all_states`.
+  void release(std::size_t state) { released_.insert(state); }
+  void follow_all_states() { released_.clear(); }
   /// The largest that each state has been.
   [[nodiscard]] std::span<const double> peaks() const { return peaks_; }
 
@@ -37,7 +43,8 @@ class ErrorScales {
   Eigen::ArrayXd shares_;  ///< Of its peak, under which a component counts as zero.
   Eigen::ArrayXd floors_;
   std::vector<double> peaks_;
-  bool has_lowered_floor_ = false;
+  std::vector<bool> is_followed_;
+  std::set<std::size_t> released_;
 };
 
 }  // namespace talweg

@@ -47,14 +47,29 @@ void Integrator::solve_leg(std::span<const double> inputs, const Leg& leg) {
   for (std::size_t i = 0; i < sizes_.size(); ++i) sizes_[i] = std::abs(y_[i * width]);
   const double largest = std::ranges::max(sizes_);
   std::ranges::replace(sizes_, 0.0, kBorrowedShare * (largest > 0 ? largest : 1));
-  follows_decay_ = limits_.follows_decay;
-  const bool has_arrived = follow(inputs, leg);
-  // A state that reaches zero in a finite time, as a tank's level does, cannot be followed there.
-  if (!has_arrived && scales_.has_lowered_floor()) {
-    follows_decay_ = false;
-    follow(inputs, leg);
-  }
+  scales_.follow_all_states();
+  bool has_arrived = follow(inputs, leg);
+  while (!has_arrived && release_vanishing_state()) has_arrived = follow(inputs, leg);
   if (correct_sizes()) follow(inputs, leg);
+}
+
+// A state that reaches zero in a finite time, as a tank's level does, cannot be held to its own
+// size on the way. It is the one that changes the fastest for its size.
+bool Integrator::release_vanishing_state() {
+  constexpr double kHoldsBack = 1e-4;  // Its change in a step, over its size.
+  const std::size_t width = rates_.system().sensitivities.width();
+  rates_.evaluate(time_, y_.data(), next_.data());
+  std::optional<std::size_t> fastest;
+  double largest = kHoldsBack;
+  for (std::size_t i = 0; i < sizes_.size(); ++i) {
+    const double share =
+        y_[i * width] == 0 ? kInfinity : std::abs(length_ * next_[i * width] / y_[i * width]);
+    if (!scales_.is_followed(i) || !(share > largest)) continue;
+    fastest = i;
+    largest = share;
+  }
+  if (fastest) scales_.release(*fastest);
+  return fastest.has_value();
 }
 
 bool Integrator::correct_sizes() {
@@ -140,7 +155,7 @@ bool Integrator::take_step(Leg& leg) {
 
 void Integrator::visit_state() {
   scales_.visit(y_);
-  if (!follows_decay_) return;
+  if (!limits_.follows_decay) return;
   const Eigen::Map<const Vector, 0, Eigen::InnerStride<>> states(
       y_.data(), std::ssize(sizes_), static_cast<Index>(rates_.system().sensitivities.width()));
   scales_.follow_decay(
@@ -172,7 +187,12 @@ bool Integrator::finish_step(Leg& leg, double end) {
     length_ = kJustPast * before_switch;
     return false;
   }
-  switches_in_place_ += std::abs(before_switch) > slight ? 0 : 1;
+  constexpr double kProgress = 1e-3;  // Of the leg. Switches that merely coincide are so far apart.
+  if (std::abs(before_switch) <= slight) {
+    const double gap =
+        (time_ - std::exchange(last_in_place_, time_)) / (leg.last_time() - leg.start);
+    switches_in_place_ = gap > kProgress ? 1 : switches_in_place_ + 1;
+  }
   pass_switches(leg, *instant, end);
   return true;
 }
@@ -234,7 +254,7 @@ bool Integrator::is_hopeless(const Leg& leg) {
   constexpr double kGrowing = 2;
   // A push too faint to show still makes switch follow switch.
   constexpr int kChatter = 8;
-  if (is_sliding_ || switches_in_place_ > kChatter) return true;
+  if (rates_.system().may_slide && (is_sliding_ || switches_in_place_ > kChatter)) return true;
   if (work_ < next_progress_test_) return false;
   constexpr std::int64_t kWorkPerRow = 5;  // More rows can show more cycles.
   const std::int64_t most_work = limits_.most_work + kWorkPerRow * std::ssize(leg.times);

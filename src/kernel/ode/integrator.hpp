@@ -39,6 +39,7 @@ class Integrator {
   };
 
   void solve_leg(std::span<const double> inputs, const Leg& leg);
+  [[nodiscard]] bool release_vanishing_state();
   [[nodiscard]] bool correct_sizes();
   /// Says whether it has reached the last time.
   bool follow(std::span<const double> inputs, Leg leg);
@@ -60,7 +61,6 @@ class Integrator {
   std::unique_ptr<OdeStepper> implicit_;  ///< Made when it is first needed.
   std::vector<double> sizes_;             ///< As in ErrorScales::begin.
 
-  bool follows_decay_ = false;
   OdeStepper* stepper_ = nullptr;
   double time_ = 0;
   double length_ = 0;  ///< Of the next step, with the sign of its direction.
@@ -71,6 +71,7 @@ class Integrator {
   /// The rates push a state onto its threshold from both sides, so it would switch for ever.
   bool is_sliding_ = false;
   int switches_in_place_ = 0;  ///< That came at once after the start of a step.
+  double last_in_place_ = 0;   ///< The time of the last of those.
   std::int64_t next_stiffness_test_ = 0;
   std::int64_t stiffness_test_gap_ = 0;
   std::int64_t next_progress_test_ = 0;

@@ -157,7 +157,8 @@ void Integrator::visit_state() {
   scales_.visit(y_);
   if (!limits_.follows_decay) return;
   const Eigen::Map<const Vector, 0, Eigen::InnerStride<>> states(
-      y_.data(), std::ssize(sizes_), static_cast<Index>(rates_.system().sensitivities.width()));
+      y_.data(), std::ssize(sizes_),
+      Eigen::InnerStride<>(static_cast<Index>(rates_.system().sensitivities.width())));
   scales_.follow_decay(
       y_, std::abs(length_) * rates_.jacobian(time_, y_).cwiseAbs() * states.cwiseAbs());
 }

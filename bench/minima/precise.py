@@ -51,8 +51,14 @@ def derivatives(f: Callable[[Matrix], Number], at: Matrix) -> tuple[Matrix, Matr
     return gradient, hessian / DIFFERENCE**2
 
 
-def candidate_steps(gradient: Matrix, hessian: Matrix) -> list[Matrix]:
-    """Fractions of Newton's step, and steps both ways along each direction that is not convex."""
+def candidate_steps(f: Callable[[Matrix], Number], at: Matrix) -> list[Matrix]:
+    """Fractions of Newton's step, and steps both ways along each direction that is not convex.
+
+    There are none where a derivative is not finite.
+    """
+    gradient, hessian = derivatives(f, at)
+    if not all(mpmath.isfinite(entry) for entry in [*gradient, *hessian]):
+        return []
     curvatures, directions = mpmath.eigsy(hessian)
     flat = FLAT * max(abs(curvature) for curvature in curvatures)
     newton, steps = mpmath.zeros(len(gradient), 1), []
@@ -68,10 +74,10 @@ def candidate_steps(gradient: Matrix, hessian: Matrix) -> list[Matrix]:
 def leads_away(f: Callable[[Matrix], Number], at: Matrix, value: Number) -> bool:
     """Full steps may rise on the way, and so cut across a narrow valley in which descent crawls."""
     for _ in range(STEPS):
-        gradient, hessian = derivatives(f, at)
-        if not all(mpmath.isfinite(entry) for entry in [*gradient, *hessian]):
+        steps = candidate_steps(f, at)
+        if not steps:
             break
-        step = candidate_steps(gradient, hessian)[0]
+        step = steps[0]
         at = at + step
         if mpmath.norm(at, mpmath.inf) > FARTHEST and f(at) < value - CLEARLY * abs(value):
             return True
@@ -91,10 +97,9 @@ def is_minimum(f: Function, point: Sequence[float], sizes: Sequence[float]) -> b
     at = mpmath.zeros(len(point), 1)
     value = scaled(at)
     for _ in range(STEPS):
-        gradient, hessian = derivatives(scaled, at)
-        if not all(mpmath.isfinite(entry) for entry in [*gradient, *hessian]):
+        trials = [(scaled(at + step), step) for step in candidate_steps(scaled, at)]
+        if not trials:
             return False
-        trials = [(scaled(at + step), step) for step in candidate_steps(gradient, hessian)]
         lower, step = min(trials, key=lambda trial: trial[0])
         if not lower < value - ROUNDING * abs(value):
             break

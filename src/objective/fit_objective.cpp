@@ -20,16 +20,6 @@ double root_mean_square_over(const Program& program, const RowSet& rows) {
   return std::sqrt(sum_rows(program, sample.rows(), {}, {}).squares / kSampledRows);
 }
 
-double whole_term_size(const CompiledModel& model, const FitRows& data, const Vector& x) {
-  const double squares = data.rows.sum(model.rounding(), as_span(x), {}).squares;
-  return std::sqrt(squares / static_cast<double>(data.rows.count())) / 2;
-}
-
-bool leaves_enough_digits(double term_size, const FitRows& data) {
-  constexpr double kLeastAccuracy = 1e-4;  // With fewer digits of the data, no minimum shows.
-  return kEpsilon * term_size <= kLeastAccuracy * data.magnitude;
-}
-
 Objective::Traits free_of_saddles(Objective::Traits traits, bool saddle_free) {
   traits.saddle_free = saddle_free;
   return traits;
@@ -71,10 +61,21 @@ double noise_of_residuals(const Point& point, double epsilon) {
          std::pow(std::max(epsilon, kEpsilon) * point.terms, 2);
 }
 
-double term_size_by_rounding(const CompiledModel& model, const FitRows& data, const Vector& x) {
-  const double size = whole_term_size(model, data, x);
-  // Where no minimum can show, noise is no excuse.
-  return leaves_enough_digits(size, data) ? size : 0;
+// The error of an integration is far above any rounding, and has been measured.
+bool RoundingBound::suits(const CompiledModel& model) {
+  return model.slope_source() == SlopeSource::formula && !model.is_general() &&
+         model.equations() == nullptr;
+}
+
+RoundingBound::RoundingBound(const CompiledModel& model, const FitRows& data, const Vector& x)
+    : magnitude_(data.magnitude) {
+  const double squares = data.rows.sum(model.rounding(), as_span(x), {}).squares;
+  terms_ = std::sqrt(squares / static_cast<double>(data.rows.count())) / 2;
+}
+
+bool RoundingBound::leaves_enough_digits() const {
+  constexpr double kLeastAccuracy = 1e-4;  // With fewer digits of the data, no minimum shows.
+  return kEpsilon * terms_ <= kLeastAccuracy * magnitude_;
 }
 
 FitObjective::FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free)
@@ -186,14 +187,9 @@ double FitObjective::term_size(const Point& point) const {
 
 double FitObjective::bounded_term_size(const Vector& x) {
   count({.evaluations = 1});
+  const RoundingBound bound(model_, data_, x);
   // Precise values would show a minimum wherever the factor is mere rounding.
-  return is_precise_ ? whole_term_size(model_, data_, x) : term_size_by_rounding(model_, data_, x);
-}
-
-// The error of an integration is far above any rounding, and has been measured.
-bool FitObjective::bounds_rounding() const {
-  return model_.slope_source() == SlopeSource::formula && !model_.is_general() &&
-         model_.equations() == nullptr;
+  return is_precise_ ? bound.terms() : bound.excusable_terms();
 }
 
 bool FitObjective::bound_noise(const Point& point) {
@@ -202,16 +198,15 @@ bool FitObjective::bound_noise(const Point& point) {
     data_.rows.calibrate(as_span(point.x), /*in_trouble=*/true);
     return true;
   }
-  if (bounds_noise_ || !bounds_rounding()) return false;
+  if (bounds_noise_ || !RoundingBound::suits(model_)) return false;
   bounds_noise_ = bounded_term_size(point.x) > kWellAboveNoise * point.terms;
   return bounds_noise_;
 }
 
 bool FitObjective::has_lost_digits_at(const Vector& x) {
-  if (!bounds_rounding()) return false;
+  if (!RoundingBound::suits(model_)) return false;
   count({.evaluations = 1});
-  const double size = whole_term_size(model_, data_, x);
-  return std::isfinite(size) && data_.magnitude > 0 && !leaves_enough_digits(size, data_);
+  return RoundingBound(model_, data_, x).has_lost_digits();
 }
 
 double FitObjective::working_epsilon() const {

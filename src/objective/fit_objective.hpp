@@ -33,8 +33,29 @@ double negligible_decrease_of_fit(const CompiledModel& model, const Point& point
 /// Point::noise from the point's value and terms, in arithmetic with this epsilon.
 double noise_of_residuals(const Point& point, double epsilon);
 
-/// Point::terms from every intermediate value of the formula. It takes a pass.
-double term_size_by_rounding(const CompiledModel& model, const FitRows& data, const Vector& x);
+/// A bound on the rounding of the residuals, from every intermediate value of the formula.
+class RoundingBound {
+ public:
+  static bool suits(const CompiledModel& model);
+
+  /// It takes a pass.
+  RoundingBound(const CompiledModel& model, const FitRows& data, const Vector& x);
+
+  /// As Point::terms.
+  [[nodiscard]] double terms() const { return terms_; }
+  /// Where no minimum can show, noise is no excuse, and this is 0.
+  [[nodiscard]] double excusable_terms() const { return leaves_enough_digits() ? terms_ : 0; }
+  /// As Objective::has_lost_digits_at.
+  [[nodiscard]] bool has_lost_digits() const {
+    return std::isfinite(terms_) && magnitude_ > 0 && !leaves_enough_digits();
+  }
+
+ private:
+  [[nodiscard]] bool leaves_enough_digits() const;
+
+  double terms_;
+  double magnitude_;  ///< As in FitRows.
+};
 
 class FitObjective final : public Residuals {
  public:
@@ -73,7 +94,6 @@ class FitObjective final : public Residuals {
   void set_noise_of_residuals(Point& point);
   void set_noise_of_likelihood(Point& point, double term_sizes);
   [[nodiscard]] double term_size(const Point& point) const;
-  [[nodiscard]] bool bounds_rounding() const;
   double bounded_term_size(const Vector& x);
 
   const CompiledModel& model_;

@@ -138,6 +138,13 @@ class JointObjective final : public Residuals {
     return any;
   }
 
+  bool has_lost_digits_at(const Vector& x) override {
+    for (std::size_t g = 0; g < parts_.size(); ++g) {
+      if (parts_[g].has_lost_digits_at(joint_.parameters_of(g, x))) return true;
+    }
+    return false;
+  }
+
   bool saturates_at(const Vector& x) override {
     for (std::size_t g = 0; g < parts_.size(); ++g) {
       if (parts_[g].saturates_at(joint_.parameters_of(g, x))) return true;

@@ -23,11 +23,17 @@ class SparseFitObjective : public Residuals {
 
   bool bound_noise(const Point& point) final {
     if (model_.slope_source() != SlopeSource::formula) return !std::exchange(blur_.may_jump, true);
-    if (least_terms_ > 0 || model_.is_general() || model_.equations() != nullptr) return false;
+    if (least_terms_ > 0 || !RoundingBound::suits(model_)) return false;
     count({.evaluations = 1});
-    const double terms = term_size_by_rounding(model_, data_, point.x);
+    const double terms = RoundingBound(model_, data_, point.x).excusable_terms();
     if (terms > kWellAboveNoise * point.terms) least_terms_ = terms;
     return least_terms_ > 0;
+  }
+
+  bool has_lost_digits_at(const Vector& x) final {
+    if (!RoundingBound::suits(model_)) return false;
+    count({.evaluations = 1});
+    return RoundingBound(model_, data_, x).has_lost_digits();
   }
 
  protected:

@@ -9,9 +9,6 @@
 namespace talweg {
 namespace {
 
-/// Near where an asymptote closes, rounding multiplies the climb only by a few last bits.
-constexpr double kMostByRounding = 30;
-
 /// The objective as one variable moves from the point, and the others stay.
 class AxisSection {
  public:
@@ -31,9 +28,10 @@ class AxisSection {
 
     const Box& box = evaluator_.box();
     const double end = above.rises ? box.low_of(variable_) : box.high_of(variable_);
-    const auto [level, raised] =
-        above.rises ? std::pair(below.place, above.place) : std::pair(above.place, below.place);
-    if (end == here_ || !is_closed_by_rounding(level, raised)) return std::nullopt;
+    const Side& level = above.rises ? below : above;
+    const Side& raised = above.rises ? above : below;
+    if (end == here_ || !is_closed_by_rounding(level.end.x(variable_), raised.end))
+      return std::nullopt;
     if (std::isfinite(end)) return go_to_bound(end);
     const bool has_moved = evaluator_.path().travel()(variable_) > 0;
     return Verdict{has_moved ? Verdict::Kind::levels_off : Verdict::Kind::plateau, variable_};
@@ -42,7 +40,7 @@ class AxisSection {
  private:
   struct Side {
     bool rises;
-    double place;  ///< Where it was first seen to, or else the farthest that was tried.
+    Point end;  ///< Where it was first seen to, or else the farthest that was tried.
   };
 
   Point at(double place) {
@@ -58,12 +56,12 @@ class AxisSection {
   Side scan(double sign) {
     // Of the variable's size. The first settles it for an ordinary minimum.
     constexpr std::array kShares{1e-3, 0.1, 1.0, 10.0};
-    Side side{.rises = false, .place = here_};
+    Side side{.rises = false, .end = origin_};
     for (const double share : kShares) {
       if (side.rises || lower_) break;
-      const Point point = at(here_ + sign * share * length_);
-      side = {is_raised(point), point.x(variable_)};
-      if (clearly_lower(point, origin_)) lower_ = point;
+      side.end = at(here_ + sign * share * length_);
+      side.rises = is_raised(side.end);
+      if (clearly_lower(side.end, origin_)) lower_ = side.end;
     }
     return side;
   }
@@ -75,9 +73,9 @@ class AxisSection {
     return Verdict{.lower = std::move(there)};
   }
 
-  /// How fast the objective climbs in the direction `inward`. A slope shows that under any
-  /// constant. Without one, the height above the point stands in for it.
-  [[nodiscard]] double climb_at(const Point& point, double inward) const {
+  /// The slope in the direction `inward`, which shows under any constant. If there is none to be
+  /// had, the height above the point stands in for it.
+  [[nodiscard]] double inward_slope(const Point& point, double inward) const {
     if (!point.usable()) return kInfinity;
     return has_slopes_ ? inward * point.gradient(variable_) : point.value - origin_.value;
   }
@@ -99,42 +97,48 @@ class AxisSection {
     return std::max({kOfSize * size_at(place), kOfPlace * std::abs(place), kLeastNormal});
   }
 
-  /// The first place at which the objective climbs, by bisection.
-  double find_foot(double level, double raised) {
-    const double inward = raised > level ? 1 : -1;
-    while (std::abs(raised - level) > resolution_at(level)) {
-      const double middle = std::midpoint(level, raised);
-      const Point point = at(middle);
-      // Past the climb there may be another level, as for tanh.
-      (is_raised(point) || climb_at(point, inward) > 0 ? raised : level) = middle;
+  /// The first point at which the objective rises, by bisection.
+  Point find_onset(double level, Point raised, double inward) {
+    while (std::abs(raised.x(variable_) - level) > resolution_at(level)) {
+      Point middle = at(std::midpoint(level, raised.x(variable_)));
+      // Past the rise there may be another level, as for tanh.
+      if (is_raised(middle) || inward_slope(middle, inward) > 0) {
+        raised = std::move(middle);
+      } else {
+        level = middle.x(variable_);
+      }
     }
     return raised;
   }
 
-  /// Beside a minimum, or a hinge such as max(x, 0)^2, the climb grows from nothing. Where rounding
+  /// Beside a minimum, or a hinge such as max(x, 0)^2, the slope grows from nothing. Where rounding
   /// ends an asymptote, it begins with a jump, and so it does on a hinge such as max(x, 0).
-  bool is_closed_by_rounding(double level, double raised) {
+  bool is_closed_by_rounding(double level, const Point& raised) {
     constexpr double kFartherIn = 1e4;  // Resolutions. A square's slope grows by as much.
-    const double inward = raised > level ? 1 : -1;
-    const double foot = find_foot(level, raised);
-    const double jump = climb_at(at(foot), inward);
-    const double farther_in = foot + inward * kFartherIn * resolution_at(foot);
-    if (!(jump > 0 && climb_at(at(farther_in), inward) < kMostByRounding * jump)) return false;
-    return has_slopes_ ? !values_follow_slope(foot, inward) : is_rounding(jump, inward);
+    constexpr double kMostGrowth = 30;  // Rounding changes the slope only by a few last bits.
+    const double inward = raised.x(variable_) > level ? 1 : -1;
+    const Point onset = find_onset(level, raised, inward);
+    const double jump = inward_slope(onset, inward);
+    if (!(jump > 0)) return false;
+    const double place = onset.x(variable_);
+    const Point farther_in = at(place + inward * kFartherIn * resolution_at(place));
+    if (!(inward_slope(farther_in, inward) < kMostGrowth * jump)) return false;
+    return has_slopes_ ? !values_follow_slope(onset, inward) : is_rounding(jump, inward);
   }
 
   /// On a hinge they do. Rounded values stay on one stair, and then outgrow the slope.
-  bool values_follow_slope(double foot, double inward) {
+  bool values_follow_slope(const Point& onset, double inward) {
     constexpr double kLeastStep = 1e3;        // Resolutions, which leave the kink well behind.
     constexpr double kExpectedRise = 100;     // Times the noise, so that it is plain to see.
     constexpr double kLeastOfExpected = 0.5;  // The slope may ease off.
-    const Point first = at(foot);
-    const double slope = std::abs(first.gradient(variable_));
+    constexpr double kMostOfExpected = 30;    // Or steepen, though far less than an asymptote's.
+    const double place = onset.x(variable_);
+    const double slope = std::abs(onset.gradient(variable_));
     const double step =
-        std::max(kLeastStep * resolution_at(foot), kExpectedRise * first.noise / slope);
-    // From a step inside, since the values may jump at the foot itself.
-    const double rise = at(foot + 2 * inward * step).value - at(foot + inward * step).value;
-    return rise > kLeastOfExpected * slope * step && rise < kMostByRounding * slope * step;
+        std::max(kLeastStep * resolution_at(place), kExpectedRise * onset.noise / slope);
+    // From a step inside, since the values may jump at the onset itself.
+    const double rise = at(place + 2 * inward * step).value - at(place + inward * step).value;
+    return rise > kLeastOfExpected * slope * step && rise < kMostOfExpected * slope * step;
   }
 
   /// With no slope to compare, a height is taken for rounding if it is far under a last bit of the

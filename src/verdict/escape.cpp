@@ -1,5 +1,7 @@
 #include "verdict/escape.hpp"
 
+#include "verdict/valley.hpp"
+
 namespace talweg {
 namespace {
 
@@ -125,6 +127,12 @@ std::optional<Index> variable_lost_in_noise(const LocalModel& local) {
     if (has_room && is_level_at(outward) && !std::ranges::all_of(kInward, is_level_at)) return i;
   }
   return std::nullopt;
+}
+
+std::optional<Index> variable_lost_in_cancellation(Evaluator& evaluator, const Point& point) {
+  if (!evaluator.traits().is_fit || evaluator.traits().quadratic) return std::nullopt;
+  const std::optional<Index> variable = farthest_run_off(evaluator.path(), point.x);
+  return variable && evaluator.objective().has_lost_digits_at(point.x) ? variable : std::nullopt;
 }
 
 std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction) {

@@ -30,6 +30,10 @@ std::optional<Index> variable_lost_in_rounding(const LocalModel& local);
 /// not shrink. Where that noise is an integration's, the probes of mixed directions miss it.
 std::optional<Index> variable_lost_in_noise(const LocalModel& local);
 
+/// A parameter of a fit that has run off so far that the terms of its curve cancel, and leave
+/// mostly rounding. The Jacobian then need not look singular.
+std::optional<Index> variable_lost_in_cancellation(Evaluator& evaluator, const Point& point);
+
 /// Of the variables that the direction moves, the one most likely to be on its way to infinity.
 std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction);
 

@@ -65,10 +65,8 @@ class SingularFit {
   std::optional<Verdict> test(Index variable, Limit limit) {
     const double factor = stride_towards(limit);
     const double onward = factor * point_.x(variable);
-    Settled floor = floor_at(evaluator_, point_.x, variable, onward);
-    if (limit == Limit::infinity && is_raised(floor)) floor = along_tangent(variable, onward);
-    if (limit == Limit::infinity && is_raised(floor)) floor = out_in_short_strides(variable);
-    if (limit == Limit::infinity && floor.at_rest) has_found_floor_ = true;
+    Settled floor = limit == Limit::infinity ? floor_farther_out(variable)
+                                             : floor_at(evaluator_, point_.x, variable, onward);
     Point ahead = std::move(floor.point);
     if (clearly_lower(ahead, point_))
       return Verdict{.lower = stride_along_valley(evaluator_, std::move(ahead), variable, factor)};
@@ -98,16 +96,21 @@ class SingularFit {
   }
 
  private:
-  [[nodiscard]] bool is_raised(const Settled& floor) const {
-    return !floor.point.usable() || clearly_lower(point_, floor.point);
+  /// The floor a long stride away.
+  Settled floor_farther_out(Index variable) {
+    const double value = kLongStride * point_.x(variable);
+    Settled floor = floor_from_guesses(evaluator_, point_, {point_.x, on_tangent(variable, value)},
+                                       variable, value);
+    if (is_raised(floor, point_)) floor = out_in_short_strides(variable);
+    has_found_floor_ |= floor.at_rest;
+    return floor;
   }
 
-  /// The floor near where the most singular direction leads. That keeps a difference of huge terms
-  /// as it is, where moving one of them alone may leave the model's domain.
-  Settled along_tangent(Index variable, double value) {
-    const Vector tangent = model_.directions.col(0);
-    const Vector x = point_.x + (value - point_.x(variable)) / tangent(variable) * tangent;
-    return x.allFinite() ? floor_at(evaluator_, x, variable, value) : Settled{};
+  /// Where the most singular direction leads. That keeps a difference of huge terms as it is, where
+  /// moving one of them alone may leave the model's domain.
+  [[nodiscard]] Vector on_tangent(Index variable, double value) const {
+    const auto tangent = model_.directions.col(0);
+    return point_.x + (value - point_.x(variable)) / tangent(variable) * tangent;
   }
 
   /// A long stride loses the floor if another variable makes up for it by growing many decades,
@@ -123,8 +126,7 @@ class SingularFit {
     for (int stride = 1; stride <= kStrides; ++stride) {
       const double growth = std::pow(kLongStride, static_cast<double>(stride) / kStrides);
       floor = floor_at(within, floor.point.x, variable, growth * point_.x(variable));
-      const Point& here = floor.point;
-      if (!here.usable() || clearly_lower(point_, here) || clearly_lower(here, point_)) break;
+      if (is_raised(floor, point_) || clearly_lower(floor.point, point_)) break;
     }
     return floor;
   }
@@ -160,13 +162,8 @@ class SingularFit {
         expected = extrapolated(x, expected);
       }
       const double value = factor * x(variable);
-      Settled back = floor_at(evaluator_, expected, variable, value);
-      if (!back.point.usable()) back = along_tangent(variable, value);
-      if (is_raised(back)) {
-        Settled plain = floor_at(evaluator_, x, variable, value);
-        if (plain.point.usable() && !(back.point.value <= plain.point.value))
-          back = std::move(plain);
-      }
+      Settled back = floor_from_guesses(
+          evaluator_, point_, {expected, x, on_tangent(variable, value)}, variable, value);
       if (!back.point.usable() || back.point.x(variable) != value) break;
       if (clearly_lower(back.point, point_)) return Verdict{.lower = std::move(back.point)};
       if (!clearly_lower(point_, back.point)) {

@@ -118,24 +118,23 @@ class FactorTest {
     for (double& entry : x) entry = random.uniform(0.5, 1.5);
     // Away from a minimum, only a straight shift leaves a Hessian singular. Its slope shows that
     // even where the Hessian is indefinite, and has no factor to count from.
-    if (!traits_.has_factor) {
-      const Point there = evaluator_.evaluate(x, Need::gradient);
-      if (there.usable() && !is_level_in_null_space(there, system)) return false;
-    }
-    std::optional<std::size_t> least = nullity_at(x);
+    const Point near_one = evaluator_.evaluate(x, need_);
+    if (!traits_.has_factor && near_one.usable() && !is_level_in_null_space(near_one, system))
+      return false;
+    std::optional<std::size_t> least = nullity_at(near_one);
     // Near 1 a model may saturate, and one label's start may have run off already.
     if (const std::optional<Vector> typical = evaluator_.objective().typical_point(point_.x)) {
-      if (const auto there = nullity_at(*typical)) least = std::min(*there, least.value_or(*there));
+      if (const auto there = nullity_at(evaluator_.evaluate(*typical, need_)))
+        least = std::min(*there, least.value_or(*there));
     }
     if (least && *least <= nullity) return *least == nullity;
     const Path& path = evaluator_.path();
     for (Index i = 0; i < x.size(); ++i)
       x(i) = path.start()(i) + kShare * random.uniform(-1, 1) * path.first_size(i);
-    return nullity_at(x) >= nullity;
+    return nullity_at(evaluator_.evaluate(x, need_)) >= nullity;
   }
 
-  std::optional<std::size_t> nullity_at(const Vector& x) {
-    const Point there = evaluator_.evaluate(x, need_);
+  std::optional<std::size_t> nullity_at(const Point& there) {
     const auto system = there.usable() ? evaluator_.curvature_at(there).undamped(free_) : nullptr;
     if (!system) return std::nullopt;
     return traits_.has_factor || is_level_in_null_space(there, *system)

@@ -27,11 +27,14 @@ Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double val
   x = evaluator.box().project(x);
   Box held = evaluator.box().written_out(x.size());
   held.low(variable) = held.high(variable) = x(variable);
+  Evaluator within(evaluator.objective(), held, evaluator.monitor(), evaluator.path());
+  // No sum of squares is lower than a root, and full steps reach one far sooner than a descent.
+  if (std::optional<Point> root = root_by_full_steps(within, x))
+    return {std::move(*root), /*at_rest=*/true};
   Settled floor =
       descend_until_settled(evaluator.objective(), held, x, kMostSteps, evaluator.monitor());
   // Short of a root that the Hessian cannot resolve, a level valley would seem to rise.
   if (!(floor.point.value > least_measurable(floor.point))) return floor;
-  Evaluator within(evaluator.objective(), held, evaluator.monitor(), evaluator.path());
   std::optional<Point> root = root_by_full_steps(within, floor.point.x);
   if (!root || clearly_lower(floor.point, *root)) return floor;
   return {std::move(*root), /*at_rest=*/true};
@@ -41,6 +44,11 @@ Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double val
 
 bool has_run_off(const Path& path, const Vector& x, Index variable) {
   return std::abs(x(variable)) > kRunOff * path.first_size(variable);
+}
+
+std::optional<Index> farthest_run_off(const Path& path, const Vector& x) {
+  const Index variable = path.largest_growth(x).variable;
+  return has_run_off(path, x, variable) ? std::optional(variable) : std::nullopt;
 }
 
 Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double value) {
@@ -62,13 +70,28 @@ Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double v
   return !alone.point.usable() || clearly_lower(together.point, alone.point) ? together : alone;
 }
 
+bool is_raised(const Settled& floor, const Point& point) {
+  return !floor.point.usable() || clearly_lower(point, floor.point);
+}
+
+Settled floor_from_guesses(Evaluator& evaluator, const Point& point,
+                           std::initializer_list<Vector> guesses, Index variable, double value) {
+  Settled lowest;
+  for (const Vector& guess : guesses) {
+    if (!all_finite(guess)) continue;
+    Settled floor = floor_at(evaluator, guess, variable, value);
+    if (!floor.point.usable()) continue;
+    if (!lowest.point.usable() || floor.point.value < lowest.point.value) lowest = std::move(floor);
+    if (lowest.at_rest && !is_raised(lowest, point)) break;
+  }
+  return lowest;
+}
+
 Box box_along(const Evaluator& evaluator, const Point& point, const Vector& shares) {
   constexpr Index kMostMoved = 30;  // Their steps then cost little beside an evaluation.
   if (evaluator.traits().has_few_coupled() || shares.size() <= kMostMoved) return evaluator.box();
   // Sparse steps are cheap, and a variable that has run off may have taken any number with it.
-  const Path& path = evaluator.path();
-  if (evaluator.traits().is_sparse &&
-      has_run_off(path, point.x, path.largest_growth(point.x).variable))
+  if (evaluator.traits().is_sparse && farthest_run_off(evaluator.path(), point.x))
     return evaluator.box();
   Box box = evaluator.box().written_out(point.x.size());
   Vector sorted = shares;
@@ -142,8 +165,8 @@ Point stride_along_valley(Evaluator& evaluator, Point point, Index variable, dou
 
 std::optional<Point> lower_farther_out(Evaluator& evaluator, const Point& point) {
   const Path& path = evaluator.path();
-  const auto [variable, growth] = path.largest_growth(point.x);
-  if (!(growth > kRunOff) || !evaluator.traits().has_few_variables()) return std::nullopt;
+  const std::optional<Index> variable = farthest_run_off(path, point.x);
+  if (!variable || !evaluator.traits().has_few_variables()) return std::nullopt;
   Vector x = point.x;
   int scaled = 0;
   for (Index i = 0; i < x.size(); ++i) {
@@ -152,7 +175,7 @@ std::optional<Point> lower_farther_out(Evaluator& evaluator, const Point& point)
     ++scaled;
   }
   if (scaled < 2) return std::nullopt;
-  Point farther = floor_at(evaluator, x, variable, x(variable)).point;
+  Point farther = floor_at(evaluator, x, *variable, x(*variable)).point;
   return clearly_lower(farther, point) ? std::optional(farther) : std::nullopt;
 }
 
@@ -171,15 +194,10 @@ bool valley_ends(Evaluator& evaluator, const Point& point, Point level, Point ra
     if (!(ratio > 0)) return false;
     if (std::abs(ratio - 1) < kNarrow) return true;
     const double middle = level.x(variable) * std::sqrt(ratio);
-    Settled between = floor_at(evaluator, level.x, variable, middle);
     const double share = (middle - level.x(variable)) / (raised.x(variable) - level.x(variable));
     const Vector on_chord = level.x + share * (raised.x - level.x);
-    for (const Vector& from : {raised.x, on_chord}) {
-      if (between.at_rest && !clearly_lower(point, between.point)) break;
-      Settled other = floor_at(evaluator, from, variable, middle);
-      if (other.point.usable() && !(between.point.value <= other.point.value))
-        between = std::move(other);
-    }
+    Settled between =
+        floor_from_guesses(evaluator, point, {level.x, raised.x, on_chord}, variable, middle);
     if (!between.at_rest || between.point.x(variable) != middle) return false;
     (clearly_lower(point, between.point) ? raised : level) = std::move(between.point);
   }
@@ -194,7 +212,7 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
     return {.lower = stride_along_valley(evaluator, std::move(outer.point), variable, kLongStride)};
   }
   const bool bounded = outer.point.x(variable) != kLongStride * here;
-  if (bounded || !outer.point.usable() || clearly_lower(point, outer.point))
+  if (bounded || is_raised(outer, point))
     return test_short_strides(evaluator, point, tangent, variable);
 
   // Level outward. Far out on an asymptote it is level inward too, so the way back is long.

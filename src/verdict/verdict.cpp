@@ -3,13 +3,13 @@
 #include "verdict/verdict.hpp"
 
 #include "verdict/asymptote.hpp"
+#include "verdict/escape.hpp"
 #include "verdict/evident.hpp"
 #include "verdict/second_order.hpp"
 #include "verdict/singular_fit.hpp"
 #include "verdict/sparse_minimum.hpp"
 #include "verdict/stationarity.hpp"
 #include "verdict/thrifty.hpp"
-#include "verdict/valley.hpp"
 
 namespace talweg {
 namespace {
@@ -40,12 +40,8 @@ Verdict second_order_verdict(const LocalModel& local, Kind stationary, Strictnes
   return !on_kink.is_minimum() || verdict.kind == Kind::minimum ? on_kink : verdict;
 }
 
-}  // namespace
-
-Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
-  if (!point.has(Need::gradient)) return {Kind::edge};
-  if (is_at_pole(evaluator, point)) return {Kind::pole};
-  if (const auto variable = variable_near_overflow(point)) return {Kind::levels_off, *variable};
+/// By the cheapest test that can decide.
+Verdict judge_surroundings(Evaluator& evaluator, const Point& point, Strictness strictness) {
   if (auto* function = dynamic_cast<FunctionObjective*>(&evaluator.objective())) {
     if (auto verdict = judge_thriftily(evaluator, *function, point, strictness)) return *verdict;
   }
@@ -73,12 +69,6 @@ Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
     if (auto escape = test_closed_asymptote(evaluator, local.point, scale))
       verdict = std::move(*escape);
   }
-  if (verdict.is_minimum() && !evaluator.traits().quadratic) {
-    const Index grown = evaluator.path().largest_growth(point.x).variable;
-    if (has_run_off(evaluator.path(), point.x, grown) &&
-        evaluator.objective().has_lost_digits_at(point.x))
-      verdict = {Kind::levels_off, grown};
-  }
   // Differences across a jump are steep on both sides, and so look like a kink.
   if (verdict.kind == Kind::on_kink && evaluator.traits().gradient_is_estimated &&
       evaluator.objective().jumps_beside(point))
@@ -86,6 +76,19 @@ Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
   if (model.is_estimated) verdict.directions_tried = model.curvatures.size();
   if (verdict.lower) verdict.lower = evaluator.extend(point.x, *verdict.lower, Need::gradient);
   verdict.remaining = remaining;
+  return verdict;
+}
+
+}  // namespace
+
+Verdict judge(Evaluator& evaluator, const Point& point, Strictness strictness) {
+  if (!point.has(Need::gradient)) return {Kind::edge};
+  if (is_at_pole(evaluator, point)) return {Kind::pole};
+  if (const auto variable = variable_near_overflow(point)) return {Kind::levels_off, *variable};
+  Verdict verdict = judge_surroundings(evaluator, point, strictness);
+  if (!verdict.is_minimum()) return verdict;
+  if (const auto variable = variable_lost_in_cancellation(evaluator, point))
+    return {.kind = Kind::levels_off, .variable = *variable, .remaining = verdict.remaining};
   return verdict;
 }
 

@@ -49,22 +49,29 @@ TEST(Runaway, IsFollowedAlongTheEdgeOfTheDomain) {
   EXPECT_EQ(result.status, Status::unbounded) << result;
 }
 
-// The descent takes c to 1e-99, where its logarithm still shapes the curve.
-TEST(Runaway, IsNoKinkWhereAParameterShrinksAway) {
+constexpr const char* kHill = "y ~ a + (b - a)/(1 + (c/x)^d)";
+
+/// One descent on twelve generated responses. The limit on steps keeps a search from taking over.
+FitResult descend_on_hill_curve(std::vector<double> y, Values start) {
+  // Where such a descent ends depends on the last bits.
   const Data data{{"x",
                    {0.2, 0.45454545454545453, 0.709090909090909, 0.9636363636363636,
                     1.218181818181818, 1.4727272727272724, 1.727272727272727, 1.9818181818181817,
                     2.2363636363636363, 2.4909090909090907, 2.745454545454545, 3.0}},
-                  {"y",
-                   {1.0290549470404242, 1.1982743850852908, 1.5071543248463999, 1.9272106652356022,
-                    2.4911285349408856, 3.1522583532598225, 3.9825191297321965, 4.903491487970639,
-                    6.020913970554248, 7.197517592554878, 8.531373232192236, 10.014924956501616}}};
-  const FitResult result = fit("y ~ a + (b - a)/(1 + (c/x)^d)", data.columns(),
-                               {.start = {{"a", 0.6958842895059046},
-                                          {"b", 65.6990188381246},
-                                          {"c", 0.03077166237119459},
-                                          {"d", -0.04333173433156632}},
-                                .solver = {.steps = 10000}});
+                  {"y", std::move(y)}};
+  return fit(kHill, data.columns(), {.start = std::move(start), .solver = {.steps = 10000}});
+}
+
+// The descent takes c to 1e-99, where its logarithm still shapes the curve.
+TEST(Runaway, IsNoKinkWhereAParameterShrinksAway) {
+  const FitResult result = descend_on_hill_curve(
+      {1.0290549470404242, 1.1982743850852908, 1.5071543248463999, 1.9272106652356022,
+       2.4911285349408856, 3.1522583532598225, 3.9825191297321965, 4.903491487970639,
+       6.020913970554248, 7.197517592554878, 8.531373232192236, 10.014924956501616},
+      {{"a", 0.6958842895059046},
+       {"b", 65.6990188381246},
+       {"c", 0.03077166237119459},
+       {"d", -0.04333173433156632}});
   EXPECT_FALSE(result.converged()) << result;
 }
 
@@ -74,7 +81,7 @@ TEST(Runaway, IsNotHiddenByTermsThatCancelInTheJacobian) {
     for (const double power : {1.5, 2.0, 2.5}) {
       const Data data = Data::from(
           evenly(0.2, 3, 12), [&](double x) { return 1 + std::pow(x, power); }, noise);
-      const FitResult result = fit("y ~ a + (b - a)/(1 + (c/x)^d)", data.columns());
+      const FitResult result = fit(kHill, data.columns());
       // The noise may bend the data towards a plateau, but not towards one so far off.
       EXPECT_FALSE(result.converged() && std::abs(result["a"]) > 1e10) << result;
     }
@@ -83,20 +90,14 @@ TEST(Runaway, IsNotHiddenByTermsThatCancelInTheJacobian) {
 
 // With a at -1e16 the curve is a staircase of rounding errors.
 TEST(Runaway, IsNoMinimumWhereTheCurveHasNoDigitsLeft) {
-  const Data data{{"x",
-                   {0.2, 0.45454545454545453, 0.709090909090909, 0.9636363636363636,
-                    1.218181818181818, 1.4727272727272724, 1.727272727272727, 1.9818181818181817,
-                    2.2363636363636363, 2.4909090909090907, 2.745454545454545, 3.0}},
-                  {"y",
-                   {1.1358974980640832, 1.6271078205854523, 2.2934770799682056, 2.960657629594,
-                    3.5370335629928604, 4.003499982077967, 4.372379785843932, 4.658364984166371,
-                    4.882037581906397, 5.0596403740919556, 5.197587097886273, 5.311334191397886}}};
-  const FitResult result = fit("y ~ a + (b - a)/(1 + (c/x)^d)", data.columns(),
-                               {.start = {{"a", -0.010957722126569109},
-                                          {"b", 0.194737452193106},
-                                          {"c", 4.426902757134052},
-                                          {"d", 0.06478695427851885}},
-                                .solver = {.steps = 10000}});
+  const FitResult result = descend_on_hill_curve(
+      {1.1358974980640832, 1.6271078205854523, 2.2934770799682056, 2.960657629594,
+       3.5370335629928604, 4.003499982077967, 4.372379785843932, 4.658364984166371,
+       4.882037581906397, 5.0596403740919556, 5.197587097886273, 5.311334191397886},
+      {{"a", -0.010957722126569109},
+       {"b", 0.194737452193106},
+       {"c", 4.426902757134052},
+       {"d", 0.06478695427851885}});
   EXPECT_FALSE(result.converged() && std::abs(result["a"]) > 1e10) << result;
 }
 

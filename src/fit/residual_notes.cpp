@@ -152,7 +152,7 @@ void check_group(FitResult& fit, const RowSet& rows, const Problem& problem,
 
   const auto check_response = [&](const Response& response, const Influence& own,
                                   std::vector<Index> members) {
-    const double size = length_of(own.fitted.cwiseQuotient(own.deviation));
+    const double size = length_of(own.scaled_fitted);
     if (own.residual.size() < kLeastRows || !(length_of(own.residual) > kExactFit * size)) return;
     const ResponseCheck check{problem,
                               response,

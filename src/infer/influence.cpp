@@ -7,11 +7,11 @@
 namespace talweg {
 namespace {
 
-// The places of the outputs.
+// The places of the outputs. From the third on, they are over the row's deviation.
 constexpr Index kResponse = 0;
 constexpr Index kFitted = 1;
-constexpr Index kObserved = 2;
-constexpr Index kDeviation = 3;
+constexpr Index kScaledFitted = 2;
+constexpr Index kResidual = 3;
 constexpr Index kFirstSlope = 4;
 
 /// Those of a gathered model are by its pooled parameters.
@@ -22,21 +22,25 @@ std::vector<NodeId> slopes_of_prediction(const Model& model, Graph& graph) {
   return differentiate(graph, model.prediction, pooled);
 }
 
+/// Of slopes * root', one column at a time.
+Vector squared_row_lengths(const Eigen::Ref<const Matrix>& slopes, const Matrix& root) {
+  Vector sums = Vector::Zero(slopes.rows());
+  Vector column(slopes.rows());
+  for (const auto& direction : root.rowwise()) {
+    column.noalias() = slopes * direction.transpose();
+    sums += column.cwiseAbs2();
+  }
+  return sums;
+}
+
 Vector variances_of_fitted(const Model& model, const Eigen::Ref<const Matrix>& slopes,
                            const Rows& rows, const Curve& curve) {
   if (slopes.cols() == 0 || curve.covariance_root.empty())
     return Vector::Constant(slopes.rows(), kNaN);
   Matrix root(curve.covariance_root[0].size(), model.parameters.size());
   for (Index i = 0; i < root.cols(); ++i) root.col(i) = to_vector(curve.covariance_root[i]);
-  Vector all = Vector::Zero(slopes.rows());
-  if (!model.is_gathered()) {
-    Vector spread(slopes.rows());
-    for (const auto& direction : root.rowwise()) {
-      spread.noalias() = slopes * direction.transpose();
-      all += spread.cwiseAbs2();
-    }
-    return all;
-  }
+  if (!model.is_gathered()) return squared_row_lengths(slopes, root);
+  Vector all(slopes.rows());
   for (Index row = 0; row < all.size(); ++row) {
     Vector spread = Vector::Zero(root.rows());
     for (Index j = 0; j < slopes.cols(); ++j) {
@@ -65,10 +69,14 @@ InfluenceProgram::InfluenceProgram(const Model& model, bool with_leverage) {
     return has_sigma ? Expr{&graph, *model.sigma}
                      : deviation_of(response.distribution, {&graph, response.observed});
   });
-  std::vector<NodeId> outputs{model.response_number.value_or(graph.constant(0)), model.prediction,
-                              model.response, deviation.id};
-  if (with_leverage)
-    std::ranges::copy(slopes_of_prediction(model, graph), std::back_inserter(outputs));
+  const Expr fitted{&graph, model.prediction};
+  const Expr observed{&graph, model.response};
+  std::vector<NodeId> outputs{model.response_number.value_or(graph.constant(0)), fitted.id,
+                              (fitted / deviation).id, ((observed - fitted) / deviation).id};
+  if (with_leverage) {
+    for (const NodeId slope : slopes_of_prediction(model, graph))
+      outputs.push_back((Expr{&graph, slope} / deviation).id);
+  }
   // The fast form solves differential equations to fewer digits, which are enough here.
   program_ = compile(graph, outputs, graph.equations ? Program::Form::fast : Program::Form::exact);
 }
@@ -78,15 +86,18 @@ Influence InfluenceProgram::on(const Model& model, const RowSet& rows, const Fit
   const auto outputs =
       Matrix::Map(values.data(), static_cast<Index>(rows.count()), std::ssize(program_.outputs));
   const Curve& curve = fit.model.curves.front();
-  Influence found{outputs.col(kResponse), outputs.col(kFitted), outputs.col(kDeviation)};
+  const auto slopes = outputs.rightCols(outputs.cols() - kFirstSlope);
+  Influence found{outputs.col(kResponse), outputs.col(kFitted), outputs.col(kScaledFitted),
+                  outputs.col(kResidual),
+                  variances_of_fitted(model, slopes, *rows.in_memory(), curve)};
+  found.leverage *= 1 / fit.dispersion;
   for (Index row = 0; row < outputs.rows() && !curve.responses.empty(); ++row) {
     const double scatter = curve.responses[static_cast<std::size_t>(found.response(row))].scatter;
-    if (!std::isnan(scatter)) found.deviation(row) *= scatter;
+    if (std::isnan(scatter)) continue;
+    found.scaled_fitted(row) /= scatter;
+    found.residual(row) /= scatter;
+    found.leverage(row) /= scatter * scatter;
   }
-  found.residual = (outputs.col(kObserved) - found.fitted).cwiseQuotient(found.deviation);
-  found.leverage = variances_of_fitted(model, outputs.rightCols(outputs.cols() - kFirstSlope),
-                                       *rows.in_memory(), curve)
-                       .cwiseQuotient(fit.dispersion * found.deviation.cwiseAbs2());
   return found;
 }
 

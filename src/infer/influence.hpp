@@ -7,18 +7,18 @@
 
 namespace talweg {
 
-/// One entry for each row.
+/// One entry for each row. A row's deviation is that of `deviation_of`, times any sigma.
 struct Influence {
-  Vector response;   ///< The number of its '~' line.
-  Vector fitted;     ///< As least squares sees it.
-  Vector deviation;  ///< As `deviation_of`, times any sigma.
-  Vector residual;   ///< Pearson's: the response less `fitted`, over `deviation`.
+  Vector response;       ///< The number of its '~' line.
+  Vector fitted;         ///< As least squares sees it.
+  Vector scaled_fitted;  ///< Over the deviation.
+  Vector residual;       ///< Pearson's: the response less `fitted`, over the deviation.
   /// The diagonal of the hat matrix, var(fitted) / var(response). NaN without a covariance, or
   /// unless it was asked for.
   Vector leverage;
 
   [[nodiscard]] Influence of_rows(const std::vector<Index>& rows) const {
-    return {response(rows), fitted(rows), deviation(rows), residual(rows), leverage(rows)};
+    return {response(rows), fitted(rows), scaled_fitted(rows), residual(rows), leverage(rows)};
   }
 };
 

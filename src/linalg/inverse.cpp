@@ -142,7 +142,8 @@ Inverse invert(const Curvature& factor, const std::vector<Index>& free, double r
   if (factor.is_sparse()) return invert_sparse(factor, free);
   const Vector lengths = factor.root_diagonal();
   if (factor.is_dense() && std::ssize(free) == factor.size()) {
-    if (std::optional<Inverse> inverse = invert_triangle(factor.border(), lengths)) return *inverse;
+    if (std::optional<Inverse> inverse = invert_triangle(factor.border(), lengths))
+      return std::move(*inverse);
   }
   const Vector units = (lengths.array() > kUnderflow).select(lengths.cwiseInverse(), 1);
   const Decomposition parts(factor, units, free, {resolution * resolution});

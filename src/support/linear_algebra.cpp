@@ -35,6 +35,8 @@ bool factor_large(Matrix& gram, double least_pivot) {
 
 }  // namespace
 
+double stable_length(const Vector& vector) { return vector.stableNorm(); }
+
 Spectrum symmetric_spectrum(const Matrix& symmetric) {
   if (symmetric.size() == 0) return {};
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(symmetric);

@@ -50,11 +50,14 @@ bool all_finite(const Dense& x) {
 /// Its square, and those of its parts that matter, neither overflow nor underflow.
 inline bool is_safe_length(double length) { return length > 1e-140 && length < 1e140; }
 
+/// Eigen's stableNorm, which is long and would otherwise be compiled for each kind of expression.
+double stable_length(const Vector& vector);
+
 /// The Euclidean length, by the slow way only where squares would overflow or underflow.
 template <class Expression>
 double length_of(const Expression& vector) {
   const double length = vector.norm();
-  return is_safe_length(length) ? length : vector.stableNorm();
+  return is_safe_length(length) ? length : stable_length(vector);
 }
 
 /// The same for a column of a matrix.
@@ -62,7 +65,8 @@ inline double column_length(const Matrix& matrix, Index column) {
   if (matrix.rows() > kFewElements) return length_of(matrix.col(column));
   double squares = 0;
   for (Index i = 0; i < matrix.rows(); ++i) squares += matrix(i, column) * matrix(i, column);
-  return is_safe_length(std::sqrt(squares)) ? std::sqrt(squares) : matrix.col(column).stableNorm();
+  return is_safe_length(std::sqrt(squares)) ? std::sqrt(squares)
+                                            : stable_length(matrix.col(column));
 }
 
 /// A symmetric matrix as vectors * diag(values) * vectors', with the values ascending.

@@ -149,12 +149,15 @@ class SingularFit {
         limit == Limit::infinity ? Verdict::Kind::levels_off : Verdict::Kind::shrinks_away;
     double factor = 1 / stride_towards(limit);
     Point last_level = point_;
-    // The strides lengthen, so that these cover 54 decades.
-    constexpr int kStrides = 24;
+    // The strides lengthen, so that these cover 54 decades. A variable may have run farther.
+    constexpr int kLeastStrides = 24;
     constexpr int kStridesOfOneLength = 6;
     Vector before = point_.x;
     Vector x = point_.x;
-    for (int stride = 0; stride < kStrides; ++stride) {
+    const auto is_still_far = [&] {
+      return limit == Limit::infinity && has_run_off(evaluator_.path(), x, variable);
+    };
+    for (int stride = 0; stride < kLeastStrides || is_still_far(); ++stride) {
       Vector expected = extrapolated(before, x);
       if (stride > 0 && stride % kStridesOfOneLength == 0) {
         // A stride of twice the length takes the others twice as far.

@@ -101,6 +101,20 @@ TEST(Runaway, IsNoMinimumWhereTheCurveHasNoDigitsLeft) {
   EXPECT_FALSE(result.converged() && std::abs(result["a"]) > 1e10) << result;
 }
 
+// A start that hardly reaches the first row sends the centre and the width far out together, where
+// the bell is a constant.
+TEST(Runaway, IsNoValleyOfEqualMinimaWhereABellHasWidened) {
+  const Data data = Data::from(
+      evenly(0.2, 3, 12), [](double x) { return 2 * std::exp(-std::pow((x - 1.4) / 0.6, 2)); },
+      0.01);
+  for (const double width : evenly(0.004, 0.012, 40)) {
+    const FitResult result =
+        fit("y ~ a*exp(-(x - b)^2/c^2)", data.columns(),
+            {.start = {{"a", 1}, {"b", 0.16}, {"c", width}}, .solver = {.steps = 10000}});
+    EXPECT_FALSE(result.converged() && std::abs(result["c"]) > 1e6) << result;
+  }
+}
+
 TEST(Runaway, IsNotStoppedByTheEndOfTheDoubles) {
   const Data data = Data::from(evenly(0.1, 2, 300), [](double x) { return std::exp(-2 * x); });
   EXPECT_FALSE(fit("y ~ a*exp(-(x - m)^2/(2*s^2))", data.columns()).converged());

@@ -4,7 +4,7 @@ namespace talweg::python {
 namespace {
 
 template <class Value>
-Value value_of(const Keywords& keywords, const char* key, Value otherwise = {}) {
+Value value_of(const Keywords& keywords, const char* key, const Value& otherwise = {}) {
   return keywords.contains(key) ? nb::cast<Value>(keywords[key]) : otherwise;
 }
 

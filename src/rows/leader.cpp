@@ -106,6 +106,7 @@ class Leader::SpreadRows final : public RowSet {
   const std::vector<std::size_t>& starts_;
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): ranks that cannot be dismissed would wait for ever.
 Leader::~Leader() {
   std::string bytes = Question{Question::Kind::dismissal}.encoded();
   team_.broadcast(bytes);

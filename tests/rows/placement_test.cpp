@@ -129,8 +129,11 @@ TEST_F(Placement, EveryLossAgrees) {
 }
 
 TEST_F(Placement, LabelsAgree) {
-  EXPECT_EQ(status("y ~ a[g]*exp(-b[hit]*x) + c; c ~ normal(1, 0.1); d = a[g]*b[hit]"),
-            "converged");
+  // The search for each label's start takes a hundred thousand passes, so it gets fewer rows.
+  const Json searched =
+      expect_same_everywhere("y ~ a[g]*exp(-b[hit]*x) + c; c ~ normal(1, 0.1); d = a[g]*b[hit]",
+                             files_of({generated_csv(300), generated_csv(100, 2)}));
+  EXPECT_EQ(searched["status"], "converged");
   EXPECT_EQ(status("y ~ a[g, hit] + b*x; n ~ m[g]; m[g] ~ normal(2, 1)"), "converged");
   EXPECT_EQ(status("y ~ a + b*x", {.by = "g,hit"}), "converged");
 }

@@ -41,9 +41,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|amd64")
   set_source_files_properties(kernel/sleef/avx512f.cpp PROPERTIES COMPILE_OPTIONS -mavx512f)
 endif()
 
-target_precompile_headers(talweg_objects PRIVATE
-  <Eigen/Core> <fmt/format.h> <fmt/ranges.h> <algorithm> <functional> <map> <memory> <mutex>
-  <numeric> <optional> <set> <span> <unordered_map> <talweg/fit.hpp> support/linear_algebra.hpp)
+target_precompile_headers(talweg_objects PRIVATE <Eigen/Core> <fmt/format.h> <functional> <map>
+                          <memory> <mutex> <optional> <span> <unordered_map>)
 
 # ASan gives every inlined temporary its own place on the stack. The recursive parser would then need
 # 17 kB for each level of nesting, where it otherwise needs under 2 kB.

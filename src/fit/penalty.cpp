@@ -18,7 +18,7 @@ class PenalisedObjective final : public Residuals {
 
   [[nodiscard]] std::size_t row_count() const override { return inner_.row_count(); }
   void expect_sampling_noise() override { inner_.expect_sampling_noise(); }
-  bool has_lost_digits_at(const Vector& x) override { return inner_.has_lost_digits_at(x); }
+  bool hides_lost_digits(const Point& point) override { return inner_.hides_lost_digits(point); }
   bool saturates_at(const Vector& x) override { return inner_.saturates_at(x); }
   [[nodiscard]] double negligible_decrease(const Point& point) const override {
     return inner_.negligible_decrease(point);

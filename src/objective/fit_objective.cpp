@@ -67,15 +67,19 @@ bool RoundingBound::suits(const CompiledModel& model) {
          model.equations() == nullptr;
 }
 
-RoundingBound::RoundingBound(const CompiledModel& model, const FitRows& data, const Vector& x)
-    : magnitude_(data.magnitude) {
+RoundingBound RoundingBound::at(const CompiledModel& model, const FitRows& data, const Vector& x) {
   const double squares = data.rows.sum(model.rounding(), as_span(x), {}).squares;
-  terms_ = std::sqrt(squares / static_cast<double>(data.rows.count())) / 2;
+  return {std::sqrt(squares / static_cast<double>(data.rows.count())) / 2, data.magnitude};
 }
 
 bool RoundingBound::leaves_enough_digits() const {
   constexpr double kLeastAccuracy = 1e-4;  // With fewer digits of the data, no minimum shows.
-  return kEpsilon * terms_ <= kLeastAccuracy * magnitude_;
+  return kEpsilon * terms <= kLeastAccuracy * magnitude;
+}
+
+bool RoundingBound::hides_lost_digits(double seen_terms) const {
+  return std::isfinite(terms) && magnitude > 0 && !leaves_enough_digits() &&
+         terms > kWellAboveNoise * seen_terms;
 }
 
 FitObjective::FitObjective(const CompiledModel& model, const FitRows& data, bool saddle_free)
@@ -187,9 +191,9 @@ double FitObjective::term_size(const Point& point) const {
 
 double FitObjective::bounded_term_size(const Vector& x) {
   count({.evaluations = 1});
-  const RoundingBound bound(model_, data_, x);
+  const RoundingBound bound = RoundingBound::at(model_, data_, x);
   // Precise values would show a minimum wherever the factor is mere rounding.
-  return is_precise_ ? bound.terms() : bound.excusable_terms();
+  return is_precise_ ? bound.terms : bound.excusable_terms();
 }
 
 bool FitObjective::bound_noise(const Point& point) {
@@ -203,10 +207,10 @@ bool FitObjective::bound_noise(const Point& point) {
   return bounds_noise_;
 }
 
-bool FitObjective::has_lost_digits_at(const Vector& x) {
+bool FitObjective::hides_lost_digits(const Point& point) {
   if (!RoundingBound::suits(model_)) return false;
   count({.evaluations = 1});
-  return RoundingBound(model_, data_, x).has_lost_digits();
+  return RoundingBound::at(model_, data_, point.x).hides_lost_digits(term_size(point));
 }
 
 double FitObjective::working_epsilon() const {

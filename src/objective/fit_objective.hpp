@@ -34,27 +34,19 @@ double negligible_decrease_of_fit(const CompiledModel& model, const Point& point
 double noise_of_residuals(const Point& point, double epsilon);
 
 /// A bound on the rounding of the residuals, from every intermediate value of the formula.
-class RoundingBound {
- public:
+struct RoundingBound {
+  double terms = 0;      ///< As in Point.
+  double magnitude = 0;  ///< As in FitRows.
+
   static bool suits(const CompiledModel& model);
-
   /// It takes a pass.
-  RoundingBound(const CompiledModel& model, const FitRows& data, const Vector& x);
+  static RoundingBound at(const CompiledModel& model, const FitRows& data, const Vector& x);
 
-  /// As Point::terms.
-  [[nodiscard]] double terms() const { return terms_; }
-  /// Where no minimum can show, noise is no excuse, and this is 0.
-  [[nodiscard]] double excusable_terms() const { return leaves_enough_digits() ? terms_ : 0; }
-  /// As Objective::has_lost_digits_at.
-  [[nodiscard]] bool has_lost_digits() const {
-    return std::isfinite(terms_) && magnitude_ > 0 && !leaves_enough_digits();
-  }
-
- private:
   [[nodiscard]] bool leaves_enough_digits() const;
-
-  double terms_;
-  double magnitude_;  ///< As in FitRows.
+  /// Where no minimum can show, noise is no excuse, and this is 0.
+  [[nodiscard]] double excusable_terms() const { return leaves_enough_digits() ? terms : 0; }
+  /// As in Objective. The Jacobian shows `seen_terms`, such as the last bits of a timestamp.
+  [[nodiscard]] bool hides_lost_digits(double seen_terms) const;
 };
 
 class FitObjective final : public Residuals {
@@ -76,7 +68,7 @@ class FitObjective final : public Residuals {
   bool jumps_beside(const Point& point) override {
     return data_.rows.jumps_beside(as_span(point.x));
   }
-  bool has_lost_digits_at(const Vector& x) override;
+  bool hides_lost_digits(const Point& point) override;
   bool saturates_at(const Vector& x) override;
   /// The relative error of its arithmetic.
   [[nodiscard]] double working_epsilon() const;

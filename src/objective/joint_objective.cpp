@@ -37,9 +37,6 @@ class GroupObjective final : public Residuals {
   bool bound_noise(const Point& point) override {
     return whole_.bound_noise({.x = with_shared(point.x), .terms = point.terms});
   }
-  bool has_lost_digits_at(const Vector& x) override {
-    return whole_.has_lost_digits_at(with_shared(x));
-  }
   bool saturates_at(const Vector& x) override { return whole_.saturates_at(with_shared(x)); }
   [[nodiscard]] double negligible_decrease(const Point& point) const override {
     return whole_.negligible_decrease(point);
@@ -138,11 +135,19 @@ class JointObjective final : public Residuals {
     return any;
   }
 
-  bool has_lost_digits_at(const Vector& x) override {
+  /// Of all the rows together, since a blank group has no digits to lose.
+  bool hides_lost_digits(const Point& point) override {
+    if (!RoundingBound::suits(model_)) return false;
+    count({.evaluations = 1});
+    RoundingBound all;
     for (std::size_t g = 0; g < parts_.size(); ++g) {
-      if (parts_[g].has_lost_digits_at(joint_.parameters_of(g, x))) return true;
+      const RoundingBound own =
+          RoundingBound::at(model_, joint_.parts()[g], joint_.parameters_of(g, point.x));
+      const double root = std::sqrt(share_of_rows(g));
+      all = {std::hypot(all.terms, root * own.terms),
+             std::hypot(all.magnitude, root * own.magnitude)};
     }
-    return false;
+    return all.hides_lost_digits(point.terms);
   }
 
   bool saturates_at(const Vector& x) override {
@@ -163,12 +168,15 @@ class JointObjective final : public Residuals {
     Matrix blocks;
   };
 
+  [[nodiscard]] double share_of_rows(std::size_t g) const {
+    return static_cast<double>(parts_[g].row_count()) / static_cast<double>(row_count());
+  }
+
   void add_group(Index g, Need need, Point& point, Shares& shares) {
     const Index shared = std::ssize(joint_.shared());
     const Index each = std::ssize(joint_.own());
     const Point piece = parts_[g].evaluate(joint_.parameters_of(g, point.x), need);
-    const double weight =
-        static_cast<double>(parts_[g].row_count()) / static_cast<double>(row_count());
+    const double weight = share_of_rows(g);
     shares.values(g) = weight * piece.value;
     shares.noises(g) = weight * piece.noise;
     shares.squared_terms(g) = weight * piece.terms * piece.terms;

@@ -166,8 +166,9 @@ class Objective {
     return std::nullopt;
   }
 
-  /// Whether terms cancel so far at x that a fit's curve is mostly rounding. It takes a pass.
-  virtual bool has_lost_digits_at(const Vector& /*x*/) { return false; }
+  /// Whether a fit's curve is mostly rounding at the point, from terms that cancel unseen by its
+  /// Jacobian. It takes a pass.
+  virtual bool hides_lost_digits(const Point& /*point*/) { return false; }
 
   /// Whether the arithmetic underflows or overflows at x, so that flatness there is an artefact.
   virtual bool saturates_at(const Vector& x);

@@ -25,15 +25,15 @@ class SparseFitObjective : public Residuals {
     if (model_.slope_source() != SlopeSource::formula) return !std::exchange(blur_.may_jump, true);
     if (least_terms_ > 0 || !RoundingBound::suits(model_)) return false;
     count({.evaluations = 1});
-    const double terms = RoundingBound(model_, data_, point.x).excusable_terms();
+    const double terms = RoundingBound::at(model_, data_, point.x).excusable_terms();
     if (terms > kWellAboveNoise * point.terms) least_terms_ = terms;
     return least_terms_ > 0;
   }
 
-  bool has_lost_digits_at(const Vector& x) final {
+  bool hides_lost_digits(const Point& point) final {
     if (!RoundingBound::suits(model_)) return false;
     count({.evaluations = 1});
-    return RoundingBound(model_, data_, x).has_lost_digits();
+    return RoundingBound::at(model_, data_, point.x).hides_lost_digits(point.terms);
   }
 
  protected:

@@ -9,9 +9,6 @@ namespace {
 /// only the error of an eigenvector.
 constexpr double kLeastShare = 0.1;
 
-/// So far out, rounding makes an asymptote level both ways: 1/x has lost nine of its digits.
-constexpr double kFarGrowth = 1e9;
-
 /// Whether the values stay level only because a term is too small to show in their sum.
 bool is_absorbed(const LocalModel& local, const LevelDirection& level, Index variable) {
   const auto& [evaluator, point, model] = local;
@@ -132,7 +129,7 @@ std::optional<Index> variable_lost_in_noise(const LocalModel& local) {
 std::optional<Index> variable_lost_in_cancellation(Evaluator& evaluator, const Point& point) {
   if (!evaluator.traits().is_fit || evaluator.traits().quadratic) return std::nullopt;
   const std::optional<Index> variable = farthest_run_off(evaluator.path(), point.x);
-  return variable && evaluator.objective().has_lost_digits_at(point.x) ? variable : std::nullopt;
+  return variable && evaluator.objective().hides_lost_digits(point) ? variable : std::nullopt;
 }
 
 std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction) {

@@ -30,7 +30,7 @@ std::optional<Index> variable_lost_in_rounding(const LocalModel& local);
 /// not shrink. Where that noise is an integration's, the probes of mixed directions miss it.
 std::optional<Index> variable_lost_in_noise(const LocalModel& local);
 
-/// A parameter of a fit that has run off so far that the terms of its curve cancel, and leave
+/// The parameter of a fit that has run off farthest, if terms of the curve now cancel and leave
 /// mostly rounding. The Jacobian then need not look singular.
 std::optional<Index> variable_lost_in_cancellation(Evaluator& evaluator, const Point& point);
 

@@ -7,6 +7,7 @@
 #include "verdict/mixtures.hpp"
 #include "verdict/probe.hpp"
 #include "verdict/valley.hpp"
+#include "verdict/watchdog.hpp"
 
 namespace talweg {
 namespace {
@@ -128,7 +129,19 @@ class CurvatureTest {
     const Box box = box_along(evaluator_, point_, model_.scale.cwiseProduct(direction).cwiseAbs());
     Evaluator along(evaluator_.objective(), box, evaluator_.monitor(), evaluator_.path());
     Verdict valley = test_valley(along, point_, direction, *variable);
+    valley.kind = corrected(valley.kind);
     if (valley.kind != Kind::minimum) found_ = std::move(valley);
+  }
+
+  /// A valley may be level only by underflow. And a curve of true roots may end on an asymptote.
+  Kind corrected(Kind of_valley) {
+    if (evaluator_.traits().is_fit) return of_valley;
+    if (of_valley == Kind::not_unique && evaluator_.objective().saturates_at(point_.x))
+      return Kind::plateau;
+    if (of_valley == Kind::levels_off && !farthest_run_off(evaluator_.path(), point_.x) &&
+        is_regular_root(evaluator_, point_.x))
+      return Kind::not_unique;
+    return of_valley;
   }
 
   void probe_mixtures(Matrix axes, Index first_minimized) {

@@ -1,6 +1,7 @@
 #include "verdict/singular_fit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -93,6 +94,24 @@ class SingularFit {
       here = std::move(next);
     }
     return here.terms < kFarSmaller * point_.terms ? std::optional(here) : std::nullopt;
+  }
+
+  /// Very far out, the floor may be lost either way. But parameters that are truly redundant leave
+  /// J just as singular anywhere, so it is tried with all that have run off scaled back together.
+  bool is_singular_only_far_out(Index variable) {
+    constexpr std::array kSharesOfDecades{0.5, 0.75, 0.9, 1.0};
+    const Path& path = evaluator_.path();
+    const double growth = std::abs(point_.x(variable)) / path.first_size(variable);
+    const bool is_singular = has_factor(evaluator_.traits()) && model_.first_positive() > 0;
+    if (!is_singular || !(growth > kFarGrowth)) return false;
+    return std::ranges::any_of(kSharesOfDecades, [&](double share) {
+      Vector x = point_.x;
+      for (Index i = 0; i < x.size(); ++i) {
+        if (has_run_off(path, point_.x, i)) x(i) /= std::pow(growth, share);
+      }
+      const Point nearer = evaluator_.evaluate(std::move(x), Need::factor);
+      return nearer.usable() && is_less_singular(nearer, variable);
+    });
   }
 
  private:
@@ -293,6 +312,9 @@ std::optional<Verdict> test_singular_fit(const LocalModel& local) {
   for (const Index variable : suspects) {
     if (std::optional<Point> clearer = fit.equal_with_smaller_terms(variable))
       return Verdict{.lower = std::move(clearer)};
+  }
+  for (const Index variable : suspects) {
+    if (fit.is_singular_only_far_out(variable)) return Verdict{Verdict::Kind::levels_off, variable};
   }
   // So far out, a minimum is claimed only on evidence.
   const auto is_far = [&](Index variable) {

@@ -58,14 +58,14 @@ Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double v
   // Huge amplitudes that cancel are of about one size, and to part them leads far from the floor.
   const Eigen::ArrayXd ratios = x.array() / x(variable);
   auto is_partner = (ratios.abs() > 1 / kLongStride && ratios.abs() < kLongStride).eval();
-  // Variables that have run off together need not be, and to part them may lead to a plateau.
   const Path& path = evaluator.path();
+  // Variables that have run off together may be of any sizes, and to part them may lead to a
+  // plateau.
   const bool is_far = has_run_off(path, x, variable);
-  if (is_far) {
-    for (Index i = 0; i < x.size(); ++i) is_partner(i) |= has_kept_up(path, x, i);
-  }
+  for (Index i = 0; is_far && i < x.size(); ++i) is_partner(i) |= has_kept_up(path, x, i);
   const bool may_cancel = (is_partner && ratios < 0).any();
-  if (is_partner.count() < 2 || (alone.at_rest && !may_cancel && !is_far)) return alone;
+  const bool may_have_missed = !alone.at_rest || may_cancel || is_far;
+  if (is_partner.count() < 2 || !may_have_missed) return alone;
   const Vector moved = is_partner.select(value / x(variable) * x.array(), x);
   Settled together = settle_others(evaluator, moved, variable, value);
   return !alone.point.usable() || clearly_lower(together.point, alone.point) ? together : alone;

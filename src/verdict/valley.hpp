@@ -10,12 +10,16 @@ namespace talweg {
 /// A long stride multiplies a variable by this, which changes a term such as 1/x by most of itself.
 inline constexpr double kLongStride = 4;
 
+/// So far out, rounding makes an asymptote level both ways: 1/x has lost nine of its digits.
+inline constexpr double kFarGrowth = 1e9;
+
 /// Whether it is so many times its start that a minimum is unlikely there.
 bool has_run_off(const Path& path, const Vector& x, Index variable);
 /// The variable that has grown most, if it has run off.
 std::optional<Index> farthest_run_off(const Path& path, const Vector& x);
 
-/// The least objective near x with `variable` held at `value`: a point of its profile.
+/// The least objective that is found from x with `variable` held at `value`: a point of its
+/// profile.
 Settled floor_at(Evaluator& evaluator, const Vector& x, Index variable, double value);
 
 /// Whether the floor that was found is clearly higher than `point`, or none was found.

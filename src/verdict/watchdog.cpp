@@ -62,11 +62,17 @@ std::optional<FullStepsEnd> take_full_steps(const Evaluator& evaluator, FormulaO
   return end;
 }
 
+/// Null unless the objective is a formula that may have a root.
+FormulaObjective* sum_of_few_squares(Evaluator& evaluator) {
+  auto* formula = dynamic_cast<FormulaObjective*>(&evaluator.objective());
+  return formula != nullptr && formula->may_have_root() ? formula : nullptr;
+}
+
 }  // namespace
 
 std::optional<Point> root_by_full_steps(Evaluator& evaluator, const Vector& x) {
-  auto* formula = dynamic_cast<FormulaObjective*>(&evaluator.objective());
-  if (formula == nullptr || !formula->may_have_root()) return std::nullopt;
+  FormulaObjective* formula = sum_of_few_squares(evaluator);
+  if (formula == nullptr) return std::nullopt;
   const std::vector<Index> free = evaluator.box().untouched(x);
   const std::optional<FullStepsEnd> end = take_full_steps(evaluator, *formula, x, free);
   if (!end) return std::nullopt;
@@ -78,6 +84,13 @@ std::optional<Point> root_by_full_steps(Evaluator& evaluator, const Vector& x) {
   // What is left comes from the last bits of the variables, which the formula's noise leaves out.
   root.noise = std::max(root.noise, end->at.residuals.squaredNorm());
   return root.usable() ? std::optional(std::move(root)) : std::nullopt;
+}
+
+bool is_regular_root(Evaluator& evaluator, const Vector& x) {
+  FormulaObjective* formula = sum_of_few_squares(evaluator);
+  if (formula == nullptr) return false;
+  const Linearisation at = formula->linearise(x);
+  return is_lost_in_rounding(at, x) && is_regular(at, evaluator.path().travel());
 }
 
 }  // namespace talweg

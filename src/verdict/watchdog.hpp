@@ -12,4 +12,7 @@ namespace talweg {
 /// Variables on a bound stay there. Nothing for any other objective.
 std::optional<Point> root_by_full_steps(Evaluator& evaluator, const Vector& x);
 
+/// Whether x is such a root, for moves that are slight beside the way that the descent has come.
+bool is_regular_root(Evaluator& evaluator, const Vector& x);
+
 }  // namespace talweg

@@ -107,12 +107,61 @@ TEST(Runaway, IsNoValleyOfEqualMinimaWhereABellHasWidened) {
   const Data data = Data::from(
       evenly(0.2, 3, 12), [](double x) { return 2 * std::exp(-std::pow((x - 1.4) / 0.6, 2)); },
       0.01);
-  for (const double width : evenly(0.004, 0.012, 40)) {
-    const FitResult result =
-        fit("y ~ a*exp(-(x - b)^2/c^2)", data.columns(),
-            {.start = {{"a", 1}, {"b", 0.16}, {"c", width}}, .solver = {.steps = 10000}});
-    EXPECT_FALSE(result.converged() && std::abs(result["c"]) > 1e6) << result;
+  for (const std::string offset : {"", " + d"}) {
+    for (const double width : evenly(0.004, 0.012, 20)) {
+      Values start{{"a", 1}, {"b", 0.15}, {"c", width}};
+      if (!offset.empty()) start["d"] = 0;
+      const FitResult result = fit("y ~ a*exp(-(x - b)^2/c^2)" + offset, data.columns(),
+                                   {.start = start, .solver = {.steps = 3000}});
+      EXPECT_FALSE(result.converged() && std::abs(result["c"]) > 1e6) << result;
+    }
   }
+}
+
+TEST(Runaway, IsNotSeenInRedundantParametersThatAreFarAboveTheirStarts) {
+  const Data data = Data::from(
+      evenly(0, 3, 20), [](double x) { return 5e12 * std::exp(-x); }, 1e10);
+  const FitResult result =
+      fit("y ~ (a + b)*exp(-k*x)", data.columns(),
+          {.start = {{"a", 1}, {"b", 2}, {"k", 1}}, .solver = {.method = Method::lm}});
+  EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
+}
+
+// In each, the amplitude ends at 50,000 times its start, and few digits are left for another cause.
+TEST(Runaway, IsNotSeenInTheLastBitsOfATimestampOrInABlankGroup) {
+  const Options one_descent{.method = Method::lm};
+  constexpr double kNow = 1.7e12;
+  const Data peak = Data::from(
+      evenly(kNow - 5, kNow + 5, 101),
+      [](double t) { return 5e4 * std::exp(-(t - kNow) * (t - kNow) / 2); }, 100);
+  const FitResult timed =
+      fit("y ~ a*exp(-(x - m)^2/(2*s^2))", peak.columns(),
+          {.start = {{"a", 1}, {"m", kNow + 0.3}, {"s", 1.2}}, .solver = one_descent});
+  EXPECT_TRUE(timed.converged()) << timed;
+
+  Data decays = Data::from(
+      evenly(0, 5, 40), [](double x) { return 5e4 * std::exp(-0.7 * x); }, 100);
+  for (std::size_t row = 0; row < 40; ++row) {
+    decays["g"].push_back(static_cast<double>(row % 2));
+    if (row % 2 == 1) decays["y"][row] = 1e-17;
+  }
+  FitOptions shared{.start = {{"a", 1}, {"k", 1}, {"c", 0}}, .solver = one_descent};
+  shared.by = "g";
+  shared.shared = {"k", "c"};
+  const FitResult grouped = fit("y ~ a*exp(-k*x) + c", decays.columns(), shared);
+  EXPECT_TRUE(grouped.converged()) << grouped;
+}
+
+TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasUnderflowed) {
+  const Result result =
+      minimize("(x*y - 1)^2 + (x*z)^2 + exp(-y)^2", {{"x", 2.8}, {"y", 1.8}, {"z", 2.3}});
+  EXPECT_FALSE(result.converged()) << result;
+}
+
+// The curve of roots leads to infinite n as x falls to log(3).
+TEST(Runaway, IsNotSeenAtATrueRoot) {
+  const Result result = minimize("((1 + x/n)^n - 3)^2", {{"x", 1}, {"n", 2}});
+  EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
 }
 
 TEST(Runaway, IsNotStoppedByTheEndOfTheDoubles) {

@@ -12,7 +12,7 @@
 namespace talweg {
 namespace {
 
-constexpr std::string_view kApart = "apart";
+constexpr std::string_view kSeparateFits = "apart";
 
 /// Those that an option could refer to.
 struct ModelNames {
@@ -46,9 +46,9 @@ class Rivals {
   Rivals(const ModelInput& first, const FitOptions& options) : options_(options), models_{first} {
     names_.push_back(names_in(first));
     for (const std::string& text : options.versus) {
-      refuse_if(text == kApart && options.shared.empty(), "{} needs {} and {}",
-                set_to(Option::versus, kApart), Option::by, Option::shared);
-      models_.push_back(text == kApart ? first : ModelInput{text});
+      refuse_if(text == kSeparateFits && options.shared.empty(), "{} needs {} and {}",
+                set_to(Option::versus, kSeparateFits), Option::by, Option::shared);
+      models_.push_back(text == kSeparateFits ? first : ModelInput{text});
       try {
         names_.push_back(names_in(models_.back()));
       } catch (const InputError& error) {
@@ -73,7 +73,7 @@ class Rivals {
     options.versus.clear();
     if (k == 0) return options;
     // Only the first model is reported in full.
-    if (options_.versus[k - 1] == kApart) options.shared.clear();
+    if (options_.versus[k - 1] == kSeparateFits) options.shared.clear();
     options.profile = options.residuals = options.checks_residuals = false;
     options.solver.figure = options.solver.history = options.solver.show_steps = false;
     options.solver.callback = nullptr;

@@ -156,6 +156,9 @@ TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasUnderflowed) {
   const Result result =
       minimize("(x*y - 1)^2 + (x*z)^2 + exp(-y)^2", {{"x", 2.8}, {"y", 1.8}, {"z", 2.3}});
   EXPECT_FALSE(result.converged()) << result;
+  const Result beside_a_tail =
+      minimize("(x*y - 1)^2 + z^2 + exp(-50*(z - 5)^2)", {{"x", 1.5}, {"y", 1.2}, {"z", 0.5}});
+  EXPECT_EQ(beside_a_tail.reason, Reason::one_of_equal_minima) << beside_a_tail;
 }
 
 // The curve of roots leads to infinite n as x falls to log(3).

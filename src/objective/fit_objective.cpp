@@ -31,12 +31,16 @@ FitRows::FitRows(const CompiledModel& model, const RowSet& all, const Policy& ch
     : rows(all), magnitude(root_mean_square_over(model.magnitude(), all)), policy(chosen) {}
 
 Objective::Traits fit_traits(const CompiledModel& model, const Policy& policy, Index size) {
+  // The error of an integration is far above any rounding, and has been measured.
+  const bool has_rounding_bound = model.slope_source() == SlopeSource::formula &&
+                                  !model.is_general() && model.equations() == nullptr;
   return {.size = size,
           .may_have_kinks = model.may_have_kinks(),
           .has_hessian = model.has_hessian(),
           .is_fit = true,
           .has_factor = !model.is_general(),
           .gradient_is_estimated = model.slope_source() == SlopeSource::differences,
+          .has_rounding_bound = has_rounding_bound,
           .quadratic = model.is_linear() && model.is_least_squares(),
           .has_linear_predictor = model.is_linear(),
           .expensive = policy.spares_probes};
@@ -59,12 +63,6 @@ double noise_of_residuals(const Point& point, double epsilon) {
   const double typical_residual = std::sqrt(2 * std::abs(point.value));
   return 4 * kEpsilon * std::abs(point.value) + epsilon * point.terms * typical_residual +
          std::pow(std::max(epsilon, kEpsilon) * point.terms, 2);
-}
-
-// The error of an integration is far above any rounding, and has been measured.
-bool RoundingBound::suits(const CompiledModel& model) {
-  return model.slope_source() == SlopeSource::formula && !model.is_general() &&
-         model.equations() == nullptr;
 }
 
 RoundingBound RoundingBound::at(const CompiledModel& model, const FitRows& data, const Vector& x) {
@@ -202,13 +200,12 @@ bool FitObjective::bound_noise(const Point& point) {
     data_.rows.calibrate(as_span(point.x), /*in_trouble=*/true);
     return true;
   }
-  if (bounds_noise_ || !RoundingBound::suits(model_)) return false;
+  if (bounds_noise_ || !traits().has_rounding_bound) return false;
   bounds_noise_ = bounded_term_size(point.x) > kWellAboveNoise * point.terms;
   return bounds_noise_;
 }
 
 bool FitObjective::hides_lost_digits(const Point& point) {
-  if (!RoundingBound::suits(model_)) return false;
   count({.evaluations = 1});
   return RoundingBound::at(model_, data_, point.x).hides_lost_digits(term_size(point));
 }

@@ -38,7 +38,6 @@ struct RoundingBound {
   double terms = 0;      ///< As in Point.
   double magnitude = 0;  ///< As in FitRows.
 
-  static bool suits(const CompiledModel& model);
   /// It takes a pass.
   static RoundingBound at(const CompiledModel& model, const FitRows& data, const Vector& x);
 

@@ -137,7 +137,6 @@ class JointObjective final : public Residuals {
 
   /// Of all the rows together, since a blank group has no digits to lose.
   bool hides_lost_digits(const Point& point) override {
-    if (!RoundingBound::suits(model_)) return false;
     count({.evaluations = 1});
     RoundingBound all;
     for (std::size_t g = 0; g < parts_.size(); ++g) {

@@ -91,6 +91,7 @@ class Objective {
     bool has_factor = false;  ///< Need::factor is allowed; true of most fits.
     bool is_sum_of_squares = false;      ///< Need::factor is allowed, though this is no fit.
     bool gradient_is_estimated = false;  ///< By differences, to about ten digits.
+    bool has_rounding_bound = false;     ///< A fit of a formula, whose rounding can be bounded.
     bool quadratic = false;              ///< One Gauss-Newton step reaches the minimum.
     bool has_linear_predictor = false;   ///< Its factor changes only with the weights of the rows.
     bool expensive = false;              ///< Each evaluation is worth avoiding.
@@ -167,7 +168,7 @@ class Objective {
   }
 
   /// Whether a fit's curve is mostly rounding at the point, from terms that cancel unseen by its
-  /// Jacobian. It takes a pass.
+  /// Jacobian. It needs `has_rounding_bound`, and takes a pass.
   virtual bool hides_lost_digits(const Point& /*point*/) { return false; }
 
   /// Whether the arithmetic underflows or overflows at x, so that flatness there is an artefact.

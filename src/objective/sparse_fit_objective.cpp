@@ -23,7 +23,7 @@ class SparseFitObjective : public Residuals {
 
   bool bound_noise(const Point& point) final {
     if (model_.slope_source() != SlopeSource::formula) return !std::exchange(blur_.may_jump, true);
-    if (least_terms_ > 0 || !RoundingBound::suits(model_)) return false;
+    if (least_terms_ > 0 || !traits().has_rounding_bound) return false;
     count({.evaluations = 1});
     const double terms = RoundingBound::at(model_, data_, point.x).excusable_terms();
     if (terms > kWellAboveNoise * point.terms) least_terms_ = terms;
@@ -31,7 +31,6 @@ class SparseFitObjective : public Residuals {
   }
 
   bool hides_lost_digits(const Point& point) final {
-    if (!RoundingBound::suits(model_)) return false;
     count({.evaluations = 1});
     return RoundingBound::at(model_, data_, point.x).hides_lost_digits(point.terms);
   }

@@ -127,7 +127,7 @@ std::optional<Index> variable_lost_in_noise(const LocalModel& local) {
 }
 
 std::optional<Index> variable_lost_in_cancellation(Evaluator& evaluator, const Point& point) {
-  if (!evaluator.traits().is_fit || evaluator.traits().quadratic) return std::nullopt;
+  if (!evaluator.traits().has_rounding_bound || evaluator.traits().quadratic) return std::nullopt;
   const std::optional<Index> variable = farthest_run_off(evaluator.path(), point.x);
   return variable && evaluator.objective().hides_lost_digits(point) ? variable : std::nullopt;
 }

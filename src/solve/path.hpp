@@ -52,6 +52,10 @@ class Path {
   [[nodiscard]] double first_size(Index variable) const {
     return start_(variable) != 0 ? std::abs(start_(variable)) : 1;
   }
+  /// How many times that size it has at x.
+  [[nodiscard]] double growth(const Vector& x, Index variable) const {
+    return std::abs(x(variable)) / first_size(variable);
+  }
   /// The farthest that each variable has been from its start.
   [[nodiscard]] const Vector& travel() const { return travel_; }
   [[nodiscard]] const std::vector<Vector>& first_moves() const { return first_moves_; }

@@ -7,7 +7,6 @@
 #include "verdict/mixtures.hpp"
 #include "verdict/probe.hpp"
 #include "verdict/valley.hpp"
-#include "verdict/watchdog.hpp"
 
 namespace talweg {
 namespace {
@@ -129,26 +128,7 @@ class CurvatureTest {
     const Box box = box_along(evaluator_, point_, model_.scale.cwiseProduct(direction).cwiseAbs());
     Evaluator along(evaluator_.objective(), box, evaluator_.monitor(), evaluator_.path());
     Verdict valley = test_valley(along, point_, direction, *variable);
-    valley.kind = corrected(valley.kind, *variable);
     if (valley.kind != Kind::minimum) found_ = std::move(valley);
-  }
-
-  /// A valley may be level only by underflow. And a curve of true roots may end on an asymptote.
-  Kind corrected(Kind of_valley, Index variable) {
-    if (evaluator_.traits().is_fit) return of_valley;
-    if (of_valley == Kind::not_unique && has_grown_to_saturation(variable)) return Kind::plateau;
-    if (of_valley == Kind::levels_off && !farthest_run_off(evaluator_.path(), point_.x) &&
-        is_regular_root(evaluator_, point_.x))
-      return Kind::not_unique;
-    return of_valley;
-  }
-
-  /// A term that underflows at the variable's start too has nothing to do with it.
-  bool has_grown_to_saturation(Index variable) {
-    Vector at_start = point_.x;
-    at_start(variable) = evaluator_.path().start()(variable);
-    Objective& objective = evaluator_.objective();
-    return objective.saturates_at(point_.x) && !objective.saturates_at(at_start);
   }
 
   void probe_mixtures(Matrix axes, Index first_minimized) {

@@ -99,9 +99,11 @@ class SingularFit {
   /// Very far out, the floor may be lost either way. But parameters that are truly redundant leave
   /// J just as singular anywhere, so it is tried with all that have run off scaled back together.
   bool is_singular_only_far_out(Index variable) {
+    // Of the way back to the start. Too short a way leaves the model as degenerate as it was, and
+    // the whole may lead off the data, so several are tried.
     constexpr std::array kSharesOfDecades{0.5, 0.75, 0.9, 1.0};
     const Path& path = evaluator_.path();
-    const double growth = std::abs(point_.x(variable)) / path.first_size(variable);
+    const double growth = path.growth(point_.x, variable);
     const bool is_singular = has_factor(evaluator_.traits()) && model_.first_positive() > 0;
     if (!is_singular || !(growth > kFarGrowth)) return false;
     return std::ranges::any_of(kSharesOfDecades, [&](double share) {
@@ -227,8 +229,7 @@ class SingularFit {
 /// A search may have chosen a fit's start, but that of a formula shows which variables have run.
 bool may_have_run(const Evaluator& evaluator, const Point& point, Index variable) {
   constexpr double kRunOut = 1000;  // Times the start.
-  return evaluator.traits().is_fit ||
-         std::abs(point.x(variable)) >= kRunOut * evaluator.path().first_size(variable);
+  return evaluator.traits().is_fit || evaluator.path().growth(point.x, variable) >= kRunOut;
 }
 
 /// Of the variables that take part in singular directions, those with the largest shares.

@@ -18,7 +18,7 @@ constexpr double kRunOff = 1e4;  // Times the start. A minimum is seldom so far.
 
 /// Whether it has grown at least as the square root of a variable that has run off.
 bool has_kept_up(const Path& path, const Vector& x, Index variable) {
-  return std::abs(x(variable)) >= std::sqrt(kRunOff) * path.first_size(variable);
+  return path.growth(x, variable) >= std::sqrt(kRunOff);
 }
 
 Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double value) {
@@ -43,7 +43,7 @@ Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double val
 }  // namespace
 
 bool has_run_off(const Path& path, const Vector& x, Index variable) {
-  return std::abs(x(variable)) > kRunOff * path.first_size(variable);
+  return path.growth(x, variable) > kRunOff;
 }
 
 std::optional<Index> farthest_run_off(const Path& path, const Vector& x) {
@@ -126,7 +126,30 @@ bool rises_inward(Evaluator& evaluator, const Point& point, Point inner, Index v
 
 bool has_run_far(const Evaluator& evaluator, const Point& point, Index variable) {
   constexpr double kFar = 10;  // A start is usually of the right order of magnitude.
-  return std::abs(point.x(variable)) > kFar * evaluator.path().first_size(variable);
+  return evaluator.path().growth(point.x, variable) > kFar;
+}
+
+/// For a floor that is level outward and rises on the way back. A curve of true roots may do so
+/// too, if it ends on an asymptote.
+Verdict asymptote_unless_root(Evaluator& evaluator, const Point& point, Index variable) {
+  const bool is_root =
+      !farthest_run_off(evaluator.path(), point.x) && is_regular_root(evaluator, point.x);
+  return {is_root ? Kind::not_unique : Kind::levels_off, variable};
+}
+
+/// Whether the arithmetic underflows or overflows at x, but not with the valley's variables at
+/// their starts or near zero. A term that saturates there too has nothing to do with the valley.
+bool is_saturated_by_valley(Evaluator& evaluator, const Vector& x, const Vector& tangent) {
+  constexpr double kLeastMove = 1e-3;  // Of the largest. Less may be the tangent's error.
+  Objective& objective = evaluator.objective();
+  if (!objective.saturates_at(x)) return false;
+  const Path& path = evaluator.path();
+  const Eigen::ArrayXd moves = tangent.cwiseQuotient(path.positive_lengths(x)).cwiseAbs();
+  const auto saturates_with = [&](const Vector& values) {
+    const Vector moved = (moves > kLeastMove * moves.maxCoeff()).select(values, x);
+    return objective.saturates_at(evaluator.box().project(moved));
+  };
+  return !saturates_with(path.start()) || !saturates_with(Vector::Zero(x.size()));
 }
 
 /// For when a long stride outward rose, or may have lost the valley. A short one along its tangent
@@ -149,7 +172,8 @@ Verdict test_short_strides(Evaluator& evaluator, const Point& point, const Vecto
   const bool encloses = clearly_lower(point, outer)
                             ? is_true_rise(evaluator, point, outer, variable)
                             : !rises_inward(evaluator, point, std::move(inner), variable);
-  return {encloses ? Kind::minimum : Kind::levels_off, variable};
+  if (encloses) return {Kind::minimum, variable};
+  return asymptote_unless_root(evaluator, point, variable);
 }
 
 }  // namespace
@@ -227,12 +251,15 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
     if (!inner.at_rest) break;
     if (clearly_lower(point, inner.point)) {
       if (valley_ends(evaluator, point, level, inner.point, variable)) break;
-      return {Kind::levels_off, variable};
+      return asymptote_unless_root(evaluator, point, variable);
     }
     if (!(size > nearest)) break;
     level = std::move(inner.point);
   }
-  return {Kind::not_unique, variable};
+  // The tail of one term saturates in many a good fit.
+  const bool is_plateau =
+      !evaluator.traits().is_fit && is_saturated_by_valley(evaluator, point.x, tangent);
+  return {is_plateau ? Kind::plateau : Kind::not_unique, variable};
 }
 
 }  // namespace talweg

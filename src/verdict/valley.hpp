@@ -41,7 +41,7 @@ bool valley_ends(Evaluator& evaluator, const Point& point, Point level, Point ra
                  Index variable);
 
 /// Holds `variable` at larger and smaller sizes and minimises over the others. The verdict is
-/// `minimum`, `not_unique`, `levels_off`, or `sloping` with a lower point.
+/// `minimum`, `not_unique`, `levels_off`, `plateau`, or `sloping` with a lower point.
 Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,
                     Index variable);
 

@@ -15,10 +15,12 @@ bool is_lost_in_rounding(const Linearisation& at, const Vector& x) {
   return length_of(at.residuals) <= kRounding * length_of(terms);
 }
 
-/// Whether a slight move can undo any residuals of this size, or of the size of their rounding.
-/// Far out on an asymptote they vanish too, but their slopes vanish with them.
-bool is_regular(const Linearisation& at, const Vector& sizes) {
-  constexpr double kSlight = 1e-4;  // Of the sizes. Where exp(-x) is lost in rounding, it is 0.03.
+/// Whether a slight move of the `free` variables can undo any residuals of this size, or of the
+/// size of their rounding. Far out on an asymptote they vanish too, but so do their slopes.
+bool is_regular(const Linearisation& at, const std::vector<Index>& free, const Vector& lengths) {
+  constexpr double kSlight = 1e-4;  // Of a length. Where exp(-x) is lost in rounding, it is 0.03.
+  Vector sizes = Vector::Zero(lengths.size());
+  sizes(free) = lengths(free);
   const Matrix triangle = triangular_factor((at.jacobian * sizes.asDiagonal()).transpose());
   const Vector doubts = at.residuals.cwiseAbs() + at.noise;
   return (doubts.asDiagonal() * inverse_of_triangle(triangle)).norm() <= kSlight;
@@ -75,10 +77,8 @@ std::optional<Point> root_by_full_steps(Evaluator& evaluator, const Vector& x) {
   if (formula == nullptr) return std::nullopt;
   const std::vector<Index> free = evaluator.box().untouched(x);
   const std::optional<FullStepsEnd> end = take_full_steps(evaluator, *formula, x, free);
-  if (!end) return std::nullopt;
-  Vector sizes = Vector::Zero(x.size());
-  sizes(free) = evaluator.path().positive_lengths(end->x)(free);
-  if (!is_regular(end->at, sizes)) return std::nullopt;
+  if (!end || !is_regular(end->at, free, evaluator.path().positive_lengths(end->x)))
+    return std::nullopt;
 
   Point root = evaluator.evaluate(end->x, Need::gradient);
   // What is left comes from the last bits of the variables, which the formula's noise leaves out.
@@ -90,7 +90,8 @@ bool is_regular_root(Evaluator& evaluator, const Vector& x) {
   FormulaObjective* formula = sum_of_few_squares(evaluator);
   if (formula == nullptr) return false;
   const Linearisation at = formula->linearise(x);
-  return is_lost_in_rounding(at, x) && is_regular(at, evaluator.path().travel());
+  return is_lost_in_rounding(at, x) &&
+         is_regular(at, evaluator.box().untouched(x), evaluator.path().travel());
 }
 
 }  // namespace talweg

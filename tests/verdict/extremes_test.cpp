@@ -156,6 +156,8 @@ TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasUnderflowed) {
   const Result result =
       minimize("(x*y - 1)^2 + (x*z)^2 + exp(-y)^2", {{"x", 2.8}, {"y", 1.8}, {"z", 2.3}});
   EXPECT_FALSE(result.converged()) << result;
+  const Result from_afar = minimize("(x*y - 1)^2 + exp(-y)", {{"x", 0.001}, {"y", 1000}});
+  EXPECT_FALSE(from_afar.converged()) << from_afar;
   const Result beside_a_tail =
       minimize("(x*y - 1)^2 + z^2 + exp(-50*(z - 5)^2)", {{"x", 1.5}, {"y", 1.2}, {"z", 0.5}});
   EXPECT_EQ(beside_a_tail.reason, Reason::one_of_equal_minima) << beside_a_tail;
@@ -165,6 +167,13 @@ TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasUnderflowed) {
 TEST(Runaway, IsNotSeenAtATrueRoot) {
   const Result result = minimize("((1 + x/n)^n - 3)^2", {{"x", 1}, {"n", 2}});
   EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
+}
+
+// Only a y below its bound would make a root.
+TEST(Runaway, IsNoRootWhereABoundHoldsTheVariableThatCouldReachOne) {
+  const Result result = minimize("(x*z - 1)^2 + (exp(-x) + y - 1)^2",
+                                 {{"x", 1}, {"y", 2}, {"z", 2}}, {.bounds = {{"y", {.low = 1}}}});
+  EXPECT_EQ(result.status, Status::unbounded) << result;
 }
 
 TEST(Runaway, IsNotStoppedByTheEndOfTheDoubles) {

@@ -17,9 +17,9 @@ constexpr auto kMostDense = static_cast<std::size_t>(kMostDenseUnknowns);
 struct FitSize {
   const char* name;
   std::size_t rows;
-  /// In all. Those beyond f's own each have a row to themselves.
+  /// In all, at least. Those beyond f's own each have a row to themselves.
   std::size_t unknowns = 0;
-  bool in_groups = false;  ///< Each of the further unknowns belongs to a group, and f is shared.
+  std::size_t per_group = 0;  ///< If not 0, the further unknowns are in groups that share f.
   bool is_costly = false;  ///< So kinks, which take thousands of passes, are left to other sizes.
 };
 
@@ -56,15 +56,14 @@ PosedFit pose(const VerdictCase& c, const FitSize& size) {
 
   posed.model = fmt::format("r ~ if(term == 0, {}, 0)", c.formula);
   const std::size_t further = size.unknowns > 0 ? size.unknowns - c.start.size() : 0;
-  for (std::size_t k = 0; k < further; ++k) {
-    const std::size_t term = size.in_groups ? 1 : k + 1;
-    add_row(term, k, 1);
-    if (size.in_groups && k > 0) continue;
+  const std::size_t terms = size.per_group > 0 ? size.per_group : further;
+  for (std::size_t term = 1; term <= terms; ++term) {
+    for (std::size_t group = 0; group * terms < further; ++group) add_row(term, group, 1);
     posed.model += fmt::format(" + p{0}*(term == {0})", term);
     posed.options.start[fmt::format("p{}", term)] = 0.5;
   }
   for (const double error : evenly(-0.1, 0.1, size.rows)) add_row(0, 0, kResponse + error);
-  if (size.in_groups) {
+  if (size.per_group > 0) {
     posed.options.by = "g";
     for (const auto& entry : c.start) posed.options.shared.push_back(entry.first);
   }
@@ -109,9 +108,9 @@ INSTANTIATE_TEST_SUITE_P(
             FitSize{"AboveSearchRows", kSearchRows + 1},
             FitSize{.name = "ManyRows", .rows = kManyRows, .is_costly = true},
             FitSize{.name = "AboveFewUnknowns", .rows = 4, .unknowns = kFew + 1, .is_costly = true},
-            FitSize{"FewGroups", 20, 8, /*in_groups=*/true},
-            FitSize{"AboveFewUnknownsInGroups", 20, kFew + 1, /*in_groups=*/true},
-            FitSize{"AboveMostDenseInGroups", 20, kMostDense + 1, /*in_groups=*/true,
+            FitSize{"FewGroups", 20, 8, /*per_group=*/1},
+            FitSize{"AboveFewUnknownsInGroups", 20, kFew + 1, /*per_group=*/1},
+            FitSize{"AboveMostDenseInGroups", 20, kMostDense + 1, /*per_group=*/4,
                     /*is_costly=*/true}),
         testing::Range(0, kShares)),
     [](const auto& entry) {

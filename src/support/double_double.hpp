@@ -19,7 +19,6 @@ class DoubleDouble {
   [[nodiscard]] constexpr double high() const { return high_; }
   [[nodiscard]] constexpr double low() const { return low_; }
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the 0 that this is compared with.
   friend constexpr auto operator<=>(const DoubleDouble&, const DoubleDouble&) = default;
 
   friend constexpr DoubleDouble operator-(DoubleDouble a) { return {-a.high_, -a.low_}; }

@@ -19,7 +19,8 @@ struct FitSize {
   std::size_t rows;
   /// In all, at least. Those beyond f's own each have a row to themselves.
   std::size_t unknowns = 0;
-  std::size_t per_group = 0;  ///< If not 0, the further unknowns are in groups that share f.
+  /// How many of the further unknowns each group has; f is shared. With 0, there are no groups.
+  std::size_t per_group = 0;
   bool is_costly = false;  ///< So kinks, which take thousands of passes, are left to other sizes.
 };
 

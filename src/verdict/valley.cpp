@@ -137,19 +137,41 @@ Verdict asymptote_unless_root(Evaluator& evaluator, const Point& point, Index va
   return {is_root ? Kind::not_unique : Kind::levels_off, variable};
 }
 
-/// Whether the arithmetic underflows or overflows at x, but not with the valley's variables at
-/// their starts or near zero. A term that saturates there too has nothing to do with the valley.
-bool is_saturated_by_valley(Evaluator& evaluator, const Vector& x, const Vector& tangent) {
-  constexpr double kLeastMove = 1e-3;  // Of the largest. Less may be the tangent's error.
-  Objective& objective = evaluator.objective();
-  if (!objective.saturates_at(x)) return false;
-  const Path& path = evaluator.path();
-  const Eigen::ArrayXd moves = tangent.cwiseQuotient(path.positive_lengths(x)).cwiseAbs();
-  const auto saturates_with = [&](const Vector& values) {
-    const Vector moved = (moves > kLeastMove * moves.maxCoeff()).select(values, x);
-    return objective.saturates_at(evaluator.box().project(moved));
-  };
-  return !saturates_with(path.start()) || !saturates_with(Vector::Zero(x.size()));
+/// Follows a level floor while the variable's size goes from `first` to `last`. There is a verdict
+/// only if the floor falls, or rises by degrees.
+std::optional<Verdict> follow_level_floor(Evaluator& evaluator, const Point& point, Index variable,
+                                          double first, double last) {
+  constexpr double kStride = 30;
+  Point level = point;
+  for (double size = first;; size = std::clamp(last, size / kStride, size * kStride)) {
+    Settled floor = floor_at(evaluator, level.x, variable, std::copysign(size, point.x(variable)));
+    if (clearly_lower(floor.point, point)) return Verdict{.lower = std::move(floor.point)};
+    if (!floor.at_rest) return std::nullopt;
+    if (clearly_lower(point, floor.point)) {
+      if (valley_ends(evaluator, point, level, floor.point, variable)) return std::nullopt;
+      return asymptote_unless_root(evaluator, point, variable);
+    }
+    if (size == last) return std::nullopt;
+    level = std::move(floor.point);
+  }
+}
+
+/// A start may be so far out that a term has underflowed all along the floor that was followed. So
+/// it is followed farther both ways, which leaves it level if that term has no part in it.
+std::optional<Verdict> test_saturated_floor(Evaluator& evaluator, const Point& point,
+                                            Index variable) {
+  constexpr double kFarther = 1e4;  // Brings exp(-x) back into view from x = 1e5.
+  // A tail underflows in many a good fit, whose search deals with starts that are far out.
+  if (evaluator.traits().is_fit || !evaluator.objective().saturates_at(point.x))
+    return std::nullopt;
+  const double size = std::abs(point.x(variable));
+  for (const double last : {size / kFarther, size * kFarther}) {
+    std::optional<Verdict> verdict = follow_level_floor(evaluator, point, variable, size, last);
+    // The floor may level off as the variable shrinks, or as it grows.
+    if (verdict && verdict->kind == Kind::levels_off) verdict->kind = Kind::plateau;
+    if (verdict) return verdict;
+  }
+  return std::nullopt;
 }
 
 /// For when a long stride outward rose, or may have lost the valley. A short one along its tangent
@@ -209,10 +231,15 @@ bool valley_ends(Evaluator& evaluator, const Point& point, Point level, Point ra
   // Even the tail of a bell takes 4% of its variable to rise from the noise to this multiple of it.
   constexpr double kSlightRise = 1000;
   constexpr double kNarrow = 0.01;
+  // Where terms happen to cancel exactly a value has no noise, yet the last bits of x blur it.
+  const double last_bits =
+      point.has(Need::hessian)
+          ? (kEpsilon * point.hessian.root_diagonal().cwiseProduct(point.x)).squaredNorm()
+          : 0;
   // Huge terms blur a point, so that it only seems level.
   const auto is_slight = [&] {
     return raised.value - point.value <=
-           kSlightRise * std::max(resolution(point, raised), least_measurable(level));
+           kSlightRise * std::max({resolution(point, raised), least_measurable(level), last_bits});
   };
   while (!is_slight()) {
     const double ratio = raised.x(variable) / level.x(variable);
@@ -241,25 +268,12 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
     return test_short_strides(evaluator, point, tangent, variable);
 
   // Level outward. Far out on an asymptote it is level inward too, so the way back is long.
-  constexpr double kStrideBack = 30;
   const double first = std::abs(here) / kLongStride;
   const double nearest = std::min(evaluator.path().first_size(variable), first);
-  Point level = point;
-  for (double size = first;; size = std::max(size / kStrideBack, nearest)) {
-    Settled inner = floor_at(evaluator, level.x, variable, std::copysign(size, here));
-    if (clearly_lower(inner.point, point)) return {.lower = std::move(inner.point)};
-    if (!inner.at_rest) break;
-    if (clearly_lower(point, inner.point)) {
-      if (valley_ends(evaluator, point, level, inner.point, variable)) break;
-      return asymptote_unless_root(evaluator, point, variable);
-    }
-    if (!(size > nearest)) break;
-    level = std::move(inner.point);
-  }
-  // The tail of one term saturates in many a good fit.
-  const bool is_plateau =
-      !evaluator.traits().is_fit && is_saturated_by_valley(evaluator, point.x, tangent);
-  return {is_plateau ? Kind::plateau : Kind::not_unique, variable};
+  if (auto verdict = follow_level_floor(evaluator, point, variable, first, nearest))
+    return *verdict;
+  if (auto verdict = test_saturated_floor(evaluator, point, variable)) return *verdict;
+  return {Kind::not_unique, variable};
 }
 
 }  // namespace talweg

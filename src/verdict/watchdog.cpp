@@ -21,8 +21,10 @@ bool is_regular(const Linearisation& at, const std::vector<Index>& free, const V
   constexpr double kSlight = 1e-4;  // Of a length. Where exp(-x) is lost in rounding, it is 0.03.
   Vector sizes = Vector::Zero(lengths.size());
   sizes(free) = lengths(free);
-  const Matrix triangle = triangular_factor((at.jacobian * sizes.asDiagonal()).transpose());
-  const Vector doubts = at.residuals.cwiseAbs() + at.noise;
+  const Matrix slopes = (at.jacobian * sizes.asDiagonal()).transpose();
+  const Matrix triangle = triangular_factor(slopes);
+  // Equations that are dependent leave a pivot as large as the rounding of their slopes.
+  const Vector doubts = at.residuals.cwiseAbs() + at.noise + kEpsilon * column_norms(slopes);
   return (doubts.asDiagonal() * inverse_of_triangle(triangle)).norm() <= kSlight;
 }
 
@@ -64,8 +66,8 @@ std::optional<FullStepsEnd> take_full_steps(const Evaluator& evaluator, FormulaO
   return end;
 }
 
-/// Null unless the objective is a formula that may have a root.
-FormulaObjective* sum_of_few_squares(Evaluator& evaluator) {
+/// Null for any other objective.
+FormulaObjective* formula_with_possible_root(Evaluator& evaluator) {
   auto* formula = dynamic_cast<FormulaObjective*>(&evaluator.objective());
   return formula != nullptr && formula->may_have_root() ? formula : nullptr;
 }
@@ -73,7 +75,7 @@ FormulaObjective* sum_of_few_squares(Evaluator& evaluator) {
 }  // namespace
 
 std::optional<Point> root_by_full_steps(Evaluator& evaluator, const Vector& x) {
-  FormulaObjective* formula = sum_of_few_squares(evaluator);
+  FormulaObjective* formula = formula_with_possible_root(evaluator);
   if (formula == nullptr) return std::nullopt;
   const std::vector<Index> free = evaluator.box().untouched(x);
   const std::optional<FullStepsEnd> end = take_full_steps(evaluator, *formula, x, free);
@@ -87,11 +89,14 @@ std::optional<Point> root_by_full_steps(Evaluator& evaluator, const Vector& x) {
 }
 
 bool is_regular_root(Evaluator& evaluator, const Vector& x) {
-  FormulaObjective* formula = sum_of_few_squares(evaluator);
+  FormulaObjective* formula = formula_with_possible_root(evaluator);
   if (formula == nullptr) return false;
   const Linearisation at = formula->linearise(x);
-  return is_lost_in_rounding(at, x) &&
-         is_regular(at, evaluator.box().untouched(x), evaluator.path().travel());
+  const Path& path = evaluator.path();
+  // A variable that started at its answer has only its size to go by.
+  const auto has_moved = path.travel().array() > kNoMove * x.array().abs();
+  const Vector lengths = has_moved.select(path.travel(), path.positive_lengths(x));
+  return is_lost_in_rounding(at, x) && is_regular(at, evaluator.box().untouched(x), lengths);
 }
 
 }  // namespace talweg

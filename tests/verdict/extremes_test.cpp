@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "support/helpers.hpp"
+#include "support/random.hpp"
 
 namespace talweg::test {
 namespace {
@@ -152,20 +153,38 @@ TEST(Runaway, IsNotSeenInTheLastBitsOfATimestampOrInABlankGroup) {
   EXPECT_TRUE(grouped.converged()) << grouped;
 }
 
-TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasUnderflowed) {
-  const Result result =
-      minimize("(x*y - 1)^2 + (x*z)^2 + exp(-y)^2", {{"x", 2.8}, {"y", 1.8}, {"z", 2.3}});
-  EXPECT_FALSE(result.converged()) << result;
-  const Result from_afar = minimize("(x*y - 1)^2 + exp(-y)", {{"x", 0.001}, {"y", 1000}});
-  EXPECT_FALSE(from_afar.converged()) << from_afar;
-  const Result beside_a_tail =
-      minimize("(x*y - 1)^2 + z^2 + exp(-50*(z - 5)^2)", {{"x", 1.5}, {"y", 1.2}, {"z", 0.5}});
-  EXPECT_EQ(beside_a_tail.reason, Reason::one_of_equal_minima) << beside_a_tail;
+/// From starts drawn between 0.3 and 3.
+int count_converged(const std::string& formula, int starts) {
+  Random random(1);
+  int converged = 0;
+  for (int i = 0; i < starts; ++i) {
+    Values start;
+    for (const char* name : {"x", "y", "z"}) start[name] = random.uniform(0.3, 3);
+    converged += minimize(formula, start).converged() ? 1 : 0;
+  }
+  return converged;
+}
+
+// Each floor falls for ever as y grows, and is often exact where x*y rounds to 1.
+TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasVanished) {
+  for (const char* formula :
+       {"(x*y - 1)^2 + (x*z)^2 + exp(-y)^2", "(x*y - 1)^2 + (exp(-y) + z)^2 + (x*z)^2"})
+    EXPECT_EQ(count_converged(formula, 12), 0) << formula;
+  const Result from_afar =
+      minimize("(x*y - 1)^2 + exp(-y) + z^2", {{"x", 0.001}, {"y", 1000}, {"z", 0.5}});
+  EXPECT_EQ(from_afar.reason, Reason::plateau) << from_afar;
+}
+
+TEST(Runaway, IsNotSeenInAnUnderflowThatLeavesTheFloorLevel) {
+  for (const char* formula :
+       {"(x*y - 1)^2 + z^2 + exp(-50*(z - 5)^2)", "(x*y - 2000)^2 + (z - erf(y))^2",
+        "(x*y - 1000)^2 + exp(-x*y) + (z - 1)^2"})
+    EXPECT_EQ(count_converged(formula, 3), 3) << formula;
 }
 
 // The curve of roots leads to infinite n as x falls to log(3).
 TEST(Runaway, IsNotSeenAtATrueRoot) {
-  const Result result = minimize("((1 + x/n)^n - 3)^2", {{"x", 1}, {"n", 2}});
+  const Result result = minimize("((1 + x/n)^n - 3)^2 + (z - 1)^2", {{"x", 1}, {"n", 2}, {"z", 1}});
   EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
 }
 

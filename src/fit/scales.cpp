@@ -139,12 +139,12 @@ class ScaleEstimator {
   /// From the median size of the residuals of `rows` rows; on any others, the program gives 0.
   [[nodiscard]] double robust_deviation(const Program& residual, const Vector& x,
                                         std::size_t rows) const {
-    // Each further group's own parameters can make as many residuals zero, so those are left out.
-    // So can each further label's.
-    const std::size_t further =
-        static_cast<std::size_t>(joint_.size()) -
-        std::min<std::size_t>(joint_.size(), as_written(model_).parameters.size());
-    const std::size_t absorbed = further * rows / joint_.row_count();
+    // A fit can make as many residuals zero as it has unknowns, which would let the scale collapse.
+    // So those are left out, but for one, as a plain median has. A penalty holds the model's own
+    // parameters back, and leaves only those of further groups and labels.
+    const auto unknowns = static_cast<std::size_t>(joint_.size());
+    const std::size_t kept = problem_.is_penalised() ? as_written(model_).parameters.size() : 1;
+    const std::size_t absorbed = (unknowns - std::min(unknowns, kept)) * rows / joint_.row_count();
     const auto tally = [&](const Bins& bins) {
       Tally all(bins.count);
       for (std::size_t g = 0; g < joint_.parts().size(); ++g)

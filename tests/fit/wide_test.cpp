@@ -104,7 +104,23 @@ TEST(WideRobustFit, EndsWhereTheSlopesVanishAndTheScaleIsThatOfItsResiduals) {
   }
   for (double& residual : residuals) residual = std::abs(residual);
   std::ranges::sort(residuals);
-  EXPECT_NEAR(result.loss_scale, 1.345 * residuals[kRows / 2] / 0.6744897501960817, 1e-6);
+  // With the intercept, as many of the smallest are left out as there are columns.
+  const double median = residuals[(kColumns + kRows) / 2];
+  EXPECT_NEAR(result.loss_scale, 1.345 * median / 0.6744897501960817, 1e-6);
+}
+
+TEST(WideRobustFit, KeepsItsErrorsWithFewMoreRowsThanColumns) {
+  constexpr int kColumns = 40;
+  constexpr int kRows = 50;
+  Random random(4);
+  Data data;
+  for (int j = 0; j <= kColumns; ++j) {
+    std::vector<double>& column = data[j < kColumns ? fmt::format("x{}", j) : "y"];
+    for (int row = 0; row < kRows; ++row) column.push_back(random.normal());
+  }
+  const FitResult squares = fit("y ~ .", data.columns());
+  const FitResult robust = fit("y ~ .", data.columns(), {.loss = Loss::huber});
+  EXPECT_NEAR(robust.standard_errors[1] / squares.standard_errors[1], 1, 0.3);
 }
 
 TEST(WideRobustFit, ReachesTheMinimumOfGaussNewtonInFewerSteps) {
@@ -122,11 +138,13 @@ TEST(WideRobustFit, ReachesTheMinimumOfGaussNewtonInFewerSteps) {
 
 TEST(WideRobustFit, NamesARepeatedColumn) {
   Data data = wide_data(160, 600, Loss::huber);
-  const double objective = fit("y ~ .", data.columns(), {.loss = Loss::huber}).objective;
-  data["again"] = data["x7"];
-  const FitResult result = fit("y ~ .", data.columns(), {.loss = Loss::huber});
+  Data repeated = data;
+  repeated["again"] = data["x7"];
+  const FitResult result = fit("y ~ .", repeated.columns(), {.loss = Loss::huber});
   EXPECT_TRUE(result.converged()) << result;
-  EXPECT_NEAR(result.objective, objective, 1e-6);
+  const FitResult without =
+      fit("y ~ .", data.columns(), {.loss = Loss::huber, .loss_scale = result.loss_scale});
+  EXPECT_NEAR(result.objective, without.objective, 1e-6);
   EXPECT_THAT(result.undetermined, testing::UnorderedElementsAre("again", "x7"));
   EXPECT_LT(result.work.evaluations, 600);
 }

@@ -123,7 +123,11 @@ class SingularFit {
     Settled floor = floor_from_guesses(evaluator_, point_, {point_.x, on_tangent(variable, value)},
                                        variable, value);
     if (is_raised(floor, point_)) floor = out_in_short_strides(variable);
-    has_found_floor_ |= floor.at_rest;
+    // Steps hardly move along a direction that J barely resolves, so they may rest above the floor.
+    constexpr double kBarely = 100;  // Its singular value then has one digit.
+    const bool is_resolved =
+        (model_.curvatures.array() > kBarely * model_.resolution).all();
+    has_found_floor_ |= floor.at_rest && (is_resolved || !is_raised(floor, point_));
     return floor;
   }
 

@@ -33,6 +33,10 @@ Settled settle_others(Evaluator& evaluator, Vector x, Index variable, double val
     return {std::move(*root), /*at_rest=*/true};
   Settled floor =
       descend_until_settled(evaluator.objective(), held, x, kMostSteps, evaluator.monitor());
+  // A costly fit stops a negligible way short of the floor, which is no rise.
+  if (floor.point.usable())
+    floor.point.noise =
+        std::max(floor.point.noise, evaluator.objective().negligible_decrease(floor.point));
   // Short of a root that the Hessian cannot resolve, a level valley would seem to rise.
   if (!(floor.point.value > least_measurable(floor.point))) return floor;
   std::optional<Point> root = root_by_full_steps(within, floor.point.x);

@@ -289,15 +289,19 @@ double weakest_amplitude(std::span<const Summand> terms, const std::vector<bool>
 bool has_weak_term(const Problem& problem, const Run& fit, std::size_t rows) {
   const Model& model = problem.model;
   if (model.function || !fit.factor) return false;
+  // In least squares, the share of the variance that is left gives a lone weak term away.
+  const bool has_counts_on_background =
+      model.form == LossForm::counts && problem.prepared->terms.size() > 1;
+  const std::ptrdiff_t least_terms = has_counts_on_background ? 1 : 2;
   // Most small fits are spared the rest.
   const auto has_shape = [](const Summand& term) { return term.parameters.size() > 1; };
-  if (std::ranges::count_if(problem.prepared->terms, has_shape) < 2) return false;
+  if (std::ranges::count_if(problem.prepared->terms, has_shape) < least_terms) return false;
   std::vector<Summand> terms;
   std::ranges::copy_if(problem.prepared->terms, std::back_inserter(terms), has_shape);
   const std::vector<bool> is_linear =
       affine_parameters(model.graph, model.prediction, std::vector(fit.parameters.size(), true));
   std::erase_if(terms, [&](const Summand& term) { return !is_nonlinear(term, is_linear); });
-  if (terms.size() < 2) return false;
+  if (std::ssize(terms) < least_terms) return false;
   return weakest_amplitude(terms, is_linear, fit, rows) < kWeak;
 }
 

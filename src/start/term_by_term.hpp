@@ -22,7 +22,7 @@ double weakest_amplitude(std::span<const Summand> terms, const std::vector<bool>
                          const Run& fit, std::size_t rows);
 
 /// Whether one of several nonlinear terms fits little more than noise, as when it has missed its
-/// peak and another covers two.
+/// peak and another covers two. For counts, it may be the only one beside a background.
 bool has_weak_term(const Problem& problem, const Run& fit, std::size_t rows);
 
 }  // namespace talweg

@@ -160,6 +160,60 @@ TEST(ManySeries, RecoverFromAStartThatSuitsFewOfThem) {
     EXPECT_NEAR(fits.parameters[3 * i + 1], peaks.centers[i], 0.1) << i;
 }
 
+/// Images of 9 rows by 11 columns, fitted from a start in their middle.
+ManyFits fit_spots(const std::vector<double>& counts, const Options& solver = {}) {
+  Data pixels;
+  for (const double y : evenly(0, 8, 9)) {
+    for (const double x : evenly(0, 10, 11)) {
+      pixels["x"].push_back(x);
+      pixels["y"].push_back(y);
+    }
+  }
+  FitOptions options{.loss = Loss::poisson, .solver = solver};
+  options.start = {{"b", 3}, {"a", 12}, {"x0", 5}, {"y0", 4}, {"s", 1.2}};
+  options.solver.bounds = {{"b", {.low = 0}}};
+  return fit_many("n ~ b + a*exp(-((x - x0)^2 + (y - y0)^2)/(2*s^2))", pixels.columns(),
+                  {"n", counts}, options);
+}
+
+// From the start, a dip grows wider and deeper without end.
+TEST(ManySeries, TakeNoRunawayForASpot) {
+  const std::vector<double> counts{4, 5, 2, 4, 6, 4, 4,  3, 3,  1, 5, 3, 6, 5, 1,  5, 2, 1,  4, 3,
+                                   3, 1, 6, 3, 5, 4, 5,  4, 2,  2, 1, 4, 3, 9, 10, 9, 5, 4,  1, 2,
+                                   4, 5, 4, 2, 2, 9, 10, 6, 10, 4, 2, 2, 2, 5, 3,  5, 5, 10, 1, 8,
+                                   2, 2, 2, 3, 1, 5, 6,  6, 4,  8, 2, 5, 3, 4, 3,  2, 2, 6,  4, 3,
+                                   3, 8, 4, 3, 2, 3, 1,  1, 4,  8, 3, 0, 2, 2, 3,  6, 4, 3,  2};
+  EXPECT_NE(fit_spots(counts, {.steps = 400}).statuses[0], Status::converged);
+  EXPECT_NEAR(fit_spots(counts).parameters[2], 1.445, 0.01);
+}
+
+// A peak between four bright pixels fits ever better as it grows taller and narrower.
+TEST(ManySeries, TakeNoNeedleForASpot) {
+  const std::vector<double> counts{3, 5, 5, 6,  2, 2, 3, 3, 0, 2, 6, 4, 4, 8, 2, 3, 3, 4, 4, 2,
+                                   6, 3, 2, 10, 7, 2, 5, 0, 4, 1, 0, 5, 3, 2, 2, 4, 4, 2, 6, 1,
+                                   3, 3, 2, 1,  4, 7, 3, 2, 4, 2, 4, 6, 7, 2, 1, 3, 3, 2, 7, 5,
+                                   3, 4, 4, 1,  2, 3, 4, 2, 0, 2, 2, 4, 3, 2, 2, 3, 1, 4, 3, 0,
+                                   0, 4, 2, 2,  1, 4, 2, 2, 3, 2, 4, 4, 5, 3, 1, 4, 2, 4, 2};
+  EXPECT_EQ(fit_spots(counts).statuses[0], Status::unbounded);
+}
+
+TEST(ManySeries, SearchForASpotWhereTheStartFitsOnlyNoise) {
+  constexpr std::size_t kImages = 20;
+  Random random(1);
+  std::vector<double> counts;
+  for (std::size_t image = 0; image < kImages; ++image) {
+    for (const double y : evenly(0, 8, 9)) {
+      for (const double x : evenly(0, 10, 11)) {
+        const double mean = 3 + 10 * std::exp(-(std::pow(x - 9, 2) + std::pow(y - 1, 2)) / 2);
+        counts.push_back(std::max(0.0, std::round(mean + std::sqrt(mean) * random.normal())));
+      }
+    }
+  }
+  const ManyFits fits = fit_spots(counts);
+  for (std::size_t image = 0; image < kImages; ++image)
+    EXPECT_NEAR(fits.parameters[5 * image + 2], 9, 1.5) << image;
+}
+
 TEST(ManySeries, InGroupsStillRecoverFromAPoorStart) {
   ScatteredPeaks peaks(kManySeries);
   std::vector<double>& y = peaks.table["y"];

@@ -136,15 +136,24 @@ class ScaleEstimator {
     return kRounding * size_of(k);
   }
 
+  /// How many of the smallest residuals say nothing of their scale, since the fit can make as many
+  /// zero as it has unknowns.
+  [[nodiscard]] std::size_t absorbed_residuals() const {
+    const auto unknowns = static_cast<std::size_t>(joint_.size());
+    const std::size_t of_further_groups_and_labels =
+        unknowns - std::min(unknowns, as_written(model_).parameters.size());
+    // To leave out one for every unknown would let outliers set the scale of a small fit. With this
+    // many, the median lies a quarter of the way from the p-th residual to the largest.
+    const std::size_t rows = joint_.row_count();
+    const bool may_collapse = 3 * unknowns > rows && !problem_.is_penalised();
+    const std::size_t against_collapse = may_collapse ? (3 * unknowns - rows - 1) / 2 : 0;
+    return std::max(of_further_groups_and_labels, against_collapse);
+  }
+
   /// From the median size of the residuals of `rows` rows; on any others, the program gives 0.
   [[nodiscard]] double robust_deviation(const Program& residual, const Vector& x,
                                         std::size_t rows) const {
-    // A fit can make as many residuals zero as it has unknowns, which would let the scale collapse.
-    // So those are left out, but for one, as a plain median has. A penalty holds the model's own
-    // parameters back, and leaves only those of further groups and labels.
-    const auto unknowns = static_cast<std::size_t>(joint_.size());
-    const std::size_t kept = problem_.is_penalised() ? as_written(model_).parameters.size() : 1;
-    const std::size_t absorbed = (unknowns - std::min(unknowns, kept)) * rows / joint_.row_count();
+    const std::size_t absorbed = absorbed_residuals() * rows / joint_.row_count();
     const auto tally = [&](const Bins& bins) {
       Tally all(bins.count);
       for (std::size_t g = 0; g < joint_.parts().size(); ++g)

@@ -16,6 +16,12 @@ TEST(Loss, HuberAndCauchyAreAsTheContractDefinesThem) {
               2 * std::log(1.25), 1e-14);
 }
 
+TEST(Loss, ARobustFitOfSixRowsIgnoresAnOutlier) {
+  const Data data{{"x", {0, 1, 2, 3, 4, 5}}, {"y", {11, 6, 7.4, 2.2, 1.6, 1.3}}};
+  const FitResult result = fit("y ~ a*exp(-b*x) + c", data.columns(), {.loss = Loss::cauchy});
+  EXPECT_NEAR(result["b"], 0.7, 0.02) << result;
+}
+
 TEST(Loss, RobustFitsChooseAScaleInAnyUnits) {
   for (const double unit : {1e-9, 1e9}) {
     Data data = Data::from(

@@ -104,9 +104,20 @@ TEST(WideRobustFit, EndsWhereTheSlopesVanishAndTheScaleIsThatOfItsResiduals) {
   }
   for (double& residual : residuals) residual = std::abs(residual);
   std::ranges::sort(residuals);
-  // With the intercept, as many of the smallest are left out as there are columns.
-  const double median = residuals[(kColumns + kRows) / 2];
-  EXPECT_NEAR(result.loss_scale, 1.345 * median / 0.6744897501960817, 1e-6);
+  EXPECT_NEAR(result.loss_scale, 1.345 * residuals[kRows / 2] / 0.6744897501960817, 1e-6);
+}
+
+TEST(WideRobustFit, ReachesTheMinimumOfGaussNewtonInFewerSteps) {
+  const Data data = wide_data(160, 600, Loss::huber);
+  for (const Loss loss : {Loss::huber, Loss::soft_l1}) {
+    const FitResult result = fit("y ~ .", data.columns(), {.loss = loss, .loss_scale = 0.5});
+    const FitResult plain =
+        fit("y ~ .", data.columns(),
+            {.loss = loss, .loss_scale = 0.5, .solver = {.method = Method::lm}});
+    EXPECT_TRUE(result.converged()) << result;
+    EXPECT_NEAR(result.objective, plain.objective, 1e-13);
+    EXPECT_LT(result.iterations, plain.iterations / 2);
+  }
 }
 
 TEST(WideRobustFit, KeepsItsErrorsWithFewMoreRowsThanColumns) {
@@ -123,28 +134,13 @@ TEST(WideRobustFit, KeepsItsErrorsWithFewMoreRowsThanColumns) {
   EXPECT_NEAR(robust.standard_errors[1] / squares.standard_errors[1], 1, 0.3);
 }
 
-TEST(WideRobustFit, ReachesTheMinimumOfGaussNewtonInFewerSteps) {
-  const Data data = wide_data(160, 600, Loss::huber);
-  for (const Loss loss : {Loss::huber, Loss::soft_l1}) {
-    const FitResult result = fit("y ~ .", data.columns(), {.loss = loss, .loss_scale = 0.5});
-    const FitResult plain =
-        fit("y ~ .", data.columns(),
-            {.loss = loss, .loss_scale = 0.5, .solver = {.method = Method::lm}});
-    EXPECT_TRUE(result.converged()) << result;
-    EXPECT_NEAR(result.objective, plain.objective, 1e-13);
-    EXPECT_LT(result.iterations, plain.iterations / 2);
-  }
-}
-
 TEST(WideRobustFit, NamesARepeatedColumn) {
   Data data = wide_data(160, 600, Loss::huber);
-  Data repeated = data;
-  repeated["again"] = data["x7"];
-  const FitResult result = fit("y ~ .", repeated.columns(), {.loss = Loss::huber});
+  const double objective = fit("y ~ .", data.columns(), {.loss = Loss::huber}).objective;
+  data["again"] = data["x7"];
+  const FitResult result = fit("y ~ .", data.columns(), {.loss = Loss::huber});
   EXPECT_TRUE(result.converged()) << result;
-  const FitResult without =
-      fit("y ~ .", data.columns(), {.loss = Loss::huber, .loss_scale = result.loss_scale});
-  EXPECT_NEAR(result.objective, without.objective, 1e-6);
+  EXPECT_NEAR(result.objective, objective, 1e-6);
   EXPECT_THAT(result.undetermined, testing::UnorderedElementsAre("again", "x7"));
   EXPECT_LT(result.work.evaluations, 600);
 }

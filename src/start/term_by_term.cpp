@@ -289,7 +289,8 @@ double weakest_amplitude(std::span<const Summand> terms, const std::vector<bool>
 bool has_weak_term(const Problem& problem, const Run& fit, std::size_t rows) {
   const Model& model = problem.model;
   if (model.function || !fit.factor) return false;
-  // In least squares, the share of the variance that is left gives a lone weak term away.
+  // A lone weak peak leaves most of the variance. That gives it away in least squares, but counts
+  // may scatter so widely in any case.
   const bool has_counts_on_background =
       model.form == LossForm::counts && problem.prepared->terms.size() > 1;
   const std::ptrdiff_t least_terms = has_counts_on_background ? 1 : 2;

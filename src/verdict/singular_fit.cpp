@@ -68,6 +68,7 @@ class SingularFit {
     const double onward = factor * point_.x(variable);
     Settled floor = limit == Limit::infinity ? floor_farther_out(variable)
                                              : floor_at(evaluator_, point_.x, variable, onward);
+    has_found_level_floor_ |= floor.at_rest && !is_raised(floor, point_);
     Point ahead = std::move(floor.point);
     if (clearly_lower(ahead, point_))
       return Verdict{.lower = stride_along_valley(evaluator_, std::move(ahead), variable, factor)};
@@ -79,8 +80,14 @@ class SingularFit {
     return test_way_back(variable, limit);
   }
 
-  /// Whether any test towards infinity reached the valley's floor. A rise above it proves nothing.
-  [[nodiscard]] bool has_found_floor() const { return has_found_floor_; }
+  /// Whether the tests have reached the valley's floor, since a rise above it proves nothing. Steps
+  /// hardly move along a direction that J barely resolves, so there only a level floor counts.
+  [[nodiscard]] bool has_found_floor() const {
+    constexpr double kOverResolution = 100;  // A singular value then has one digit.
+    const bool is_resolved =
+        (model_.curvatures.array() > kOverResolution * model_.resolution).all();
+    return has_rested_farther_out_ && (is_resolved || has_found_level_floor_);
+  }
 
   /// Huge terms that cancel blur the loss, so that any point passes for a minimum. This looks for
   /// an equal fit with far smaller ones, where the verdict can see clearly.
@@ -123,11 +130,7 @@ class SingularFit {
     Settled floor = floor_from_guesses(evaluator_, point_, {point_.x, on_tangent(variable, value)},
                                        variable, value);
     if (is_raised(floor, point_)) floor = out_in_short_strides(variable);
-    // Steps hardly move along a direction that J barely resolves, so they may rest above the floor.
-    constexpr double kBarely = 100;  // Its singular value then has one digit.
-    const bool is_resolved =
-        (model_.curvatures.array() > kBarely * model_.resolution).all();
-    has_found_floor_ |= floor.at_rest && (is_resolved || !is_raised(floor, point_));
+    has_rested_farther_out_ |= floor.at_rest;
     return floor;
   }
 
@@ -227,7 +230,8 @@ class SingularFit {
   const Point& point_;
   std::vector<Index> free_;
   const QuadraticModel& model_;
-  bool has_found_floor_ = false;
+  bool has_rested_farther_out_ = false;
+  bool has_found_level_floor_ = false;
 };
 
 /// A search may have chosen a fit's start, but that of a formula shows which variables have run.

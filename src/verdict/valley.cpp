@@ -160,13 +160,23 @@ std::optional<Verdict> follow_level_floor(Evaluator& evaluator, const Point& poi
   }
 }
 
+/// Whether the arithmetic underflows or overflows at x, and still does with the variables that have
+/// no part in the valley back at their starts.
+bool may_be_saturated(Evaluator& evaluator, const Vector& x, const Vector& tangent) {
+  constexpr double kLeastMove = 1e-3;  // Of the largest. Less may be the tangent's error.
+  const Path& path = evaluator.path();
+  const Eigen::ArrayXd moves = tangent.cwiseQuotient(path.positive_lengths(x)).cwiseAbs();
+  const Vector valley_alone = (moves > kLeastMove * moves.maxCoeff()).select(x, path.start());
+  return evaluator.objective().saturates_at(x) && evaluator.objective().saturates_at(valley_alone);
+}
+
 /// A start may be so far out that a term has underflowed all along the floor that was followed. So
-/// it is followed farther both ways, which leaves it level if that term has no part in it.
+/// it is followed farther both ways.
 std::optional<Verdict> test_saturated_floor(Evaluator& evaluator, const Point& point,
-                                            Index variable) {
+                                            const Vector& tangent, Index variable) {
   constexpr double kFarther = 1e4;  // Brings exp(-x) back into view from x = 1e5.
   // A tail underflows in many a good fit, whose search deals with starts that are far out.
-  if (evaluator.traits().is_fit || !evaluator.objective().saturates_at(point.x))
+  if (evaluator.traits().is_fit || !may_be_saturated(evaluator, point.x, tangent))
     return std::nullopt;
   const double size = std::abs(point.x(variable));
   for (const double last : {size / kFarther, size * kFarther}) {
@@ -276,7 +286,7 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
   const double nearest = std::min(evaluator.path().first_size(variable), first);
   if (auto verdict = follow_level_floor(evaluator, point, variable, first, nearest))
     return *verdict;
-  if (auto verdict = test_saturated_floor(evaluator, point, variable)) return *verdict;
+  if (auto verdict = test_saturated_floor(evaluator, point, tangent, variable)) return *verdict;
   return {Kind::not_unique, variable};
 }
 

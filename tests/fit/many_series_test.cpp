@@ -160,6 +160,19 @@ TEST(ManySeries, RecoverFromAStartThatSuitsFewOfThem) {
     EXPECT_NEAR(fits.parameters[3 * i + 1], peaks.centers[i], 0.1) << i;
 }
 
+TEST(ManySeries, TakeNoRedundantParameterForARunaway) {
+  constexpr std::size_t kSeries = 10;
+  const std::vector<double> x = evenly(0.1, 5, 30);
+  Random random(1);
+  std::vector<double> y;
+  for (std::size_t i = 0; i < kSeries; ++i) {
+    for (const double place : x) y.push_back(3 * std::exp(-0.7 * place) + 0.06 * random.normal());
+  }
+  const ManyFits fits = fit_many("y ~ a*exp(b - k*x)", {{"x", x}}, {"y", y},
+                                 {.start = {{"a", 1}, {"b", 1}, {"k", 1}}});
+  EXPECT_THAT(fits.reasons, testing::Each(Reason::one_of_equal_minima));
+}
+
 /// Images of 9 rows by 11 columns, fitted from a start in their middle.
 ManyFits fit_spots(const std::vector<double>& counts, const Options& solver = {}) {
   Data pixels;

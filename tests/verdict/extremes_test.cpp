@@ -122,10 +122,13 @@ TEST(Runaway, IsNoValleyOfEqualMinimaWhereABellHasWidened) {
 TEST(Runaway, IsNotSeenInRedundantParametersThatAreFarAboveTheirStarts) {
   const Data data = Data::from(
       evenly(0, 3, 20), [](double x) { return 5e12 * std::exp(-x); }, 1e10);
-  const FitResult result =
-      fit("y ~ (a + b)*exp(-k*x)", data.columns(),
-          {.start = {{"a", 1}, {"b", 2}, {"k", 1}}, .solver = {.method = Method::lm}});
+  FitOptions options{.start = {{"a", 1}, {"b", 2}, {"k", 1}}, .solver = {.method = Method::lm}};
+  const FitResult result = fit("y ~ (a + b)*exp(-k*x)", data.columns(), options);
   EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
+  // Farther out, this floor truly rises.
+  options.solver.bounds = {{"a", {.low = 0}}, {"b", {.low = 0}}};
+  const FitResult bounded = fit("y ~ (a + b)*exp(-k*x)", data.columns(), options);
+  EXPECT_TRUE(bounded.converged()) << bounded;
 }
 
 // In each, the amplitude ends at 50,000 times its start, and few digits are left for another cause.
@@ -178,7 +181,8 @@ TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasVanished) {
 TEST(Runaway, IsNotSeenInAnUnderflowThatLeavesTheFloorLevel) {
   for (const char* formula :
        {"(x*y - 1)^2 + z^2 + exp(-50*(z - 5)^2)", "(x*y - 2000)^2 + (z - erf(y))^2",
-        "(x*y - 1000)^2 + exp(-x*y) + (z - 1)^2"})
+        "(x*y - 1000)^2 + exp(-x*y) + (z - 1)^2",
+        "(x*y - 1)^2 + max(0, 0.01 - y)^4 + (z - 30)^2 + exp(-z^2) + 1"})
     EXPECT_EQ(count_converged(formula, 3), 3) << formula;
 }
 

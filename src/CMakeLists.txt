@@ -11,9 +11,6 @@ target_include_directories(talweg_objects
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Where it may, a compiler fuses a*b + c, which rounds differently from one processor to the next.
 target_compile_options(talweg_objects PRIVATE -ffp-contract=off)
-# GCC then seldom collects its garbage, which saves up to a tenth of its time. The size is in kB.
-target_compile_options(talweg_objects PRIVATE
-  $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
 target_compile_definitions(talweg_objects PRIVATE TALWEG_VERSION="${PROJECT_VERSION}")
 target_link_libraries(talweg_objects
   PUBLIC Eigen3::Eigen

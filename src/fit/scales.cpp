@@ -142,8 +142,9 @@ class ScaleEstimator {
     const auto unknowns = static_cast<std::size_t>(joint_.size());
     const std::size_t of_further_groups_and_labels =
         unknowns - std::min(unknowns, as_written(model_).parameters.size());
-    // To leave out one for every unknown would let outliers set the scale of a small fit. With this
-    // many, the median lies a quarter of the way from the p-th residual to the largest.
+    // To leave out one for each of p unknowns would let outliers set the scale of a small fit. It
+    // is enough that the median lies a quarter of the way from the p-th residual to the largest.
+    // A penalty keeps the unknowns from making residuals zero.
     const std::size_t rows = joint_.row_count();
     const bool may_collapse = 3 * unknowns > rows && !problem_.is_penalised();
     const std::size_t against_collapse = may_collapse ? (3 * unknowns - rows - 1) / 2 : 0;

@@ -290,7 +290,7 @@ bool has_weak_term(const Problem& problem, const Run& fit, std::size_t rows) {
   const Model& model = problem.model;
   if (model.function || !fit.factor) return false;
   // A lone weak peak leaves most of the variance. That gives it away in least squares, but counts
-  // may scatter so widely in any case.
+  // may leave that much even when the fit is right.
   const bool has_counts_on_background =
       model.form == LossForm::counts && problem.prepared->terms.size() > 1;
   const std::ptrdiff_t least_terms = has_counts_on_background ? 1 : 2;

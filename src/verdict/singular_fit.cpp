@@ -82,6 +82,7 @@ class SingularFit {
 
   /// Whether the tests have reached the valley's floor, since a rise above it proves nothing. Steps
   /// hardly move along a direction that J barely resolves, so there only a level floor counts.
+  /// That may lie inward, since a bounded set of equal minima truly rises farther out.
   [[nodiscard]] bool has_found_floor() const {
     constexpr double kOverResolution = 100;  // A singular value then has one digit.
     const bool is_resolved =

@@ -160,14 +160,18 @@ std::optional<Verdict> follow_level_floor(Evaluator& evaluator, const Point& poi
   }
 }
 
-/// Whether the arithmetic underflows or overflows at x, and still does with the variables that have
-/// no part in the valley back at their starts.
+/// Whether the arithmetic underflows or overflows at x, and the valley may be the cause. It is not
+/// if that ceases with the other variables at their starts, and persists with its own at zero.
 bool may_be_saturated(Evaluator& evaluator, const Vector& x, const Vector& tangent) {
   constexpr double kLeastMove = 1e-3;  // Of the largest. Less may be the tangent's error.
   const Path& path = evaluator.path();
   const Eigen::ArrayXd moves = tangent.cwiseQuotient(path.positive_lengths(x)).cwiseAbs();
-  const Vector valley_alone = (moves > kLeastMove * moves.maxCoeff()).select(x, path.start());
-  return evaluator.objective().saturates_at(x) && evaluator.objective().saturates_at(valley_alone);
+  const auto is_in_valley = (moves > kLeastMove * moves.maxCoeff()).eval();
+  const Vector without_others = is_in_valley.select(x, path.start());
+  const Vector without_valley = evaluator.box().project(is_in_valley.select(0, x));
+  Objective& objective = evaluator.objective();
+  return objective.saturates_at(x) &&
+         (objective.saturates_at(without_others) || !objective.saturates_at(without_valley));
 }
 
 /// A start may be so far out that a term has underflowed all along the floor that was followed. So

@@ -176,6 +176,9 @@ TEST(Runaway, IsNoValleyOfEqualMinimaWhereATermHasVanished) {
   const Result from_afar =
       minimize("(x*y - 1)^2 + exp(-y) + z^2", {{"x", 0.001}, {"y", 1000}, {"z", 0.5}});
   EXPECT_EQ(from_afar.reason, Reason::plateau) << from_afar;
+  const Result with_another =
+      minimize("(x*y - 1)^2 + exp(-y*z) + (z - 10)^2", {{"x", 0.01}, {"y", 100}, {"z", 5}});
+  EXPECT_EQ(with_another.reason, Reason::plateau) << with_another;
 }
 
 TEST(Runaway, IsNotSeenInAnUnderflowThatLeavesTheFloorLevel) {

@@ -12,7 +12,7 @@
 #include "verdict/roots.hpp"
 #include "verdict/smoothing.hpp"
 #include "verdict/turns.hpp"
-#include "verdict/valley.hpp"
+#include "verdict/valley_floor.hpp"
 #include "verdict/watchdog.hpp"
 
 namespace talweg {

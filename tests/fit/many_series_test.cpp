@@ -173,8 +173,8 @@ TEST(ManySeries, TakeNoRedundantParameterForARunaway) {
   EXPECT_THAT(fits.reasons, testing::Each(Reason::one_of_equal_minima));
 }
 
-/// Images of 9 rows by 11 columns, fitted from a start in their middle.
-ManyFits fit_spots(const std::vector<double>& counts, const Options& solver = {}) {
+/// The pixels of an image of 9 rows by 11 columns.
+Data spot_pixels() {
   Data pixels;
   for (const double y : evenly(0, 8, 9)) {
     for (const double x : evenly(0, 10, 11)) {
@@ -182,6 +182,12 @@ ManyFits fit_spots(const std::vector<double>& counts, const Options& solver = {}
       pixels["y"].push_back(y);
     }
   }
+  return pixels;
+}
+
+/// Fits such images from a start in their middle.
+ManyFits fit_spots(const std::vector<double>& counts, const Options& solver = {}) {
+  const Data pixels = spot_pixels();
   FitOptions options{.loss = Loss::poisson, .solver = solver};
   options.start = {{"b", 3}, {"a", 12}, {"x0", 5}, {"y0", 4}, {"s", 1.2}};
   options.solver.bounds = {{"b", {.low = 0}}};
@@ -214,12 +220,12 @@ TEST(ManySeries, SearchForASpotWhereTheStartFitsOnlyNoise) {
   constexpr std::size_t kImages = 20;
   Random random(1);
   std::vector<double> counts;
+  Data pixels = spot_pixels();
   for (std::size_t image = 0; image < kImages; ++image) {
-    for (const double y : evenly(0, 8, 9)) {
-      for (const double x : evenly(0, 10, 11)) {
-        const double mean = 3 + 10 * std::exp(-(std::pow(x - 9, 2) + std::pow(y - 1, 2)) / 2);
-        counts.push_back(std::max(0.0, std::round(mean + std::sqrt(mean) * random.normal())));
-      }
+    for (std::size_t i = 0; i < pixels["x"].size(); ++i) {
+      const double squared = std::pow(pixels["x"][i] - 9, 2) + std::pow(pixels["y"][i] - 1, 2);
+      const double mean = 3 + 10 * std::exp(-squared / 2);
+      counts.push_back(std::max(0.0, std::round(mean + std::sqrt(mean) * random.normal())));
     }
   }
   const ManyFits fits = fit_spots(counts);

@@ -176,55 +176,69 @@ nb::tuple predict_with(const std::string& model, const ColumnArguments& columns,
                                        to_numpy(solved.high), solved.remarks));
 }
 
-nb::object evaluate_at(const CompiledFit& formula, const ColumnArguments& columns,
-                       const Names& names, const Numbers& point) {
-  Values parameters;
-  for (std::size_t i = 0; i < names.size(); ++i) parameters.emplace(names[i], point.at(i));
-  return to_numpy(formula.evaluate(columns_from(columns), parameters));
+double largest_finite_size(std::span<const double> values) {
+  double largest = 0;
+  for (const double value : values) {
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
 }
 
 /// Whether a trace gives what its function did, up to rounding. One value may stand for all.
-bool agree(const Array& of_trace, const Array& of_function) {
+bool agree(std::span<const double> traced, std::span<const double> real) {
   // The two round differently, and terms may cancel.
   constexpr double kOfValue = 1e-8;
   constexpr double kOfLargest = 1e-11;
-  const std::span<const double> traced = span_of(of_trace);
-  const std::span<const double> real = span_of(of_function);
   if (real.size() != 1 && real.size() != traced.size()) return false;
-  double largest = 0;
-  for (const double value : real) {
-    if (std::abs(value) > largest && std::isfinite(value)) largest = std::abs(value);
-  }
+  // Most rows agree without it, so it is found only for the first that does not.
+  std::optional<double> largest;
   for (std::size_t row = 0; row < traced.size(); ++row) {
     const double value = real[real.size() == 1 ? 0 : row];
-    const bool agrees = std::isfinite(value) ? std::abs(traced[row] - value) <=
-                                                   kOfValue * std::abs(value) + kOfLargest * largest
-                                             : !std::isfinite(traced[row]);
-    if (!agrees) return false;
+    if (!std::isfinite(value)) {
+      if (std::isfinite(traced[row])) return false;
+      continue;
+    }
+    const double excess = std::abs(traced[row] - value) - kOfValue * std::abs(value);
+    if (excess <= 0) continue;
+    if (!largest) largest = largest_finite_size(real);
+    if (!(excess <= kOfLargest * *largest)) return false;
   }
   return true;
 }
 
-/// The parameters and their covariance, or None for that, in the order of these names. Unlike the
-/// result's own covariance, it has numbers for undetermined parameters too, as SciPy's has.
-nb::tuple estimates_in_order(const FitResult& result, const Names& names) {
+bool agrees_at(const CompiledFit& formula, const ColumnArguments& columns, const Names& names,
+               const Numbers& point, const Array& real) {
+  Values parameters;
+  for (std::size_t i = 0; i < names.size(); ++i) parameters.emplace(names[i], point.at(i));
+  return agree(formula.evaluate(columns_from(columns), parameters), span_of(real));
+}
+
+std::vector<std::size_t> places_of(const FitResult& result, const Names& names) {
   std::vector<std::size_t> places;
-  Numbers parameters;
-  for (const std::string& name : names) {
+  for (const std::string& name : names)
     places.push_back(std::ranges::find(result.names, name) - result.names.begin());
-    parameters.push_back(result.parameters.at(places.back()));
-  }
+  return places;
+}
+
+Numbers values_in_order(const FitResult& result, const Names& names) {
+  Numbers values;
+  for (const std::size_t i : places_of(result, names)) values.push_back(result.parameters.at(i));
+  return values;
+}
+
+/// Or None. Unlike the result's own, it has numbers for undetermined parameters, as SciPy's has.
+nb::object covariance_in_order(const FitResult& result, const Names& names) {
   const std::vector<Numbers>& root = result.model.curves.at(0).covariance_root;
-  if (root.empty()) return nb::make_tuple(to_numpy(parameters), nb::none());
+  if (root.empty()) return nb::none();
+  const std::vector<std::size_t> places = places_of(result, names);
   Numbers covariance;
   for (const std::size_t i : places) {
     for (const std::size_t j : places)
       covariance.push_back(
-          std::inner_product(root[i].begin(), root[i].end(), root[j].begin(), 0.0));
+          std::inner_product(root.at(i).begin(), root.at(i).end(), root.at(j).begin(), 0.0));
   }
-  return nb::make_tuple(to_numpy(parameters), nb::ndarray<nb::numpy, double>(
-                                                  covariance.data(), {names.size(), names.size()})
-                                                  .cast(nb::rv_policy::copy));
+  return nb::ndarray<nb::numpy, double>(covariance.data(), {names.size(), names.size()})
+      .cast(nb::rv_policy::copy);
 }
 
 }  // namespace
@@ -232,8 +246,10 @@ nb::tuple estimates_in_order(const FitResult& result, const Names& names) {
 void bind_fits(nb::module_& module) {
   nb::class_<CompiledFit>(module, "CompiledFit")
       .def(nb::init<std::string>(), nb::call_guard<nb::gil_scoped_release>())
-      .def("evaluate", evaluate_at);
-  module.def("agree", agree);
+      .def("agrees_at", agrees_at);
+  module.def("agree", [](const Array& traced, const Array& real) {
+    return agree(span_of(traced), span_of(real));
+  });
   module.def("all_finite", [](const Array& values) {
     return std::ranges::all_of(span_of(values), [](double value) { return std::isfinite(value); });
   });
@@ -251,7 +267,8 @@ void bind_fits(nb::module_& module) {
       .def_ro("rows_skipped", &FitResult::rows_skipped)
       .def_prop_ro("converged", [](const FitResult& result) { return result.converged(); })
       .def_prop_ro("evaluations", [](const FitResult& result) { return result.work.evaluations; })
-      .def("estimates", estimates_in_order);
+      .def("values", values_in_order)
+      .def("covariance", covariance_in_order);
   module.def("fit", fit_one, nb::arg("problem"), nb::arg("compiled") = nb::none());
   module.def("fit_figure", fit_figure);
   module.def("fitted_and_residuals", fitted_and_residuals);

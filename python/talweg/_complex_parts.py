@@ -81,9 +81,9 @@ def apply_to_parts(trace: Any, ufunc: str, *operands: Any) -> ComplexParts:
             parts = a / c, b / c
         case "wofz", [(x, y)]:
             real, imag = "faddeeva_re({0},{1})", "faddeeva_im({0},{1})"
-            parts = trace.build(real, x, y), trace.build(imag, x, y)
+            parts = trace.build(real, [x, y]), trace.build(imag, [x, y])
         case "_lambertw", [(x, y), (branch, _), _] if _is_zero(y) and np.array_equal(branch, 0):
-            parts = trace.build("lambertw({0})", x), 0.0
+            parts = trace.build("lambertw({0})", [x]), 0.0
         case _:
             raise Untraceable
     return ComplexParts(trace, *parts)

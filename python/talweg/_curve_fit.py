@@ -173,7 +173,7 @@ def curve_fit(
     if not solved.converged:
         raise RuntimeError(f"Optimal parameters not found: {solved.message}")
 
-    popt, pcov = solved.estimates(names)
+    popt, pcov = np.array(solved.values(names)), solved.covariance(names)
     if pcov is None or (as_lm and solved.undetermined):
         pcov = np.full((size, size), np.inf)
         message = "Covariance of the parameters could not be estimated"
@@ -290,10 +290,10 @@ def _solve_traced(given: _Arguments) -> _core.FitResult | None:
     if traced is None:
         return None
     try:
-        solved = given.solve(traced.formula, traced.columns(), given.ydata, given.sigma)
+        solved = given.solve(traced.formula, traced.columns, given.ydata, given.sigma)
     except ValueError:
         return None
-    ends = given.start.tolist(), solved.estimates(given.names)[0].tolist()
+    ends = given.start.tolist(), solved.values(given.names)
     return solved if not solved.rows_skipped and traced.matches(*ends) else None
 
 

@@ -5,7 +5,7 @@ derivatives, which `_autodiff` gives.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -124,10 +124,13 @@ class Trace:
         elif index is not None and not index.equals(self._index):
             raise Untraceable
 
-    def build(self, template: str | None, *operands: Any, is_mask: bool = False) -> "Symbol":
+    # A small fit spends much of its time in these two, so they take sequences and use plain loops.
+
+    def build(
+        self, template: str | None, operands: Sequence[Any], is_mask: bool = False
+    ) -> "Symbol":
         if template is None:
             raise Untraceable
-        # A plain loop, since this is most of the time that a small fit spends in Python.
         texts, is_array = [], False
         for operand in operands:
             if type(operand) is Symbol:
@@ -141,15 +144,20 @@ class Trace:
             raise Untraceable
         return Symbol(self, text, is_array, is_mask)
 
-    def apply(self, ufunc: str, *operands: Any) -> Any:
-        if ufunc in _WITH_COMPLEX_RESULT or any(map(is_complex, operands)):
+    def apply(self, ufunc: str, operands: Sequence[Any]) -> Any:
+        has_complex_parts, are_masks = ufunc in _WITH_COMPLEX_RESULT, True
+        for operand in operands:
+            if type(operand) is Symbol:
+                are_masks = are_masks and operand.is_mask
+            elif is_complex(operand):
+                has_complex_parts = True
+            else:
+                are_masks = are_masks and _is_mask(operand)
+        if has_complex_parts:
             return apply_to_parts(self, ufunc, *operands)
-        if ufunc in _COMPARISONS:
-            return self.build(_UFUNCS[ufunc], *operands, is_mask=True)
-        if _is_mask(operands[0]) and all(map(_is_mask, operands)):
+        if are_masks and ufunc not in _COMPARISONS:
             ufunc = _ON_MASKS.get(ufunc, "")
-            return self.build(_UFUNCS.get(ufunc), *operands, is_mask=ufunc in _COMPARISONS)
-        return self.build(_UFUNCS.get(ufunc), *operands)
+        return self.build(_UFUNCS.get(ufunc), operands, ufunc in _COMPARISONS)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -167,7 +175,7 @@ class Symbol:
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if method != "__call__" or options:
             raise Untraceable
-        return self.trace.apply(ufunc.__name__, *inputs)
+        return self.trace.apply(ufunc.__name__, inputs)
 
     def __array_function__(
         self, function: Any, types: Any, arguments: Any, options: Any
@@ -180,12 +188,12 @@ class Symbol:
             total: Any = 0
             for coefficient in arguments[0]:
                 total = total * arguments[1] + coefficient
-            return self.trace.build("{0}", total)
+            return self.trace.build("{0}", [total])
         if function is not np.where and _is_mask(arguments[0]):
             raise Untraceable
         template = _FUNCTIONS.get((function.__name__, len(arguments)))
         is_mask = function is np.where and all(map(_is_mask, arguments[1:]))
-        return self.trace.build(template, *arguments, is_mask=is_mask)
+        return self.trace.build(template, arguments, is_mask)
 
     def __bool__(self) -> bool:
         raise Untraceable
@@ -199,10 +207,10 @@ class Symbol:
 
 def _method(ufunc: str, *, reflected: bool = False) -> Callable[..., Any]:
     def method(self: Symbol, *others: Any) -> Any:
-        return self.trace.apply(ufunc, self, *others)
+        return self.trace.apply(ufunc, (self, *others))
 
     def reflected_method(self: Symbol, other: Any) -> Any:
-        return self.trace.apply(ufunc, other, self)
+        return self.trace.apply(ufunc, (other, self))
 
     return reflected_method if reflected else method
 
@@ -211,7 +219,7 @@ def _in_place(ufunc: str) -> Callable[..., Any]:
     """An array changes under all its names, and a number only under this one."""
 
     def method(self: Symbol, other: Any) -> Any:
-        result = self.trace.apply(ufunc, self, other)
+        result = self.trace.apply(ufunc, (self, other))
         if not self.is_array:
             return result
         if self.is_data or is_complex(result) or result.is_mask != self.is_mask:

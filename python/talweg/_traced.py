@@ -1,7 +1,7 @@
 """Models turned into formulas, and checked against the real thing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,11 @@ class TracedModel:
     names: list[str]
     formula: str
     captured: dict[str, Array]
+    columns: list[Column] = field(init=False)
 
-    def columns(self) -> list[Column]:
+    def __post_init__(self) -> None:
         arrays = self.predictors | self.captured
-        return [Column(name, floats(values.ravel())) for name, values in arrays.items()]
+        self.columns = [Column(name, floats(values.ravel())) for name, values in arrays.items()]
 
     def matches(self, *points: Sequence[float]) -> bool:
         """Whether the function gives the formula's values at these parameters."""
@@ -41,12 +42,10 @@ class TracedModel:
         return replace(self, predictors={k: array[rows] for k, array in self.predictors.items()})
 
     def _agrees_at(self, points: Sequence[Sequence[float]]) -> bool:
-        formula, columns = compiled(self.formula), self.columns()
-        predictors = list(self.predictors.values())
+        formula, predictors = compiled(self.formula), list(self.predictors.values())
         for point in points:
-            traced = formula.evaluate(columns, self.names, point)
             real = self.call(predictors, list(map(np.float64, point)))
-            if not _core.agree(traced, floats(real)):
+            if not formula.agrees_at(self.columns, self.names, point, floats(real)):
                 return False
         return True
 

@@ -14,7 +14,6 @@
 #include "objective/rows_for.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
@@ -159,10 +158,17 @@ void note_noise(FitResult& result, const AllRows& rows) {
                   noise));
 }
 
-void describe_model(FitResult& result, const Model& model, const FitOptions& options) {
+std::vector<std::string> distinct_columns(const Model& model) {
+  std::vector<std::string> columns;
   std::set<std::string_view> seen;
-  std::ranges::copy_if(model.columns, std::back_inserter(result.columns),
+  std::ranges::copy_if(model.columns, std::back_inserter(columns),
                        [&](const std::string& name) { return seen.insert(name).second; });
+  return columns;
+}
+
+void describe_model(FitResult& result, const Model& model, const FitOptions& options,
+                    const std::vector<std::string>& columns) {
+  result.columns = columns;
   result.level = options.level;
   result.model.formula = model.formula;
   result.model.loss = options.loss;
@@ -172,8 +178,6 @@ void describe_model(FitResult& result, const Model& model, const FitOptions& opt
   result.model.origins = model.origins;
   result.model.sigma = model.sigma_text;
   result.model.by = options.by;
-  parallel_for(result.groups.size(),
-               [&](std::size_t g) { describe_model(result.groups[g], model, options); });
 }
 
 /// An interrupted fit lacks some groups.
@@ -201,16 +205,20 @@ double FitResult::operator[](std::string_view name) const {
 
 FitResult fit_dataset(const Problem& problem, const Dataset& data, const AllRows& rows) {
   const FitOptions& options = problem.options;
-  FitResult result = fit_groups(problem, *data.programs, rows.groups);
+  const std::vector<std::string> columns = distinct_columns(data.model);
+  const auto complete = [&](FitResult& group, const RowSet& own_rows) {
+    describe_model(group, data.model, options, columns);
+    if (options.checks_residuals) note_on_residuals(group, own_rows, problem, *data.programs, rows);
+  };
+  FitResult result = fit_groups(problem, *data.programs, rows.groups, std::cref(complete));
   const bool is_one_fit = options.by.empty() || !options.shared.empty();
   if (is_one_fit && std::isnan(result.objective) && !problem.monitor.stopped())
     refuse_start(problem, rows, result);
 
   result.rows_skipped = static_cast<std::int64_t>(data.skipped.count);
   result.other_lines = data.table.other_lines;
-  describe_model(result, data.model, options);
+  if (!options.by.empty()) describe_model(result, data.model, options, columns);
   add_ranges(result, data);
-  if (options.checks_residuals) note_on_residuals(result, problem, *data.programs, rows);
   if (data.model.function) {
     result.work.evaluations = 0;
     for (const Group& group : rows.groups) result.work.evaluations += group.rows->function_calls();

@@ -98,8 +98,15 @@ FitResult fit_alone(const Problem& problem, const Summaries& summaries, const Ro
   return result;
 }
 
+void finish_group(FitResult& result, const Problem& problem, const Group& group,
+                  const CompleteGroup& complete) {
+  result.group = result.model.curves[0].group = group.label;
+  add_fixed_parameters(result, problem.model);
+  complete(result, *group.rows);
+}
+
 FitResult fit_apart(const Problem& problem, const Summaries& summaries,
-                    const std::vector<Group>& groups) {
+                    const std::vector<Group>& groups, const CompleteGroup& complete) {
   FitResult total;
   total.groups.resize(groups.size());
   Problem common = problem;
@@ -111,6 +118,8 @@ FitResult fit_apart(const Problem& problem, const Summaries& summaries,
     if (problem.monitor.stopped() && g > 0) return;
     total.groups[g] = fit_alone(fitter.problem(), summaries, *groups[g].rows,
                                 [&](const Joint& joint) { return fitter.fit(joint); });
+    // Now, while its rows and its result are in the cache.
+    finish_group(total.groups[g], problem, groups[g], complete);
   };
   for_each_series(common, groups.size(), rows / groups.size(), /*share_start=*/true, fit_group);
   total.status = Status::converged;
@@ -239,7 +248,7 @@ std::optional<Result> fault_of(const Problem& problem, const FitResult& total,
 
 /// A group that cannot be fitted is left out, and so spoils no other.
 FitResult fit_together(const Problem& problem, const Summaries& summaries,
-                       const std::vector<Group>& groups) {
+                       const std::vector<Group>& groups, const CompleteGroup& complete) {
   const std::size_t least =
       least_rows(problem.model, problem.options,
                  std::count(problem.is_shared.begin(), problem.is_shared.end(), false));
@@ -265,7 +274,20 @@ FitResult fit_together(const Problem& problem, const Summaries& summaries,
   }
   for (auto& [g, why] : left_out)
     total.groups[g] = without_estimates(problem, summaries, *groups[g].rows, std::move(why));
+  parallel_for(groups.size(),
+               [&](std::size_t g) { finish_group(total.groups[g], problem, groups[g], complete); });
   return total;
+}
+
+/// A group that has failed predicts nothing, unless it only ran out of steps.
+std::vector<Curve> curves_of(const std::vector<FitResult>& groups) {
+  std::vector<Curve> curves(groups.size());
+  parallel_for(groups.size(), [&](std::size_t g) {
+    const FitResult& group = groups[g];
+    curves[g] = group.model.curves[0];
+    if (!group.converged() && group.status != Status::step_limit) curves[g].parameters.clear();
+  });
+  return curves;
 }
 
 /// The whole has converged only if every group has.
@@ -285,28 +307,19 @@ void report_failed_groups(FitResult& total) {
 }  // namespace
 
 FitResult fit_groups(const Problem& problem, const ModelPrograms& programs,
-                     const std::vector<Group>& groups) {
+                     const std::vector<Group>& groups, const CompleteGroup& complete) {
   const Summaries summaries{programs.response(problem.model),
                             programs.derived(problem.model, problem.options.profile)};
   if (problem.options.by.empty()) {
     FitResult result = fit_alone(problem, summaries, *groups.front().rows,
                                  [&](const Joint& joint) { return fit_joint(problem, joint); });
-    add_fixed_parameters(result, problem.model);
+    finish_group(result, problem, groups.front(), complete);
     return result;
   }
 
-  FitResult total = problem.options.shared.empty() ? fit_apart(problem, summaries, groups)
-                                                   : fit_together(problem, summaries, groups);
-  total.model.curves.clear();
-  for (std::size_t g = 0; g < groups.size(); ++g) {
-    FitResult& group = total.groups[g];
-    if (!was_begun(group)) continue;
-    group.group = group.model.curves[0].group = groups[g].label;
-    add_fixed_parameters(group, problem.model);
-    total.model.curves.push_back(group.model.curves[0]);
-    if (!group.converged() && group.status != Status::step_limit)
-      total.model.curves.back().parameters.clear();
-  }
+  FitResult total = problem.options.shared.empty()
+                        ? fit_apart(problem, summaries, groups, complete)
+                        : fit_together(problem, summaries, groups, complete);
   report_failed_groups(total);
   problem.monitor.mark_if_stopped(total);
   if (std::erase_if(total.groups, std::not_fn(was_begun)) > 0) {
@@ -314,6 +327,7 @@ FitResult fit_groups(const Problem& problem, const ModelPrograms& programs,
         fmt::format("only {} of the {} groups were begun, and the rest are left out",
                     total.groups.size(), groups.size()));
   }
+  total.model.curves = curves_of(total.groups);
   return total;
 }
 

@@ -9,7 +9,6 @@
 #include "rows/sample.hpp"
 #include "support/diagnostics.hpp"
 #include "support/names.hpp"
-#include "support/parallel.hpp"
 #include "support/text.hpp"
 
 namespace talweg {
@@ -176,17 +175,12 @@ void check_group(FitResult& fit, const RowSet& rows, const Problem& problem,
 
 }  // namespace
 
-void note_on_residuals(FitResult& result, const Problem& problem, const ModelPrograms& programs,
-                       const AllRows& rows) {
-  if (!InfluenceProgram::suits(problem.model) || problem.monitor.stopped()) return;
-  const auto pairs = results_with_rows(result, rows.groups);
-  parallel_for(pairs.size(), [&](std::size_t g) {
-    FitResult& fit = result.groups.empty() ? result : result.groups[g];
-    if (!fit.converged()) return;
-    const bool with_leverage = affords_leverage(problem, *pairs[g].second);
-    const InfluenceProgram& program = programs.influence(problem.model, with_leverage);
-    check_group(fit, *pairs[g].second, problem, program, rows);
-  });
+void note_on_residuals(FitResult& fit, const RowSet& rows, const Problem& problem,
+                       const ModelPrograms& programs, const AllRows& all) {
+  if (!fit.converged() || !InfluenceProgram::suits(problem.model) || problem.monitor.stopped())
+    return;
+  const bool with_leverage = affords_leverage(problem, rows);
+  check_group(fit, rows, problem, programs.influence(problem.model, with_leverage), all);
 }
 
 }  // namespace talweg

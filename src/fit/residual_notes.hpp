@@ -5,8 +5,8 @@
 
 namespace talweg {
 
-/// Each goes to the result of its group. Of many rows, only a sample is read.
-void note_on_residuals(FitResult& result, const Problem& problem, const ModelPrograms& programs,
-                       const AllRows& rows);
+/// For the fit of one group, whose `rows` are among `all`. Of many rows, only a sample is read.
+void note_on_residuals(FitResult& fit, const RowSet& rows, const Problem& problem,
+                       const ModelPrograms& programs, const AllRows& all);
 
 }  // namespace talweg

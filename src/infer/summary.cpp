@@ -52,6 +52,7 @@ void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
   result.dispersion = uncertainty.dispersion;
   const Bootstrap& bootstrap = uncertainty.bootstrap;
   result.bootstrap_fits = bootstrap.estimates.cols();
+  result.intervals.reserve(places.size());
   double critical = kNaN;
   for (Index i = 0; i < errors.size(); ++i) {
     const double value = result.parameters[i];
@@ -74,8 +75,11 @@ void add_uncertainty(FitResult& result, const Uncertainty& uncertainty,
                                                         .responses = uncertainty.responses});
   if (std::isfinite(result.objective)) curve.parameters = result.parameters;
   if (!uncertainty.lists_covariance) return;
-  result.correlations = result.covariance = nested(uncertainty.covariance(places));
-  if (uncertainty.root.empty()) return;
+  result.covariance = nested(uncertainty.covariance(places));
+  if (uncertainty.root.empty()) {
+    result.correlations = result.covariance;  // Both are unknown.
+    return;
+  }
   const Matrix root = uncertainty.root.rows(places);
   result.correlations = nested(correlations_from(root, errors));
   curve.covariance_root = nested(square_root_like(root));

@@ -31,6 +31,7 @@ class CurvatureTest {
     probe_positive_directions();
     if (!found_.lower && !point_.has(Need::hessian)) probe_residual_curvature();
     if (!found_.lower) probe_between_kinks();
+    if (found_.kind == Kind::minimum) look_for_ring();
     if (found_.kind == Kind::not_unique) {
       if (const auto lost = variable_lost_in_rounding(local_)) found_ = {Kind::levels_off, *lost};
     }
@@ -129,6 +130,20 @@ class CurvatureTest {
     Evaluator along(evaluator_.objective(), box, evaluator_.monitor(), evaluator_.path());
     Verdict valley = test_valley(along, point_, direction, *variable);
     if (valley.kind != Kind::minimum) found_ = std::move(valley);
+  }
+
+  /// Only the flattest direction is tried. A fit names its undetermined parameters instead.
+  void look_for_ring() {
+    const Objective::Traits& traits = evaluator_.traits();
+    if (traits.is_fit || !traits.has_hessian || !traits.has_few_variables() ||
+        model_.curvatures.size() < 2 || !may_be_flat(model_.curvatures(0)))
+      return;
+    const Vector tangent = model_.directions.col(0);
+    Index variable = 0;
+    model_.scale.cwiseProduct(tangent).cwiseAbs().maxCoeff(&variable);
+    const Vector move = kPlateauWidth * prober_.unit_length(tangent) * tangent;
+    if (is_level_round_bend(evaluator_, point_, move, variable))
+      found_ = {Kind::not_unique, variable};
   }
 
   void probe_mixtures(Matrix axes, Index first_minimized) {

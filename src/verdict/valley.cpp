@@ -174,4 +174,13 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
   return {Kind::not_unique, variable};
 }
 
+bool is_level_round_bend(Evaluator& evaluator, const Point& point, const Vector& move,
+                         Index variable) {
+  const Vector x = point.x + move;
+  if (evaluator.box().project(x) != x) return false;
+  if (!clearly_lower(point, evaluator.evaluate(x, Need::value))) return false;
+  const Settled floor = floor_at(evaluator, x, variable, x(variable));
+  return floor.at_rest && !is_raised(floor, point) && !clearly_lower(floor.point, point);
+}
+
 }  // namespace talweg

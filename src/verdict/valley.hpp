@@ -21,4 +21,10 @@ bool valley_ends(Evaluator& evaluator, const Point& point, Point level, Point ra
 Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tangent,
                     Index variable);
 
+/// Straight probes and long strides all leave a closed curve of equal minima, such as a ring. This
+/// says whether the objective rises after a short `move` along the tangent, while the floor there,
+/// with `variable` held, is as low as `point`.
+bool is_level_round_bend(Evaluator& evaluator, const Point& point, const Vector& move,
+                         Index variable);
+
 }  // namespace talweg

@@ -220,6 +220,18 @@ TEST(Runaway, IsNotSeenOnAHyperbolaOfRoots) {
   EXPECT_EQ(result.reason, Reason::one_of_equal_minima) << result;
 }
 
+TEST(EqualMinima, AreSeenOnARingAndAfterAnOvershoot) {
+  for (const char* formula : {"(x^2 + y^2 - 1)^2", "(x^2 + y^2)^2 - 2*(x^2 + y^2)",
+                              "(x^2 + y^2 + z^2 - 4)^2", "(x*y - 1)^2 + (z - 1000)^2"})
+    EXPECT_EQ(minimize(formula).reason, Reason::one_of_equal_minima) << formula;
+}
+
+TEST(EqualMinima, AreNotSeenInAFlatBottomOrOnATiltedRing) {
+  for (const char* formula :
+       {"x^8 + y^2 + 1", "(y - x^2)^2 + (x - 1)^4 + 1", "(x^2 + y^2 - 1)^2 + 1e-9*x"})
+    EXPECT_EQ(minimize(formula).reason, Reason::minimum) << formula;
+}
+
 TEST(Runaway, IsNotSeenInLargeUnits) {
   for (const double start : {0.0, 1.0}) {
     const Result result = minimize("(u + v - 3e12)^2", {{"u", start}, {"v", start}});

@@ -67,19 +67,29 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
   });
   const auto [result, rows] = fitted.front();
   const std::span<const double> start = std::span(result->parameters).first(problem.size());
-  refuse_if(!to_vector(start).allFinite(), "{}; check the formula{}, or give a {}", result->message,
+  const bool was_found = to_vector(start).allFinite();
+  // Where a search found no start, an ordinary one may still show a row that is at fault.
+  const std::vector<double> tried =
+      was_found ? std::vector(start.begin(), start.end()) : std::vector<double>(start.size(), 1);
+  const std::string point = describe_point(problem.model.parameters, tried);
+  const std::optional<BadRow> bad = first_bad_row(problem, *rows, tried);
+  refuse_if(!bad && !was_found, "{}; check the formula{}, or give a {}", result->message,
             problem.model.form == LossForm::squares
                 ? ""
                 : ", and whether some row is impossible whatever the parameters",
             Option::start);
-  const std::string point = describe_point(problem.model.parameters, start);
-  const std::optional<BadRow> bad = first_bad_row(problem, *rows, start);
   refuse_if(!bad, "the loss or its slope is not finite at the start, {}; choose another {}", point,
             Option::start);
   const std::string place =
       whole.groups.empty() ? all.place(bad->row) : "group " + quoted_text(result->group);
-  throw InputError(fmt::format("{}: the model is {} at the start, {}; choose another {}", place,
-                               bad->fault, point, Option::start));
+  refuse_if(!was_found,
+            "{}: the model is {} at {}, and no starting values that were tried suit every row; "
+            "check the formula, leave out any row that it cannot describe, or give a {}",
+            place, bad->fault, point, Option::start);
+  throw InputError(fmt::format(
+      "{}: the model is {} at the start, {}; choose another {}, or leave out the row if no "
+      "start suits it",
+      place, bad->fault, point, Option::start));
 }
 
 void note_undetermined(FitResult& result) {

@@ -82,6 +82,7 @@ TEST(Command, RefusesBadInputWithOneClearMessage) {
       {"fit d.csv 'y ~ a*t'", "uses no column"},
       {"fit d.csv 'log(y) ~ a*x'", "d.csv, line 5: the response cannot be computed"},
       {"fit d.csv 'y ~ sqrt(a - x)' --start a=1.5", "d.csv, line 3: the model is NaN at the start"},
+      {"fit d.csv 'y ~ a + b*log(x - 1)'", "d.csv, line 2: the model is infinite at a = 1"},
       {"fit d.csv 'y ~ a + b*x + c*x^2 + d*x^3'", "too few"},
       {"fit d.csv 'y ~ a*x' --start b=1", "--start names 'b'"},
       {"fit d.csv 'y ~ a*x' --history d.csv", "will not be overwritten"},

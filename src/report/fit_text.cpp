@@ -77,6 +77,20 @@ std::string active_in(const FitResult& group) {
   return texts.empty() ? "" : ", on " + listed(texts);
 }
 
+/// Of very many, the first few that converged and the first few that did not.
+std::vector<const FitResult*> shown_groups(const std::vector<FitResult>& groups) {
+  constexpr std::size_t kMostGroups = 200;
+  constexpr std::size_t kShownOfEachKind = 20;
+  std::vector<const FitResult*> shown;
+  std::size_t converged = 0;
+  std::size_t failed = 0;
+  for (const FitResult& group : groups) {
+    const std::size_t count = group.converged() ? ++converged : ++failed;
+    if (groups.size() <= kMostGroups || count <= kShownOfEachKind) shown.push_back(&group);
+  }
+  return shown;
+}
+
 void print_groups(std::ostream& out, const FitResult& result) {
   std::vector<TextRow> rows{{result.model.by, "rows"}};
   rows[0].insert(rows[0].end(), result.model.names.begin(), result.model.names.end());
@@ -85,11 +99,9 @@ void print_groups(std::ostream& out, const FitResult& result) {
   const bool has_rss = std::isnan(result.log_likelihood) || !std::isnan(result.rss);
   rows[0].insert(rows[0].end(), {has_rss ? "RSS" : "log-likelihood", "status"});
   const std::vector<IntervalKind> kinds = interval_kinds(result);
-  constexpr std::size_t kMostGroups = 200;
-  constexpr std::size_t kShownOfMore = 20;
-  const std::size_t count =
-      result.groups.size() > kMostGroups ? kShownOfMore : result.groups.size();
-  for (const FitResult& group : std::span(result.groups).first(count)) {
+  const std::vector<const FitResult*> shown = shown_groups(result.groups);
+  for (const FitResult* one : shown) {
+    const FitResult& group = *one;
     TextRow& row = rows.emplace_back(TextRow{group.group, std::to_string(group.rows_used)});
     for (std::size_t place = 0; place < estimate_count(group); ++place)
       row.push_back(group_cell(estimate_of(group, place), kinds));
@@ -99,8 +111,8 @@ void print_groups(std::ostream& out, const FitResult& result) {
     row.push_back(std::string(to_string(group.status)) +
                   (has_own_message ? ": " + group.message : active_in(group)));
   }
-  if (count < result.groups.size())
-    rows.push_back({fmt::format("({} more)", result.groups.size() - count)});
+  if (shown.size() < result.groups.size())
+    rows.push_back({fmt::format("({} more)", result.groups.size() - shown.size())});
   print_table(out, rows);
   TextRow headings;
   for (const IntervalKind& kind : std::span(kinds).subspan(1)) headings.push_back(kind.heading);

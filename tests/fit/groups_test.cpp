@@ -20,6 +20,22 @@ TEST(Groups, AreFittedSeparatelyAndAFailureSpoilsNoOther) {
   EXPECT_THAT(result.message, HasSubstr("1 of 3 groups did not converge: 7"));
 }
 
+TEST(Groups, ThatFailAreShownInALongReport) {
+  constexpr int kGroups = 300;
+  Data data;
+  // The last row is a group of its own.
+  for (int row = 0; row <= 3 * kGroups; ++row) {
+    data["g"].push_back(std::floor(row / 3.0));
+    data["x"].push_back(row);
+    data["y"].push_back(std::sin(row));
+  }
+  const FitResult result = fit("y ~ a + b*x", data.columns(), {.by = "g"});
+  ASSERT_FALSE(result.groups.back().converged());
+  const std::string report = (std::ostringstream() << result).str();
+  EXPECT_THAT(report, HasSubstr("rows are too few"));
+  EXPECT_THAT(report, HasSubstr("(280 more)"));
+}
+
 TEST(Groups, ShareParametersAsAModelWithIndicatorsWould) {
   const Data data = three_groups();
   const FitResult shared = fit("y ~ a + b*x", data.columns(), {.by = "g", .shared = {"b"}});

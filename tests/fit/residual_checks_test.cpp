@@ -57,6 +57,18 @@ TEST(ResidualNotes, AreRareWhereTheModelIsRight) {
   EXPECT_LE(noted, 3);
 }
 
+TEST(ResidualNotes, GoToTheirOwnGroup) {
+  Data data = offset_decay(60);
+  for (std::size_t row = 0; row < 60; ++row) data["g"].push_back(static_cast<double>(row % 2));
+  data["y"][9] += 2;
+  for (const FitOptions& options :
+       {FitOptions{.by = "g"}, {.fix = {{"c", 1}}, .by = "g"}, {.by = "g", .shared = {"c"}}}) {
+    const FitResult result = fit(kOffsetDecay, data.columns(), options);
+    EXPECT_THAT(result.groups[0].notes, testing::IsEmpty());
+    EXPECT_THAT(result.groups[1].notes, ElementsAre(HasSubstr("lies far from the other rows")));
+  }
+}
+
 TEST(ResidualNotes, IgnoreTheOrderOfRowsAtOnePlace) {
   Data data;
   for (const double x : {1, 2, 3}) {

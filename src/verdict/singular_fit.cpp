@@ -50,6 +50,12 @@ Vector extrapolated(const Vector& before, const Vector& now) {
   return (ratios > 0 && ratios.isFinite()).select(now.array() * ratios, now.array());
 }
 
+/// How far its size is from that of a pure number, and from that of the curve: the lesser.
+double decades_from_ordinary(const Point& point, Index variable) {
+  const double decade = std::log10(std::abs(point.x(variable)));
+  return std::min(std::abs(decade), std::abs(decade - std::log10(point.terms)));
+}
+
 enum class Limit { infinity, zero };
 
 double stride_towards(Limit limit) {
@@ -122,6 +128,31 @@ class SingularFit {
       const Point nearer = evaluator_.evaluate(std::move(x), Need::factor);
       return nearer.usable() && is_less_singular(nearer, variable);
     });
+  }
+
+  /// A search may itself have started far out, where an amplitude has grown or shrunk by hundreds
+  /// of decades to make up for a rate. Growth then shows nothing, so J is tried with that variable
+  /// at 1, and one of its `partners` at other sizes.
+  bool is_singular_only_at_extreme(Index variable, const std::vector<Index>& partners) {
+    // A term that reaches one row reaches several within some of these.
+    constexpr std::array kFactors{1.0, 0.1, 10.0, 1e-2, 1e2, 1e-3, 1e3, 1e-4, 1e4};
+    constexpr double kExtreme = 30;  // Decades: the range of the SI prefixes.
+    // From half the range of a double on, overflow may hide that the floor is level.
+    constexpr double kNearOverflow = 150;
+    const double decades = decades_from_ordinary(point_, variable);
+    if (!has_factor(evaluator_.traits()) ||
+        !(decades > (has_found_level_floor_ ? kExtreme : kNearOverflow)))
+      return false;
+    for (const Index partner : partners) {
+      for (const double factor : kFactors) {
+        Vector x = point_.x;
+        x(partner) *= factor;
+        x(variable) = std::copysign(1, x(variable));
+        const Point there = evaluator_.evaluate(evaluator_.box().project(x), Need::factor);
+        if (there.usable() && is_less_singular(there, variable)) return true;
+      }
+    }
+    return false;
   }
 
  private:
@@ -325,6 +356,10 @@ std::optional<Verdict> test_singular_fit(const LocalModel& local) {
   }
   for (const Index variable : suspects) {
     if (fit.is_singular_only_far_out(variable)) return Verdict{Verdict::Kind::levels_off, variable};
+    if (fit.is_singular_only_at_extreme(variable, suspects)) {
+      const bool is_huge = std::abs(point.x(variable)) > 1;
+      return Verdict{is_huge ? Verdict::Kind::levels_off : Verdict::Kind::shrinks_away, variable};
+    }
   }
   // So far out, a minimum is claimed only on evidence.
   const auto is_far = [&](Index variable) {

@@ -132,7 +132,7 @@ std::optional<Index> variable_lost_in_cancellation(Evaluator& evaluator, const P
   return variable && evaluator.objective().hides_lost_digits(point) ? variable : std::nullopt;
 }
 
-std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction) {
+std::vector<Index> outbound_variables(const LocalModel& local, const Vector& direction) {
   // From a start of zero any size is growth, so such a variable goes before most others.
   constexpr double kGrowthFromZero = 1000;
   const Path& path = local.evaluator.path();
@@ -143,9 +143,11 @@ std::optional<Index> outbound_variable(const LocalModel& local, const Vector& di
   // Only a variable that is about as large as it has ever been can be on its way out.
   const auto is_outbound =
       share > kLeastShare * share.maxCoeff() && size > path.travel().array() / 4;
-  Index variable = 0;
-  if (is_outbound.select(growth, 0).maxCoeff(&variable) > 0) return variable;
-  return std::nullopt;
+  Eigen::ArrayXd left = is_outbound.select(growth, 0);
+  std::vector<Index> variables;
+  for (Index next = 0; variables.size() < 2 && left.maxCoeff(&next) > 0; left(next) = 0)
+    variables.push_back(next);
+  return variables;
 }
 
 }  // namespace talweg

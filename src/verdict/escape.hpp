@@ -34,7 +34,8 @@ std::optional<Index> variable_lost_in_noise(const LocalModel& local);
 /// mostly rounding. The Jacobian then need not look singular.
 std::optional<Index> variable_lost_in_cancellation(Evaluator& evaluator, const Point& point);
 
-/// Of the variables that the direction moves, the one most likely to be on its way to infinity.
-std::optional<Index> outbound_variable(const LocalModel& local, const Vector& direction);
+/// Of the variables that the direction moves, the two most likely to be on their way to infinity.
+/// One may only wind about, as a sine of the other does.
+std::vector<Index> outbound_variables(const LocalModel& local, const Vector& direction);
 
 }  // namespace talweg

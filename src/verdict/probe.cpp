@@ -52,7 +52,8 @@ Point Prober::valley_floor(const Vector& x, Index first_minimized) {
 }
 
 Probe Prober::scan(const Vector& direction, Index first_minimized) {
-  constexpr double kNearestEdge = 1e-7;  // Of the first rise, where nothing before it was level.
+  constexpr double kPlateauWidth = 0.01;  // A narrower level stretch is only a shallow minimum.
+  constexpr double kNearestEdge = 1e-7;   // Of the first rise, where nothing before it was level.
   const double unit = unit_length(direction);
   const bool has_scale = unit > 0;
   const Vector step = direction * (has_scale ? unit : 1 / direction.cwiseAbs().maxCoeff());

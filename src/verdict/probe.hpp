@@ -5,9 +5,6 @@
 
 namespace talweg {
 
-/// Of the variables' sizes. A narrower level stretch is only a shallow minimum.
-inline constexpr double kPlateauWidth = 0.01;
-
 struct Probe {
   enum class Finding {
     lower,    ///< `point` is clearly lower.

@@ -120,30 +120,37 @@ class CurvatureTest {
   void check_valley(const Vector& direction) {
     constexpr int kMostValleys = 2;  // Each takes several descents.
     if (!found_.is_minimum() || found_.kind == Kind::on_kink || model_.is_estimated) return;
-    const std::optional<Index> variable = outbound_variable(local_, direction);
-    if (!variable || valleys_++ >= kMostValleys) return;
+    const std::vector<Index> variables = outbound_variables(local_, direction);
+    if (variables.empty() || valleys_++ >= kMostValleys) return;
     if (std::optional<Point> lower = lower_farther_out(evaluator_, point_)) {
       found_ = {.lower = std::move(lower)};
       return;
     }
     const Box box = box_along(evaluator_, point_, model_.scale.cwiseProduct(direction).cwiseAbs());
     Evaluator along(evaluator_.objective(), box, evaluator_.monitor(), evaluator_.path());
-    Verdict valley = test_valley(along, point_, direction, *variable);
-    if (valley.kind != Kind::minimum) found_ = std::move(valley);
+    for (const Index variable : variables) {
+      Verdict valley = test_valley(along, point_, direction, variable);
+      if (valley.kind == Kind::minimum) continue;
+      found_ = std::move(valley);
+      return;
+    }
   }
 
   /// Only the flattest direction is tried. A fit names its undetermined parameters instead.
   void look_for_ring() {
     const Objective::Traits& traits = evaluator_.traits();
-    if (traits.is_fit || !traits.has_hessian || !traits.has_few_variables() ||
-        model_.curvatures.size() < 2 || !may_be_flat(model_.curvatures(0)))
+    if (traits.is_fit || !traits.has_hessian || !traits.has_few_variables()) return;
+    Vector tangent;
+    if (!model_.insensitive.empty()) {
+      tangent = Vector::Unit(point_.x.size(), model_.insensitive.front());
+    } else if (model_.curvatures.size() > 1 && may_be_flat(model_.curvatures(0))) {
+      tangent = model_.directions.col(0);
+    } else {
       return;
-    const Vector tangent = model_.directions.col(0);
+    }
     Index variable = 0;
     model_.scale.cwiseProduct(tangent).cwiseAbs().maxCoeff(&variable);
-    const Vector move = kPlateauWidth * prober_.unit_length(tangent) * tangent;
-    if (is_level_round_bend(evaluator_, point_, move, variable))
-      found_ = {Kind::not_unique, variable};
+    found_ = test_ring(evaluator_, point_, tangent, variable);
   }
 
   void probe_mixtures(Matrix axes, Index first_minimized) {

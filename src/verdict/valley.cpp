@@ -174,13 +174,21 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
   return {Kind::not_unique, variable};
 }
 
-bool is_level_round_bend(Evaluator& evaluator, const Point& point, const Vector& move,
-                         Index variable) {
-  const Vector x = point.x + move;
-  if (evaluator.box().project(x) != x) return false;
-  if (!clearly_lower(point, evaluator.evaluate(x, Need::value))) return false;
-  const Settled floor = floor_at(evaluator, x, variable, x(variable));
-  return floor.at_rest && !is_raised(floor, point) && !clearly_lower(floor.point, point);
+Verdict test_ring(Evaluator& evaluator, const Point& point, const Vector& tangent, Index variable) {
+  constexpr double kShare = 0.1;  // Of the variables' sizes. Even x^12 + 1 rises within it.
+  const Vector lengths = evaluator.path().positive_lengths(point.x);
+  const Vector move = kShare / length_of(tangent.cwiseQuotient(lengths)) * tangent;
+  for (const double sign : {1, -1}) {
+    const Vector x = point.x + sign * move;
+    // A valley that is level in a straight line has been judged by the probes.
+    if (evaluator.box().project(x) != x ||
+        !clearly_lower(point, evaluator.evaluate(x, Need::value)))
+      return {Kind::minimum};
+    Settled floor = floor_at(evaluator, x, variable, x(variable));
+    if (clearly_lower(floor.point, point)) return {.lower = std::move(floor.point)};
+    if (!floor.at_rest || is_raised(floor, point)) return {Kind::minimum};
+  }
+  return {Kind::not_unique, variable};
 }
 
 }  // namespace talweg

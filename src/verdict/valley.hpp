@@ -22,9 +22,8 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
                     Index variable);
 
 /// Straight probes and long strides all leave a closed curve of equal minima, such as a ring. This
-/// says whether the objective rises after a short `move` along the tangent, while the floor there,
-/// with `variable` held, is as low as `point`.
-bool is_level_round_bend(Evaluator& evaluator, const Point& point, const Vector& move,
-                         Index variable);
+/// takes a short stride each way along the tangent, and finds the floor there with `variable` held.
+/// The verdict is `minimum`, `not_unique`, or `sloping` with a lower point.
+Verdict test_ring(Evaluator& evaluator, const Point& point, const Vector& tangent, Index variable);
 
 }  // namespace talweg

@@ -18,6 +18,34 @@ TEST(Runaway, IsUnboundedHoweverTheModelIsWritten) {
   }
 }
 
+// The term fits the first or the last row ever better as it steepens.
+TEST(Runaway, IsFoundOnBlankDataThoughTheSearchStartsFarOut) {
+  for (const double end : {0.1, 5.0}) {
+    const Data blank = Data::from(evenly(0.1, 5, 12), [end](double x) {
+      return std::abs(x - end) < 0.01 ? 3 : std::abs(x - end) < 0.5 ? -1 : std::sin(40 * x) / 4;
+    });
+    for (const char* model : {"y ~ a*exp(-b*x) + c", "y ~ a*exp(-b*x)", "y ~ a*x^b + c"}) {
+      const FitResult result = fit(model, blank.columns());
+      EXPECT_EQ(result.status, Status::unbounded) << result;
+    }
+  }
+}
+
+TEST(Runaway, IsNotSeenInAnAmplitudeThatYearsMakeExtreme) {
+  const Data growth = Data::from(
+      evenly(2000, 2020, 21), [](double x) { return std::exp(0.2 * (x - 2000)); }, 0.1);
+  for (const char* model : {"y ~ a*exp(b*x)", "y ~ a*c*exp(b*x)"}) {
+    const FitResult result = fit(model, growth.columns(), {.start = {{"a", 2e-174}, {"b", 0.2}}});
+    EXPECT_TRUE(result.converged()) << result;
+    EXPECT_NEAR(result["b"], 0.2, 0.01);
+  }
+}
+
+TEST(Runaway, IsFoundAlongAValleyThatWinds) {
+  for (const char* formula : {"(y - sin(x))^2 + exp(-x)", "(y - sin(x))^2 + exp(-x) + 1"})
+    EXPECT_EQ(minimize(formula, {{"x", 2}, {"y", 0}}).status, Status::unbounded) << formula;
+}
+
 TEST(Runaway, TermsThatMergeAsTheyGrow) {
   const Data data =
       Data::from(evenly(0.1, 4, 30), [](double x) { return (1 + 3 * x) * std::exp(-x); });
@@ -224,11 +252,13 @@ TEST(EqualMinima, AreSeenOnARingAndAfterAnOvershoot) {
   for (const char* formula : {"(x^2 + y^2 - 1)^2", "(x^2 + y^2)^2 - 2*(x^2 + y^2)",
                               "(x^2 + y^2 + z^2 - 4)^2", "(x*y - 1)^2 + (z - 1000)^2"})
     EXPECT_EQ(minimize(formula).reason, Reason::one_of_equal_minima) << formula;
+  EXPECT_EQ(minimize("(x^2 + y^2 - 1)^2", {{"x", 2}, {"y", 0}}).reason,
+            Reason::one_of_equal_minima);
 }
 
 TEST(EqualMinima, AreNotSeenInAFlatBottomOrOnATiltedRing) {
   for (const char* formula :
-       {"x^8 + y^2 + 1", "(y - x^2)^2 + (x - 1)^4 + 1", "(x^2 + y^2 - 1)^2 + 1e-9*x"})
+       {"x^8 + y^2 + 1", "(y - x^2)^2 + (x - 1)^8 + 1", "(x^2 + y^2 - 1)^2 + 1e-9*x"})
     EXPECT_EQ(minimize(formula).reason, Reason::minimum) << formula;
 }
 

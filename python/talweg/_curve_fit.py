@@ -263,6 +263,8 @@ def _sigma_for(ydata: Array, sigma: Array) -> Array:
         sigma = np.full(ydata.size, sigma.item())
     if sigma.shape not in ((ydata.size,), (ydata.size, ydata.size)):
         raise ValueError("`sigma` has incorrect shape.")
+    if sigma.ndim == 1 and not sigma.all():
+        raise ValueError(f"`sigma` is 0 at index {np.argmin(sigma != 0)}, which no fit can weigh")
     return floats(sigma)
 
 

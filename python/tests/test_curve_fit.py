@@ -198,3 +198,8 @@ def test_fvec_is_weighted_but_not_changed_by_the_loss(function, loss):
         function, X, Y, [2, 1], SIGMA, loss=loss, f_scale=0.3, full_output=True
     )
     assert details["fvec"] == pytest.approx((decay(X, *popt) - Y) / SIGMA)
+
+
+def test_a_sigma_of_zero_is_named():
+    with pytest.raises(ValueError, match="`sigma` is 0 at index 1"):
+        talweg.curve_fit(lambda x, a: a * x, [1, 2, 3], [2, 4, 7], sigma=[1, 0, 1])

@@ -10,6 +10,7 @@
 #include "fit/group_labels.hpp"
 #include "fit/residual_notes.hpp"
 #include "fit/residuals.hpp"
+#include "formula/structure.hpp"
 #include "model/families.hpp"
 #include "objective/rows_for.hpp"
 #include "support/diagnostics.hpp"
@@ -60,6 +61,19 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
                                                   : fmt::format("the {} loss", to_string(loss)))};
 }
 
+/// The first row on which a part of the prediction that has no parameter is not finite.
+std::optional<std::size_t> first_row_with_bad_term(const Model& model, const RowSet& rows) {
+  Graph graph = model.graph;
+  for (const NodeId term : data_terms(graph, model.prediction)) {
+    const Expr size = apply(Op::abs, Expr{&graph, term});
+    const Expr is_finite = apply(Op::less, size, constant_like(size, kInfinity));
+    const Program program = compile(graph, {&is_finite.id, 1}, Program::Form::exact);
+    const Extremes found = rows.extremes(program, {}, 0, rows.count());
+    if (found.least == 0) return found.least_row;
+  }
+  return std::nullopt;
+}
+
 [[noreturn]] void refuse_start(const Problem& problem, const AllRows& all, const FitResult& whole) {
   auto fitted = results_with_rows(whole, all.groups);
   std::stable_partition(fitted.begin(), fitted.end(), [](const auto& entry) {
@@ -67,29 +81,31 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
   });
   const auto [result, rows] = fitted.front();
   const std::span<const double> start = std::span(result->parameters).first(problem.size());
-  const bool was_found = to_vector(start).allFinite();
-  // Where a search found no start, an ordinary one may still show a row that is at fault.
-  const std::vector<double> tried =
-      was_found ? std::vector(start.begin(), start.end()) : std::vector<double>(start.size(), 1);
-  const std::string point = describe_point(problem.model.parameters, tried);
-  const std::optional<BadRow> bad = first_bad_row(problem, *rows, tried);
-  refuse_if(!bad && !was_found, "{}; check the formula{}, or give a {}", result->message,
-            problem.model.form == LossForm::squares
-                ? ""
-                : ", and whether some row is impossible whatever the parameters",
-            Option::start);
+  const auto place_of_row = [&, &group = result->group](std::size_t row) {
+    return whole.groups.empty() ? all.place(row) : "group " + quoted_text(group);
+  };
+  if (!to_vector(start).allFinite()) {
+    if (const auto row = first_row_with_bad_term(problem.model, *rows)) {
+      throw InputError(fmt::format(
+          "{}: a part of the model that has no parameter is not finite here, as log(0) is, and no "
+          "starting values were found; change the formula, or leave out such rows",
+          place_of_row(*row)));
+    }
+    throw InputError(
+        fmt::format("{}; check the formula{}, or give a {}", result->message,
+                    problem.model.form == LossForm::squares
+                        ? ""
+                        : ", and whether some row is impossible whatever the parameters",
+                    Option::start));
+  }
+  const std::string point = describe_point(problem.model.parameters, start);
+  const std::optional<BadRow> bad = first_bad_row(problem, *rows, start);
   refuse_if(!bad, "the loss or its slope is not finite at the start, {}; choose another {}", point,
             Option::start);
-  const std::string place =
-      whole.groups.empty() ? all.place(bad->row) : "group " + quoted_text(result->group);
-  refuse_if(!was_found,
-            "{}: the model is {} at {}, and no starting values that were tried suit every row; "
-            "check the formula, leave out any row that it cannot describe, or give a {}",
-            place, bad->fault, point, Option::start);
   throw InputError(fmt::format(
-      "{}: the model is {} at the start, {}; choose another {}, or leave out the row if no "
-      "start suits it",
-      place, bad->fault, point, Option::start));
+      "{}: the model is {} at the start, {}; choose another {}, or leave out the row if no start "
+      "suits it",
+      place_of_row(bad->row), bad->fault, point, Option::start));
 }
 
 void note_undetermined(FitResult& result) {

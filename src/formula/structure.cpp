@@ -15,6 +15,17 @@ std::vector<std::size_t> leaves_of(const Graph& graph, std::span<const NodeId> r
   return indices;
 }
 
+std::vector<NodeId> data_terms(const Graph& graph, NodeId root) {
+  std::vector<NodeId> terms;
+  for (const NodeId id : graph.reachable({&root, 1})) {
+    if (!graph[id].uses_parameters) continue;
+    for (const NodeId operand : graph[id].operands()) {
+      if (graph[operand].uses_columns && !graph[operand].uses_parameters) terms.push_back(operand);
+    }
+  }
+  return terms;
+}
+
 bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chosen) {
   std::vector<bool> varies(graph.size());
   for (const NodeId id : graph.reachable(root)) {

@@ -10,6 +10,9 @@ namespace talweg {
 /// The indices of the parameters, or of the columns, that the roots use. They ascend.
 std::vector<std::size_t> leaves_of(const Graph& graph, std::span<const NodeId> roots, Op kind);
 
+/// The largest parts of the expression that use columns and no parameter, such as log(x).
+std::vector<NodeId> data_terms(const Graph& graph, NodeId root);
+
 /// Whether the expression is affine in the chosen parameters together, while the rest stay fixed.
 bool is_affine_in(const Graph& graph, NodeId root, const std::vector<bool>& chosen);
 

@@ -152,8 +152,8 @@ LossTerms terms_of_response(Graph& graph, const Model& model, const Response& re
   }
   const Expr y{&graph, model.response};
   std::optional<Expr> linked;
-  if (const auto id = linked_predictor(graph, curve.id, distribution.family))
-    linked = {&graph, *id};
+  const std::optional<NodeId> inner = linked_predictor(graph, curve.id, distribution.family);
+  if (inner && !model.has_infinite_terms) linked = {&graph, *inner};
   if (distribution.family == Family::poisson) return poisson(curve, linked, y);
   return times_trials(logistic(curve, linked, y), {&graph, distribution.arguments[0]});
 }

@@ -113,6 +113,10 @@ struct Model {
   std::optional<NodeId> is_first_of_row;  ///< Beside that, a column that counts each such row once.
   bool has_proportions = false;           ///< Of unknown trials, under the logistic loss.
 
+  /// Of a model of counts: some term such as log(dose) is infinite on a row. The slopes of the
+  /// linear predictor then are too, so the loss is written in the mean instead.
+  bool has_infinite_terms = false;
+
   /// The model as least squares, which is how the search sees any: a column, what predicts it, and
   /// a column of known deviations. A response with no mean has 0 in the first two.
   NodeId response = 0;

@@ -240,5 +240,22 @@ TEST(Distributions, PredictBandsThatHoldNewObservations) {
   }
 }
 
+TEST(Counts, MayHaveAControlWhoseLogDoseIsInfinite) {
+  Data data{{"dose", {0, 1, 2, 4, 8, 16}}, {"dead", {0, 2, 6, 11, 17, 19}}};
+  for (const char* model : {"dead ~ binomial(20, sigmoid(a + b*log(dose)))",
+                            "20 - dead ~ binomial(20, 1/(1 + exp(-a - b*log(dose))))",
+                            "dead ~ poisson(exp(a + b*log(dose)))"}) {
+    const FitResult all = fit(model, data.columns());
+    const FitResult dosed = fit(model, data.columns(), {.where = "dose > 0"});
+    ASSERT_TRUE(all.converged()) << all;
+    EXPECT_NEAR(all["b"], dosed["b"], 1e-7) << model;
+    EXPECT_NEAR(all.standard_errors[1], dosed.standard_errors[1], 1e-6) << model;
+    EXPECT_NEAR(all.log_likelihood, dosed.log_likelihood, 1e-9) << model;
+  }
+  data["dead"] = {0, 0, 0, 20, 20, 20};
+  EXPECT_EQ(fit("dead ~ binomial(20, sigmoid(a + b*log(dose)))", data.columns()).reason,
+            Reason::separable);
+}
+
 }  // namespace
 }  // namespace talweg::test

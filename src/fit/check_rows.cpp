@@ -50,21 +50,7 @@ void require_of_each_row(Dataset& data, std::size_t k, Expr holds, std::string_v
                                describe_point(names, cells)));
 }
 
-Expr is_finite_number(Expr x) {
-  return apply(Op::less, apply(Op::abs, x), constant_like(x, kInfinity));
-}
 Expr is_whole_number(Expr x) { return apply(Op::equal, x, apply(Op::floor, x)); }
-
-bool has_infinite_term(Dataset& data, std::size_t k) {
-  Graph& graph = data.model.graph;
-  Expr are_finite{&graph, graph.constant(1)};
-  for (const NodeId term :
-       data_terms(graph, data.model.responses[k].distribution.arguments.back())) {
-    // The columns that were read are finite.
-    if (graph[term].op != Op::column) are_finite = are_finite * is_finite_number({&graph, term});
-  }
-  return share_total(data.table.team, first_failure(data, k, are_finite) ? 1 : 0) > 0;
-}
 
 void check_rows_of(Dataset& data, std::size_t k, Loss loss, std::optional<NodeId> sigma) {
   Graph& graph = data.model.graph;
@@ -92,8 +78,6 @@ void check_rows_of(Dataset& data, std::size_t k, Loss loss, std::optional<NodeId
                   family == Family::density
                       ? fmt::format(", so leave the others out with {}", Option::where)
                       : ""));
-  if (form_of(graph, response.distribution) == LossForm::counts)
-    data.model.has_infinite_terms |= has_infinite_term(data, k);
   if (family != Family::binomial) return;
   if (is_by_loss) {
     const bool has_own = first_failure(data, k, is_whole_number(y)).has_value();

@@ -65,8 +65,7 @@ std::optional<BadRow> first_bad_row(const Problem& problem, const RowSet& rows,
 std::optional<std::size_t> first_row_with_bad_term(const Model& model, const RowSet& rows) {
   Graph graph = model.graph;
   for (const NodeId term : data_terms(graph, model.prediction)) {
-    const Expr size = apply(Op::abs, Expr{&graph, term});
-    const Expr is_finite = apply(Op::less, size, constant_like(size, kInfinity));
+    const Expr is_finite = is_finite_number({&graph, term});
     const Program program = compile(graph, {&is_finite.id, 1}, Program::Form::exact);
     const Extremes found = rows.extremes(program, {}, 0, rows.count());
     if (found.least == 0) return found.least_row;
@@ -86,10 +85,11 @@ std::optional<std::size_t> first_row_with_bad_term(const Model& model, const Row
   };
   if (!to_vector(start).allFinite()) {
     if (const auto row = first_row_with_bad_term(problem.model, *rows)) {
-      throw InputError(fmt::format(
-          "{}: a part of the model that has no parameter is not finite here, as log(0) is, and no "
-          "starting values were found; change the formula, or leave out such rows",
-          place_of_row(*row)));
+      throw InputError(
+          fmt::format("{}; at {}, a part of it that has no parameter is infinite or NaN, like "
+                      "log(0); check the "
+                      "formula, or leave out such rows",
+                      result->message, place_of_row(*row)));
     }
     throw InputError(
         fmt::format("{}; check the formula{}, or give a {}", result->message,

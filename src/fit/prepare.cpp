@@ -1,5 +1,6 @@
 #include "fit/prepare.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -7,7 +8,9 @@
 #include "fit/responses.hpp"
 #include "formula/cancellation.hpp"
 #include "model/families.hpp"
+#include "model/loss.hpp"
 #include "rows/scans.hpp"
+#include "support/messages.hpp"
 
 namespace talweg {
 namespace {
@@ -27,6 +30,40 @@ void number_scatters(Model& model, const FitOptions& options) {
     count += is_new ? 1 : 0;
     response.scatter = count - 1;
   }
+}
+
+/// 1 on the rows where the response's linear predictor, if it has one, is finite with every
+/// parameter at 1.
+Expr has_finite_predictor(Graph& graph, const Response& response) {
+  const Expr one{&graph, graph.constant(1)};
+  if (form_of(graph, response.distribution) != LossForm::counts) return one;
+  const std::optional<NodeId> predictor =
+      linked_predictor(graph, response.distribution.arguments.back(), response.distribution.family);
+  const auto may_be_infinite = [&](NodeId id) {
+    const Op op = graph[id].op;
+    return op == Op::divide || op == Op::pow || op >= Op::sqrt;
+  };
+  if (!predictor || graph.equations ||
+      std::ranges::none_of(graph.reachable({&*predictor, 1}), may_be_infinite))
+    return one;
+  const NodeId at_ones = graph.rewrite(*predictor, [&](NodeId /*id*/, const Node& node) {
+    return node.op == Op::parameter ? std::optional(one.id) : std::nullopt;
+  });
+  return is_finite_number({&graph, at_ones});
+}
+
+void mark_finite_predictors(Dataset& data) {
+  Graph& graph = data.model.graph;
+  const Expr is_finite = by_response(data.model, graph, [&](const Response& response) {
+    return has_finite_predictor(graph, response);
+  });
+  if (!graph[is_finite.id].uses_columns) return;
+  const Program program = compile(graph, {&is_finite.id, 1}, Program::Form::exact);
+  const std::size_t rows = data.table.row_count;
+  const bool has_own =
+      rows > 0 && find_extremes(program, rows_of(data.table), {}, 0, rows).least == 0;
+  if (share_total(data.table.team, has_own ? 1 : 0) > 0)
+    data.model.is_predictor_finite = add_computed_column(data, is_finite.id);
 }
 
 /// Terms such as log(x) are computed once, while they fit in a fixed amount of memory.
@@ -73,6 +110,7 @@ void prepare_columns(Dataset& data, const FitOptions& options, std::optional<Nod
   complete_responses(model);
   number_scatters(model, options);
   check_rows(data, options.loss, sigma);
+  if (model.form == LossForm::counts) mark_finite_predictors(data);
 
   const Expr one{&graph, graph.constant(1)};
   const Expr deviation = by_response(model, graph, [&](const Response& response) {

@@ -1,6 +1,8 @@
 // Arithmetic notation for building graphs.
 #pragma once
 
+#include <limits>
+
 #include "formula/graph.hpp"
 
 namespace talweg {
@@ -21,6 +23,12 @@ inline Expr apply(Op op, Expr a, Expr b, Expr c) {
 
 inline Expr choose(Expr condition, Expr yes, Expr no) {
   return apply(Op::select, condition, yes, no);
+}
+
+/// 1 or 0.
+inline Expr is_finite_number(Expr x) {
+  const Expr infinity = constant_like(x, std::numeric_limits<double>::infinity());
+  return apply(Op::less, apply(Op::abs, x), infinity);
 }
 
 inline Expr operator-(Expr a) { return apply(Op::negate, a); }

@@ -129,6 +129,19 @@ LossTerms times_trials(LossTerms terms, Expr trials) {
           scaled(terms.magnitude, root)};
 }
 
+/// On each row, `chosen` where the condition holds.
+LossTerms choose_terms(Expr condition, const LossTerms& chosen, const LossTerms& other) {
+  const auto either = [&](NodeId value, NodeId elsewhere) {
+    return condition.graph->apply(Op::select, condition.id, value, elsewhere);
+  };
+  return {either(chosen.predictor, other.predictor),
+          either(chosen.weight, other.weight),
+          either(chosen.residual, other.residual),
+          either(chosen.excess, other.excess),
+          either(chosen.loss.value_or(0), other.loss.value_or(0)),
+          either(chosen.magnitude, other.magnitude)};
+}
+
 LossTerms squares_of(Graph& graph, const Model& model, NodeId prediction) {
   const Expr y{&graph, model.response};
   const Expr precision = precision_of(model, graph);
@@ -151,26 +164,23 @@ LossTerms terms_of_response(Graph& graph, const Model& model, const Response& re
     return terms;
   }
   const Expr y{&graph, model.response};
-  std::optional<Expr> linked;
+  const auto terms_in = [&](std::optional<Expr> linked) {
+    if (distribution.family == Family::poisson) return poisson(curve, linked, y);
+    return times_trials(logistic(curve, linked, y), {&graph, distribution.arguments[0]});
+  };
   const std::optional<NodeId> inner = linked_predictor(graph, curve.id, distribution.family);
-  if (inner && !model.has_infinite_terms) linked = {&graph, *inner};
-  if (distribution.family == Family::poisson) return poisson(curve, linked, y);
-  return times_trials(logistic(curve, linked, y), {&graph, distribution.arguments[0]});
+  if (!inner) return terms_in(std::nullopt);
+  const Expr linked{&graph, *inner};
+  if (!model.is_predictor_finite) return terms_in(linked);
+  return choose_terms({&graph, *model.is_predictor_finite}, terms_in(linked),
+                      terms_in(std::nullopt));
 }
 
 LossTerms terms_of_counts(Graph& graph, const Model& model) {
   LossTerms all = terms_of_response(graph, model, model.responses.front());
   for (std::size_t k = 1; k < model.responses.size(); ++k) {
     const LossTerms own = terms_of_response(graph, model, model.responses[k]);
-    const auto on_its_rows = [&](NodeId value, NodeId elsewhere) {
-      return graph.apply(Op::select, is_row_of(model, graph, k).id, value, elsewhere);
-    };
-    all = {on_its_rows(own.predictor, all.predictor),
-           on_its_rows(own.weight, all.weight),
-           on_its_rows(own.residual, all.residual),
-           on_its_rows(own.excess, all.excess),
-           on_its_rows(own.loss.value_or(0), all.loss.value_or(0)),
-           on_its_rows(own.magnitude, all.magnitude)};
+    all = choose_terms(is_row_of(model, graph, k), own, all);
   }
   return all;
 }

@@ -113,9 +113,9 @@ struct Model {
   std::optional<NodeId> is_first_of_row;  ///< Beside that, a column that counts each such row once.
   bool has_proportions = false;           ///< Of unknown trials, under the logistic loss.
 
-  /// Of a model of counts: some term such as log(dose) is infinite on a row. The slopes of the
-  /// linear predictor then are too, so the loss is written in the mean instead.
-  bool has_infinite_terms = false;
+  /// A column that is 0 where the log-odds or the log-mean of a count is infinite, as
+  /// a + b*log(dose) is at dose 0, if it is on any row. The loss there is written in the mean.
+  std::optional<NodeId> is_predictor_finite;
 
   /// The model as least squares, which is how the search sees any: a column, what predicts it, and
   /// a column of known deviations. A response with no mean has 0 in the first two.

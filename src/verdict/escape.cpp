@@ -143,10 +143,14 @@ std::vector<Index> outbound_variables(const LocalModel& local, const Vector& dir
   // Only a variable that is about as large as it has ever been can be on its way out.
   const auto is_outbound =
       share > kLeastShare * share.maxCoeff() && size > path.travel().array() / 4;
+  constexpr std::size_t kMostFollowed = 2;  // Each takes several descents.
   Eigen::ArrayXd left = is_outbound.select(growth, 0);
   std::vector<Index> variables;
-  for (Index next = 0; variables.size() < 2 && left.maxCoeff(&next) > 0; left(next) = 0)
+  Index next = 0;
+  while (variables.size() < kMostFollowed && left.maxCoeff(&next) > 0) {
     variables.push_back(next);
+    left(next) = 0;
+  }
   return variables;
 }
 

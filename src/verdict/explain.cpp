@@ -128,7 +128,7 @@ Ending Explainer::judged(const Point& point, const Verdict& verdict) const {
     case Kind::shrinks_away:
       return {Reason::asymptote,
               fmt::format("the objective levels off at {:.6g} as {} shrinks past {:.6g} towards 0, "
-                          "and at 0 the formula cannot be used; limit it with {} or try another {}",
+                          "yet 0 itself is no minimum; limit it with {} or try another {}",
                           objective, name(verdict.variable), value, bounds, start)};
     case Kind::plateau:
       return {Reason::plateau,

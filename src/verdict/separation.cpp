@@ -50,7 +50,7 @@ bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vec
         const Family family = response.distribution.family;
         const Expr curve =
             location_of(response.distribution, {&graph, response.observed}).value().curve;
-        const std::optional<NodeId> inner = problem.model.has_infinite_terms
+        const std::optional<NodeId> inner = problem.model.is_predictor_finite
                                                 ? std::nullopt
                                                 : linked_predictor(graph, curve.id, family);
         linked &= inner || !inverse_link(family);

@@ -132,27 +132,35 @@ class SingularFit {
 
   /// A search may itself have started far out, where an amplitude has grown or shrunk by hundreds
   /// of decades to make up for a rate. Growth then shows nothing, so J is tried with that variable
-  /// at 1, and one of its `partners` at other sizes.
-  bool is_singular_only_at_extreme(Index variable, const std::vector<Index>& partners) {
-    // A term that reaches one row reaches several within some of these.
-    constexpr std::array kFactors{1.0, 0.1, 10.0, 1e-2, 1e2, 1e-3, 1e3, 1e-4, 1e4};
+  /// at 1, and the other `suspects` at other sizes. Their ratios are kept, since a true minimum may
+  /// be singular because two rates are equal, or one amplitude is negligible beside another.
+  bool is_singular_only_at_extreme(Index variable, const std::vector<Index>& suspects) {
     constexpr double kExtreme = 30;  // Decades: the range of the SI prefixes.
     // From half the range of a double on, overflow may hide that the floor is level.
     constexpr double kNearOverflow = 150;
+    // A term that reaches one row reaches several within some of these.
+    constexpr std::array kFactors{1.0, 0.1, 10.0, 1e-2, 1e2, 1e-3, 1e3, 1e-4, 1e4};
     const double decades = decades_from_ordinary(point_, variable);
     if (!has_factor(evaluator_.traits()) ||
         !(decades > (has_found_level_floor_ ? kExtreme : kNearOverflow)))
       return false;
-    for (const Index partner : partners) {
-      for (const double factor : kFactors) {
-        Vector x = point_.x;
-        x(partner) *= factor;
-        x(variable) = std::copysign(1, x(variable));
-        const Point there = evaluator_.evaluate(evaluator_.box().project(x), Need::factor);
-        if (there.usable() && is_less_singular(there, variable)) return true;
+    // It may only stand for zero.
+    const Settled at_zero = floor_at(evaluator_, point_.x, variable, 0);
+    if (at_zero.point.usable() && at_zero.point.x(variable) == 0 && !is_raised(at_zero, point_))
+      return false;
+
+    return std::ranges::any_of(kFactors, [&](double factor) {
+      Vector x = point_.x;
+      for (Index i = 0; i < x.size(); ++i) {
+        if (decades_from_ordinary(point_, i) > decades / 2) {
+          x(i) /= std::abs(point_.x(variable));
+        } else if (std::ranges::count(suspects, i) > 0) {
+          x(i) *= factor;
+        }
       }
-    }
-    return false;
+      const Point there = evaluator_.evaluate(evaluator_.box().project(x), Need::factor);
+      return there.usable() && is_less_singular(there, variable);
+    });
   }
 
  private:

@@ -242,9 +242,10 @@ TEST(Distributions, PredictBandsThatHoldNewObservations) {
 
 TEST(Counts, MayHaveAControlWhoseLogDoseIsInfinite) {
   Data data{{"dose", {0, 1, 2, 4, 8, 16}}, {"dead", {0, 2, 6, 11, 17, 19}}};
-  for (const char* model : {"dead ~ binomial(20, sigmoid(a + b*log(dose)))",
-                            "20 - dead ~ binomial(20, 1/(1 + exp(-a - b*log(dose))))",
-                            "dead ~ poisson(exp(a + b*log(dose)))"}) {
+  for (const char* model :
+       {"dead ~ binomial(20, sigmoid(a + b*log(dose)))",
+        "20 - dead ~ binomial(20, 1/(1 + exp(-a - b*log(dose))))",
+        "dead ~ binomial(20, sigmoid(b*log(dose/m)))", "dead ~ poisson(exp(a + b*log(dose)))"}) {
     const FitResult all = fit(model, data.columns());
     const FitResult dosed = fit(model, data.columns(), {.where = "dose > 0"});
     ASSERT_TRUE(all.converged()) << all;
@@ -252,6 +253,12 @@ TEST(Counts, MayHaveAControlWhoseLogDoseIsInfinite) {
     EXPECT_NEAR(all.standard_errors[1], dosed.standard_errors[1], 1e-6) << model;
     EXPECT_NEAR(all.log_likelihood, dosed.log_likelihood, 1e-9) << model;
   }
+  // The survivor of the last dose has a probability that only the log-odds can hold.
+  const Data steep{{"dose", {0, 0.9, 1, 1.1, 100}}, {"dead", {0, 100, 500, 900, 999}}};
+  const char* of_thousands = "dead ~ binomial(1000, sigmoid(a + b*log(dose)))";
+  EXPECT_NEAR(fit(of_thousands, steep.columns())["b"],
+              fit(of_thousands, steep.columns(), {.where = "dose > 0"})["b"], 1e-6);
+
   data["dead"] = {0, 0, 0, 20, 20, 20};
   EXPECT_EQ(fit("dead ~ binomial(20, sigmoid(a + b*log(dose)))", data.columns()).reason,
             Reason::separable);

@@ -41,6 +41,18 @@ TEST(Runaway, IsNotSeenInAnAmplitudeThatYearsMakeExtreme) {
   }
 }
 
+TEST(Runaway, IsNotSeenInASpareTermOfExtremeSize) {
+  const Data exact =
+      Data::from(evenly(2000, 2020, 21), [](double x) { return std::exp(-0.1 * (x - 2000)); });
+  const double half = std::exp(200) / 2;
+  const FitResult equal_rates =
+      fit("y ~ a*exp(b*x) + c*exp(d*x)", exact.columns(),
+          {.start = {{"a", half}, {"b", -0.1}, {"c", half}, {"d", -0.1}}});
+  EXPECT_TRUE(equal_rates.converged()) << equal_rates;
+  const FitResult no_slope = fit("y ~ (a + c*x)*exp(b*x)", exact.columns());
+  EXPECT_TRUE(no_slope.converged()) << no_slope;
+}
+
 TEST(Runaway, IsFoundAlongAValleyThatWinds) {
   for (const char* formula : {"(y - sin(x))^2 + exp(-x)", "(y - sin(x))^2 + exp(-x) + 1"})
     EXPECT_EQ(minimize(formula, {{"x", 2}, {"y", 0}}).status, Status::unbounded) << formula;

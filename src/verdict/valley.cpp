@@ -188,7 +188,9 @@ Verdict test_ring(Evaluator& evaluator, const Point& point, const Vector& tangen
     if (clearly_lower(floor.point, point)) return {.lower = std::move(floor.point)};
     if (!floor.at_rest || is_raised(floor, point)) return {Kind::minimum};
   }
-  return {Kind::not_unique, variable};
+  // The floor is as level far out on an asymptote.
+  Verdict farther = test_valley(evaluator, point, tangent, variable);
+  return farther.kind == Kind::minimum ? Verdict{Kind::not_unique, variable} : farther;
 }
 
 }  // namespace talweg

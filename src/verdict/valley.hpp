@@ -23,7 +23,8 @@ Verdict test_valley(Evaluator& evaluator, const Point& point, const Vector& tang
 
 /// Straight probes and long strides all leave a closed curve of equal minima, such as a ring. This
 /// takes a short stride each way along the tangent, and finds the floor there with `variable` held.
-/// The verdict is `minimum`, `not_unique`, or `sloping` with a lower point.
+/// The verdict is `minimum` if that floor rises, and `not_unique` unless `test_valley` knows
+/// better.
 Verdict test_ring(Evaluator& evaluator, const Point& point, const Vector& tangent, Index variable);
 
 }  // namespace talweg

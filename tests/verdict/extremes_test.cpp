@@ -53,6 +53,17 @@ TEST(Runaway, IsNotSeenInASpareTermOfExtremeSize) {
   EXPECT_TRUE(no_slope.converged()) << no_slope;
 }
 
+TEST(Runaway, IsFoundAfterAChainHasOvershot) {
+  std::string formula = "tanh(u) + (v - 2)^4 + (w0 - u/2 - 1)^2";
+  Values start{{"u", 19.36656088220091}, {"v", 52.03008918372667}, {"w0", 0}};
+  for (int i = 1; i < 12; ++i) {
+    formula += fmt::format(" + (w{} - w{}/2 - 1)^2", i, i - 1);
+    start[fmt::format("w{}", i)] = 0;
+  }
+  const Result result = minimize(formula, start);
+  EXPECT_FALSE(result.converged()) << result;
+}
+
 TEST(Runaway, IsFoundAlongAValleyThatWinds) {
   for (const char* formula : {"(y - sin(x))^2 + exp(-x)", "(y - sin(x))^2 + exp(-x) + 1"})
     EXPECT_EQ(minimize(formula, {{"x", 2}, {"y", 0}}).status, Status::unbounded) << formula;

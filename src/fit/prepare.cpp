@@ -32,8 +32,17 @@ void number_scatters(Model& model, const FitOptions& options) {
   }
 }
 
-/// 1 on the rows where the response's linear predictor, if it has one, is finite with every
-/// parameter at 1.
+/// The expression with the parameters at about this size, and no two of them equal.
+Expr with_parameters_near(Expr expression, double size) {
+  Graph& graph = *expression.graph;
+  return {&graph, graph.rewrite(expression.id, [&](NodeId /*id*/, const Node& node) {
+            const double value = size * (1 + 1 / (2 + static_cast<double>(node.index)));
+            return node.op == Op::parameter ? std::optional(graph.constant(value)) : std::nullopt;
+          })};
+}
+
+/// 0 on the rows where the response has a linear predictor that the data make infinite. It must be
+/// so with small, ordinary and large parameters alike, since those alone may make it overflow.
 Expr has_finite_predictor(Graph& graph, const Response& response) {
   const Expr one{&graph, graph.constant(1)};
   if (form_of(graph, response.distribution) != LossForm::counts) return one;
@@ -46,10 +55,13 @@ Expr has_finite_predictor(Graph& graph, const Response& response) {
   if (!predictor || graph.equations ||
       std::ranges::none_of(graph.reachable({&*predictor, 1}), may_be_infinite))
     return one;
-  const NodeId at_ones = graph.rewrite(*predictor, [&](NodeId /*id*/, const Node& node) {
-    return node.op == Op::parameter ? std::optional(one.id) : std::nullopt;
-  });
-  return is_finite_number({&graph, at_ones});
+  Expr is_infinite = one;
+  for (const double size : {1e-9, 1.0, 1e9}) {
+    const Expr value = with_parameters_near({&graph, *predictor}, size);
+    is_infinite =
+        is_infinite * apply(Op::equal, apply(Op::abs, value), constant_like(one, kInfinity));
+  }
+  return 1 - is_infinite;
 }
 
 void mark_finite_predictors(Dataset& data) {

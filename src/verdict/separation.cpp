@@ -50,11 +50,12 @@ bool rests_on_certain_rows(const Problem& problem, const Joint& joint, const Vec
         const Family family = response.distribution.family;
         const Expr curve =
             location_of(response.distribution, {&graph, response.observed}).value().curve;
-        const std::optional<NodeId> inner = problem.model.is_predictor_finite
-                                                ? std::nullopt
-                                                : linked_predictor(graph, curve.id, family);
+        const std::optional<NodeId> inner = linked_predictor(graph, curve.id, family);
         linked &= inner || !inverse_link(family);
-        return Expr{&graph, inner.value_or(curve.id)};
+        const Expr own{&graph, inner.value_or(curve.id)};
+        // No parameter acts on a row where it is infinite.
+        const std::optional<NodeId> is_finite = problem.model.is_predictor_finite;
+        return is_finite ? choose({&graph, *is_finite}, own, constant_like(own, 0)) : own;
       }).id;
   const auto factor_with = [&](NodeId weight) {
     const LossTerms terms{.predictor = predictor,

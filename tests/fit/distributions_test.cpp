@@ -240,6 +240,15 @@ TEST(Distributions, PredictBandsThatHoldNewObservations) {
   }
 }
 
+TEST(Counts, KeepTheirLogOddsWhereOnlySomeParametersMakeThemInfinite) {
+  const Data data{{"x", {8, 9, 10, 11, 12, 40}}, {"k", {3, 14, 50, 86, 97, 99}}};
+  const FitResult by_ends =
+      fit("k ~ binomial(100, sigmoid((x - low)/(high - low)))", data.columns());
+  const FitResult linear = fit("k ~ binomial(100, sigmoid(a + b*x))", data.columns());
+  ASSERT_TRUE(by_ends.converged()) << by_ends;
+  EXPECT_NEAR(by_ends.log_likelihood, linear.log_likelihood, 1e-9);
+}
+
 TEST(Counts, MayHaveAControlWhoseLogDoseIsInfinite) {
   Data data{{"dose", {0, 1, 2, 4, 8, 16}}, {"dead", {0, 2, 6, 11, 17, 19}}};
   for (const char* model :
@@ -259,6 +268,8 @@ TEST(Counts, MayHaveAControlWhoseLogDoseIsInfinite) {
   EXPECT_NEAR(fit(of_thousands, steep.columns())["b"],
               fit(of_thousands, steep.columns(), {.where = "dose > 0"})["b"], 1e-6);
 
+  // The control is certain, which does not make a redundant factor a sign of separation.
+  EXPECT_TRUE(fit("dead ~ binomial(20, sigmoid(a + b*c*log(dose)))", data.columns()).converged());
   data["dead"] = {0, 0, 0, 20, 20, 20};
   EXPECT_EQ(fit("dead ~ binomial(20, sigmoid(a + b*log(dose)))", data.columns()).reason,
             Reason::separable);

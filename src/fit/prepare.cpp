@@ -41,8 +41,8 @@ Expr with_parameters_near(Expr expression, double size) {
           })};
 }
 
-/// 0 on the rows where the response has a linear predictor that the data make infinite. It must be
-/// so with small, ordinary and large parameters alike, since those alone may make it overflow.
+/// 0 on the rows where the response has a linear predictor that is not finite. It must be so with
+/// small, ordinary and large parameters alike, since those alone may make it overflow.
 Expr has_finite_predictor(Graph& graph, const Response& response) {
   const Expr one{&graph, graph.constant(1)};
   if (form_of(graph, response.distribution) != LossForm::counts) return one;
@@ -55,13 +55,12 @@ Expr has_finite_predictor(Graph& graph, const Response& response) {
   if (!predictor || graph.equations ||
       std::ranges::none_of(graph.reachable({&*predictor, 1}), may_be_infinite))
     return one;
-  Expr is_infinite = one;
+  Expr is_never_finite = one;
   for (const double size : {1e-9, 1.0, 1e9}) {
     const Expr value = with_parameters_near({&graph, *predictor}, size);
-    is_infinite =
-        is_infinite * apply(Op::equal, apply(Op::abs, value), constant_like(one, kInfinity));
+    is_never_finite = is_never_finite * (1 - is_finite_number(value));
   }
-  return 1 - is_infinite;
+  return 1 - is_never_finite;
 }
 
 void mark_finite_predictors(Dataset& data) {
@@ -72,9 +71,13 @@ void mark_finite_predictors(Dataset& data) {
   if (!graph[is_finite.id].uses_columns) return;
   const Program program = compile(graph, {&is_finite.id, 1}, Program::Form::exact);
   const std::size_t rows = data.table.row_count;
-  const bool has_own =
-      rows > 0 && find_extremes(program, rows_of(data.table), {}, 0, rows).least == 0;
-  if (share_total(data.table.team, has_own ? 1 : 0) > 0)
+  const Extremes marks =
+      rows > 0 ? find_extremes(program, rows_of(data.table), {}, 0, rows) : Extremes{};
+  const auto on_any_rank = [&](bool here) {
+    return share_total(data.table.team, here ? 1 : 0) > 0;
+  };
+  // If no row is finite, the cause is the parameters that were tried and not the data.
+  if (on_any_rank(marks.least == 0) && on_any_rank(marks.greatest == 1))
     data.model.is_predictor_finite = add_computed_column(data, is_finite.id);
 }
 

@@ -242,19 +242,23 @@ TEST(Distributions, PredictBandsThatHoldNewObservations) {
 
 TEST(Counts, KeepTheirLogOddsWhereOnlySomeParametersMakeThemInfinite) {
   const Data data{{"x", {8, 9, 10, 11, 12, 40}}, {"k", {3, 14, 50, 86, 97, 99}}};
-  const FitResult by_ends =
-      fit("k ~ binomial(100, sigmoid((x - low)/(high - low)))", data.columns());
   const FitResult linear = fit("k ~ binomial(100, sigmoid(a + b*x))", data.columns());
-  ASSERT_TRUE(by_ends.converged()) << by_ends;
-  EXPECT_NEAR(by_ends.log_likelihood, linear.log_likelihood, 1e-9);
+  for (const char* model : {"k ~ binomial(100, sigmoid((x - low)/(high - low)))",
+                            "k ~ binomial(100, sigmoid((x - low)/sqrt(high - low)))"}) {
+    const FitResult by_ends = fit(model, data.columns());
+    ASSERT_TRUE(by_ends.converged()) << by_ends;
+    EXPECT_NEAR(by_ends.log_likelihood, linear.log_likelihood, 1e-9) << model;
+  }
 }
 
 TEST(Counts, MayHaveAControlWhoseLogDoseIsInfinite) {
   Data data{{"dose", {0, 1, 2, 4, 8, 16}}, {"dead", {0, 2, 6, 11, 17, 19}}};
-  for (const char* model :
-       {"dead ~ binomial(20, sigmoid(a + b*log(dose)))",
-        "20 - dead ~ binomial(20, 1/(1 + exp(-a - b*log(dose))))",
-        "dead ~ binomial(20, sigmoid(b*log(dose/m)))", "dead ~ poisson(exp(a + b*log(dose)))"}) {
+  for (const char* model : {"dead ~ binomial(20, sigmoid(a + b*log(dose)))",
+                            "20 - dead ~ binomial(20, 1/(1 + exp(-a - b*log(dose))))",
+                            "dead ~ binomial(20, sigmoid(b*log(dose/m)))",
+                            "dead ~ binomial(20, sigmoid((log(dose) - m)/exp(b)))",
+                            "dead ~ poisson(exp(a + b*log(dose)))",
+                            "dead ~ poisson(exp(a + b*log(dose) + c*log(dose)^2))"}) {
     const FitResult all = fit(model, data.columns());
     const FitResult dosed = fit(model, data.columns(), {.where = "dose > 0"});
     ASSERT_TRUE(all.converged()) << all;

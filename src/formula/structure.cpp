@@ -18,8 +18,9 @@ std::vector<std::size_t> leaves_of(const Graph& graph, std::span<const NodeId> r
 std::vector<NodeId> data_terms(const Graph& graph, NodeId root) {
   std::vector<NodeId> terms;
   for (const NodeId id : graph.reachable({&root, 1})) {
-    if (!graph[id].uses_parameters) continue;
-    for (const NodeId operand : graph[id].operands()) {
+    const Node node = graph[id];
+    if (!node.uses_parameters) continue;
+    for (const NodeId operand : node.operands()) {
       if (graph[operand].uses_columns && !graph[operand].uses_parameters) terms.push_back(operand);
     }
   }

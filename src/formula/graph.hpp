@@ -26,9 +26,11 @@ struct Node {
   std::array<NodeId, 3> arguments{};
   double value = 0;  ///< Of a constant.
 
-  [[nodiscard]] std::span<const NodeId> operands() const {
+  [[nodiscard]] std::span<const NodeId> operands() const& {
     return std::span(arguments).first(static_cast<std::size_t>(detail::info(op).arity));
   }
+  /// The span would outlive a temporary node, such as graph[id].
+  void operands() const&& = delete;
   /// Constants are compared by their bits.
   bool operator==(const Node& other) const;
 };
